@@ -1,0 +1,74 @@
+package dev.landfall.catalog.parquet;
+
+import dev.landfall.catalog.rows.RowBatch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.parquet.Parquet;
+import org.jspecify.annotations.Nullable;
+
+/** Iceberg's own writer, a record at a time. */
+final class RecordFileWriter implements DataFileWriter {
+  private final DataWriter<Record> writer;
+  private final GenericRecord record;
+
+  RecordFileWriter(
+      OutputFile file,
+      Schema schema,
+      PartitionSpec spec,
+      @Nullable StructLike partition,
+      Map<String, String> properties) {
+    record = GenericRecord.create(schema);
+    try {
+      writer =
+          Parquet.writeData(file)
+              .schema(schema)
+              .withSpec(spec)
+              .withPartition(partition)
+              .setAll(properties)
+              .createWriterFunc(GenericParquetWriter::create)
+              .build();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void write(RowBatch rows) {
+    for (int row = 0; row < rows.size(); row++) {
+      for (int i = 0; i < rows.columns().size(); i++) {
+        record.set(i, rows.column(i).get(row));
+      }
+      writer.write(record);
+    }
+  }
+
+  @Override
+  public long length() {
+    return writer.length();
+  }
+
+  @Override
+  public DataFile finish() {
+    close();
+    return writer.toDataFile();
+  }
+
+  @Override
+  public void close() {
+    try {
+      writer.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

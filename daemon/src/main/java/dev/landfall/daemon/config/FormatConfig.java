@@ -1,0 +1,75 @@
+package dev.landfall.daemon.config;
+
+import java.nio.charset.Charset;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to read files. Null stands for {@code auto} or for "none".
+ *
+ * @param delimiter one or more characters
+ * @param quote null for the double quote; empty for no quoting
+ * @param escape null where quotes are escaped by doubling
+ * @param comment the start of lines to pass over
+ * @param records a JSON pointer to the array of rows
+ */
+public record FormatConfig(
+    @Nullable Kind type,
+    @Nullable String delimiter,
+    @Nullable String quote,
+    @Nullable String escape,
+    @Nullable String comment,
+    @Nullable Charset encoding,
+    @Nullable Boolean header,
+    List<String> names,
+    @Nullable Integer skipRows,
+    int skipFooter,
+    boolean padShortRows,
+    boolean trim,
+    List<String> nulls,
+    @Nullable Character decimalMark,
+    @Nullable DateOrder dateOrder,
+    ZoneId timeZone,
+    @Nullable String sheet,
+    @Nullable String records,
+    boolean inferTypes) {
+  public static final FormatConfig DEFAULT =
+      new FormatConfig(
+          null,
+          null,
+          null,
+          null,
+          null,
+          null,
+          null,
+          List.of(),
+          null,
+          0,
+          false,
+          true,
+          List.of(),
+          null,
+          null,
+          ZoneOffset.UTC,
+          null,
+          null,
+          true);
+
+  /** The formats. */
+  public enum Kind {
+    CSV,
+    JSON,
+    PARQUET,
+    AVRO,
+    ORC,
+    XLSX
+  }
+
+  /** Which of day and month comes first in a numeric date. */
+  public enum DateOrder {
+    DMY,
+    MDY
+  }
+}

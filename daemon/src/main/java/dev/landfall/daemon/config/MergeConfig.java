@@ -1,0 +1,42 @@
+package dev.landfall.daemon.config;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How incoming rows change the table.
+ *
+ * @param cdcColumn set exactly for {@code OP_COLUMN} and {@code DELETED_COLUMN}
+ */
+public record MergeConfig(
+    Mode mode,
+    List<String> key,
+    List<String> sequenceBy,
+    boolean firstWinsTies,
+    Cdc cdc,
+    @Nullable String cdcColumn,
+    boolean softDeletes,
+    boolean partialUpdates,
+    @Nullable List<String> updateColumns,
+    boolean history) {
+  /** The values of {@code mode}. */
+  public enum Mode {
+    APPEND,
+    UPSERT,
+    MIRROR,
+    REPLACE_PARTITIONS
+  }
+
+  /** How a file says what each row asks for. */
+  public enum Cdc {
+    NONE,
+    OP_COLUMN,
+    DELETED_COLUMN,
+    DEBEZIUM,
+    DMS
+  }
+
+  public boolean keyed() {
+    return mode == Mode.UPSERT || mode == Mode.MIRROR;
+  }
+}

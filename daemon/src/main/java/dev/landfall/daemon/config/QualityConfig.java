@@ -1,0 +1,30 @@
+package dev.landfall.daemon.config;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The gates that rows and files pass.
+ *
+ * @param checks SQL conditions by name, in the order written
+ * @param stopOnFailure whether later files wait behind a failed or held one
+ */
+public record QualityConfig(
+    @Nullable String transform,
+    Map<String, String> checks,
+    MaxRejects maxRejects,
+    Guards guards,
+    boolean stopOnFailure) {
+  /**
+   * A file may have {@code share} of its rows rejected, or {@code count} rows, whichever is more.
+   */
+  public record MaxRejects(double share, long count) {
+    public boolean allows(long rejected, long read) {
+      return rejected <= count || rejected <= share * (double) read;
+    }
+  }
+
+  /** Shares of the table's rows, from 0 to 1, and a factor; each null unless set. */
+  public record Guards(
+      @Nullable Double maxDeleted, @Nullable Double maxUpdated, @Nullable Double rowCountSwing) {}
+}

@@ -1,0 +1,77 @@
+package dev.landfall.daemon.config;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a table's files land, and what their comings and goings mean.
+ *
+ * @param path an absolute local path, or a URI, which may hold a password
+ * @param poll the source's own interval, or else the file's
+ * @param onChange null unless set, which matters: the default is {@code replace}, with notices and
+ *     holds
+ * @param moveTo an absolute local path or a URI; set exactly when {@code afterLoad} is {@code MOVE}
+ */
+public record SourceConfig(
+    String path,
+    Map<String, String> options,
+    List<String> include,
+    List<String> exclude,
+    @Nullable String pattern,
+    Duration poll,
+    Order order,
+    Duration settle,
+    @Nullable String readyMarker,
+    Delivery delivery,
+    @Nullable OnChange onChange,
+    OnRemove onRemove,
+    Duplicates duplicates,
+    AfterLoad afterLoad,
+    @Nullable String moveTo,
+    boolean followLinks) {
+  /** The order in which files apply. */
+  public enum Order {
+    MODIFIED,
+    NAME
+  }
+
+  /** What applies as a whole. */
+  public enum Delivery {
+    FILE,
+    FOLDER
+  }
+
+  /** What a change to a loaded file means. */
+  public enum OnChange {
+    REPLACE,
+    APPEND,
+    IGNORE,
+    FAIL
+  }
+
+  /** What the removal of a loaded file means. */
+  public enum OnRemove {
+    KEEP,
+    DELETE_ROWS
+  }
+
+  /** What to do with a copy of a loaded file. */
+  public enum Duplicates {
+    SKIP,
+    LOAD
+  }
+
+  /** What to do with a file once it is committed. */
+  public enum AfterLoad {
+    KEEP,
+    DELETE,
+    MOVE
+  }
+
+  @Override
+  public String toString() {
+    return "SourceConfig";
+  }
+}

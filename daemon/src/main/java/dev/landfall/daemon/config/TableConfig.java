@@ -1,0 +1,82 @@
+package dev.landfall.daemon.config;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One table's settings. Column names stand as the user wrote them, and match as names in files do.
+ *
+ * @param columns declared types, in the order written
+ * @param fingerprint changes whenever a setting does that could change a file's fate; holds no
+ *     secret
+ */
+public record TableConfig(
+    TableIdentifier name,
+    SourceConfig source,
+    FormatConfig format,
+    Map<String, String> rename,
+    Map<String, Declared> columns,
+    NewColumns newColumns,
+    QualityConfig quality,
+    MergeConfig merge,
+    @Nullable Watermark watermark,
+    Storage storage,
+    Batch batch,
+    String fingerprint) {
+  /** A declared column. Field ids inside a nested type are arbitrary. */
+  public record Declared(Type type, boolean required) {}
+
+  /** What to do with a column that the table lacks. */
+  public enum NewColumns {
+    ADD,
+    IGNORE,
+    FAIL
+  }
+
+  /**
+   * The {@code watermark} setting.
+   *
+   * @param overlap as written for a time column, else null
+   * @param overlapCount as written for a sequence column, else null
+   */
+  public record Watermark(
+      String column,
+      @Nullable Duration overlap,
+      @Nullable BigDecimal overlapCount,
+      Late late,
+      List<String> per) {}
+
+  /** What to do with a late row. */
+  public enum Late {
+    SKIP,
+    REJECT,
+    LOAD
+  }
+
+  /**
+   * How rows are stored.
+   *
+   * @param formatVersion null unless set: a new table then gets 2, and an existing one keeps its
+   *     own
+   * @param partitionBy null unless set: an existing table then keeps its spec
+   */
+  public record Storage(
+      @Nullable List<PartitionTerm> partitionBy,
+      boolean copyOnWrite,
+      @Nullable Integer formatVersion,
+      Map<String, String> properties) {}
+
+  /**
+   * One entry of {@code partition-by}, with Iceberg's name for the transform, as {@code
+   * bucket[16]}.
+   */
+  public record PartitionTerm(String column, String transform) {}
+
+  /** The limits of one commit. */
+  public record Batch(int maxFiles, long maxBytes, @Nullable Duration window) {}
+}

@@ -1,0 +1,67 @@
+package dev.landfall.daemon.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * One column of a batch from a format without types: slices of valid UTF-8, each with a kind. The
+ * slices are unquoted, unescaped and trimmed, and many columns may share one buffer.
+ */
+public final class Cells implements RawColumn {
+  /** The record has no such field. */
+  public static final byte ABSENT = 0;
+
+  /** An empty unquoted field, a JSON null or a blank cell. */
+  public static final byte NULL = 1;
+
+  /**
+   * A field of delimited text, quoted or not, which may spell any type. Empty only for {@code ""}.
+   */
+  public static final byte TEXT = 2;
+
+  /** A JSON string or a text cell: a string, unless the whole column reads as dates or times. */
+  public static final byte STRING = 3;
+
+  /** A JSON number as written, or a number cell in the same syntax. */
+  public static final byte NUMBER = 4;
+
+  /** {@code true} or {@code false}. */
+  public static final byte BOOLEAN = 5;
+
+  /** A date cell in ISO 8601: a date, a time of day, or both without an offset. */
+  public static final byte TEMPORAL = 6;
+
+  /** A well-formed JSON object or array, as JSON text. */
+  public static final byte NESTED = 7;
+
+  private final byte[] buffer;
+  private final int[] starts;
+  private final int[] ends;
+  private final byte[] kinds;
+
+  public Cells(byte[] buffer, int[] starts, int[] ends, byte[] kinds) {
+    this.buffer = buffer;
+    this.starts = starts;
+    this.ends = ends;
+    this.kinds = kinds;
+  }
+
+  public byte[] buffer() {
+    return buffer;
+  }
+
+  public int start(int row) {
+    return starts[row];
+  }
+
+  public int end(int row) {
+    return ends[row];
+  }
+
+  public byte kind(int row) {
+    return kinds[row];
+  }
+
+  public String text(int row) {
+    return new String(buffer, starts[row], ends[row] - starts[row], UTF_8);
+  }
+}

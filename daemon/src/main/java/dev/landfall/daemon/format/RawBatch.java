@@ -1,0 +1,31 @@
+package dev.landfall.daemon.format;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Some records of a file, in order. It is valid only until the reader is asked for the next. */
+public interface RawBatch {
+  int size();
+
+  /**
+   * The names of the columns as the file spells them, blanks and repeats included. They may differ
+   * from batch to batch, as JSON brings new fields or a zip its next entry. A tabular file without
+   * rows gives one empty batch, for its names.
+   */
+  List<String> names();
+
+  RawColumn column(int position);
+
+  /** The physical line on which the record starts, from 1; its number in a format without lines. */
+  long line(int row);
+
+  /** The record as the file has it, without its line end; as JSON for a binary format. */
+  String raw(int row);
+
+  /**
+   * Why the record must be rejected (wrong number of fields, broken JSON, a totals row), or null. A
+   * ragged record still has its leading fields in place, and the rest absent; a broken one is all
+   * absent.
+   */
+  @Nullable String defect(int row);
+}

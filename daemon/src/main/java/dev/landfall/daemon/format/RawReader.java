@@ -1,0 +1,38 @@
+package dev.landfall.daemon.format;
+
+import java.io.Closeable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one file once, in flat memory. Bad bytes raise {@link BadFileException}; unchecked failures
+ * of the {@link Content} pass through.
+ */
+public interface RawReader extends Closeable {
+  /** The next records, or null after the last. */
+  @Nullable RawBatch next();
+
+  /** What is known of the file so far; complete once {@link #next} has returned null. */
+  Facts facts();
+
+  @Override
+  void close();
+
+  /**
+   * Facts about a whole file.
+   *
+   * @param tabular whether every record has the same fields, which is so for all but JSON
+   * @param delimiter that of delimited text, else null; a hint at the decimal mark
+   * @param lines the number of the last physical line, or of the last record
+   * @param appendable plain text that ends at a row's end, so that bytes added to it are new rows
+   * @param cutOff the last row is short or broken and has no line end
+   * @param notices things that the user should know, as rows passed over or a guessed encoding
+   */
+  record Facts(
+      boolean tabular,
+      @Nullable String delimiter,
+      long lines,
+      boolean appendable,
+      boolean cutOff,
+      List<String> notices) {}
+}
