@@ -1,19 +1,16 @@
 package dev.landfall.catalog.parquet;
 
-import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Iterator;
-import java.util.List;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.data.parquet.GenericParquetReaders;
-import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.InputFile;
-import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.mapping.NameMappingParser;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -47,27 +44,21 @@ public final class DataFileReader {
       Schema projection,
       @Nullable RoaringBitmap wanted,
       Receiver receiver) {
-    InputFile input = table.io().newInputFile(file.location(), file.fileSizeInBytes());
-    try (CloseableIterable<Record> records =
-        Parquet.read(input)
-            .project(projection)
-            .createReaderFunc(type -> GenericParquetReaders.buildReader(projection, type))
-            .build()) {
-      long position = 0;
-      for (Iterator<Record> rest = records.iterator(); rest.hasNext(); ) {
-        List<Column> columns = RowBatch.emptyColumns(projection.columns(), 64);
-        int size = 0;
-        for (; size < RowBatch.TARGET_ROWS && rest.hasNext(); size++) {
-          Record record = rest.next();
-          for (int i = 0; i < columns.size(); i++) {
-            columns.get(i).add(record.get(i));
-          }
-        }
-        receiver.accept(new RowBatch(columns, size), position);
-        position += size;
+    Inheritance inheritance = new Inheritance(table, file, projection);
+    InputFile input = table.io().newInputFile(file);
+    String json = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+    NameMapping mapping = json == null ? NameMapping.empty() : NameMappingParser.fromJson(json);
+    Request request = new Request(inheritance.stored(), mapping, inheritance.constants(), wanted);
+    Receiver completing =
+        (rows, first) -> receiver.accept(inheritance.complete(rows, first), first);
+    try {
+      if (file.format() == FileFormat.PARQUET) {
+        ParquetRows.read(input, request, completing);
+      } else {
+        RecordRows.read(input, file.format(), request, completing);
       }
     } catch (IOException e) {
-      throw new UncheckedIOException(e);
+      throw new UncheckedIOException("Cannot read " + file.location(), e);
     }
   }
 }

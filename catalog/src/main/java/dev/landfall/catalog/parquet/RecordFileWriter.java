@@ -7,7 +7,9 @@ import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetWriter;
@@ -34,7 +36,10 @@ final class RecordFileWriter implements DataFileWriter {
               .schema(schema)
               .withSpec(spec)
               .withPartition(partition)
+              .set(TableProperties.PARQUET_COMPRESSION, "zstd")
               .setAll(properties)
+              .metricsConfig(
+                  org.apache.iceberg.MetricsConfig.from(properties, schema, SortOrder.unsorted()))
               .createWriterFunc(GenericParquetWriter::create)
               .build();
     } catch (IOException e) {

@@ -1,0 +1,120 @@
+package dev.landfall.catalog.parquet;
+
+import dev.landfall.catalog.error.IntegrityException;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import org.apache.iceberg.io.IOUtil;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.RangeReadable;
+import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.mapping.NameMapping;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.apache.parquet.schema.MessageType;
+
+/** An open Parquet file: its footer, and ranges of its bytes. */
+final class ParquetInput implements Closeable {
+  /** Fetched in one request: it holds most footers, and the whole of a small file. */
+  private static final int TAIL_BYTES = 128 << 10;
+
+  private static final int MAGIC = 0x31524150;
+
+  private final String location;
+  private final long length;
+  private final SeekableInputStream stream;
+  private final byte[] tail;
+  private final ParquetMetadata footer;
+  private final Decompressor decompressor = new Decompressor();
+
+  ParquetInput(InputFile file) throws IOException {
+    location = file.location();
+    length = file.getLength();
+    tail = new byte[(int) Math.min(length, TAIL_BYTES)];
+    stream = file.newStream();
+    try {
+      fetch(length - tail.length, tail, 0, tail.length);
+      footer = readFooter();
+    } catch (IOException | RuntimeException e) {
+      stream.close();
+      throw e;
+    }
+  }
+
+  /** The file's schema, with field ids from the mapping if it has none of its own. */
+  MessageType schema(NameMapping mapping) {
+    MessageType schema = footer.getFileMetaData().getSchema();
+    return ParquetSchemaUtil.hasIds(schema)
+        ? schema
+        : ParquetSchemaUtil.applyNameMapping(schema, mapping);
+  }
+
+  List<BlockMetaData> rowGroups() {
+    return footer.getBlocks();
+  }
+
+  Decompressor decompressor() {
+    return decompressor;
+  }
+
+  void read(long position, byte[] into, int offset, int count) throws IOException {
+    if (position < 0 || position + count > length) {
+      throw damaged("its footer points outside the file");
+    }
+    long inTail = position - (length - tail.length);
+    if (inTail >= 0) {
+      System.arraycopy(tail, (int) inTail, into, offset, count);
+    } else {
+      fetch(position, into, offset, count);
+    }
+  }
+
+  IntegrityException damaged(String how) {
+    return new IntegrityException(
+        "Cannot read "
+            + location
+            + ": "
+            + how
+            + ". Restore the file, or roll the table back to a snapshot without it.");
+  }
+
+  @Override
+  public void close() throws IOException {
+    decompressor.close();
+    stream.close();
+  }
+
+  private void fetch(long position, byte[] into, int offset, int count) throws IOException {
+    if (count > 0 && stream instanceof RangeReadable ranges) {
+      ranges.readFully(position, into, offset, count);
+    } else {
+      stream.seek(position);
+      IOUtil.readFully(stream, into, offset, count);
+    }
+  }
+
+  private ParquetMetadata readFooter() throws IOException {
+    ByteBuffer end = ByteBuffer.wrap(tail).order(ByteOrder.LITTLE_ENDIAN);
+    if (tail.length < 12 || end.getInt(tail.length - 4) != MAGIC) {
+      throw damaged("it does not end as an unencrypted Parquet file does");
+    }
+    int size = end.getInt(tail.length - 8);
+    if (size <= 0 || size > length - 12) {
+      throw damaged("its footer has an impossible length");
+    }
+    byte[] bytes = new byte[size];
+    read(length - 8 - size, bytes, 0, size);
+    try {
+      return new ParquetMetadataConverter()
+          .fromParquetMetadata(Util.readFileMetaData(new ByteArrayInputStream(bytes)));
+    } catch (IOException e) {
+      throw damaged("its footer cannot be parsed (" + e.getMessage() + ")");
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package dev.landfall.catalog.parquet;
+
+import dev.landfall.catalog.parquet.DataFileReader.Receiver;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.RowBatch;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.formats.FormatModelRegistry;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.CloseableIterator;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.types.Types;
+
+/** Reads a file of any format through Iceberg's own reader, a record at a time. */
+final class RecordRows {
+  private RecordRows() {}
+
+  static void read(InputFile input, FileFormat format, Request request, Receiver receiver)
+      throws IOException {
+    try (CloseableIterable<Record> records = open(input, format, request.fields(), request);
+        CloseableIterator<Record> rest = records.iterator()) {
+      long position = 0;
+      while (request.nextWanted(position) != Long.MAX_VALUE && rest.hasNext()) {
+        RowBatch rows = nextBatch(rest, request.fields());
+        if (request.nextWanted(position) < position + rows.size()) {
+          receiver.accept(rows, position);
+        }
+        position += rows.size();
+      }
+    }
+  }
+
+  private static CloseableIterable<Record> open(
+      InputFile input, FileFormat format, List<Types.NestedField> fields, Request request) {
+    return FormatModelRegistry.<Record, Object>readBuilder(format, Record.class, input)
+        .project(new Schema(fields))
+        .idToConstant(request.constants())
+        .withNameMapping(request.mapping())
+        .build();
+  }
+
+  private static RowBatch nextBatch(Iterator<Record> rest, List<Types.NestedField> fields) {
+    List<Column> columns = RowBatch.emptyColumns(fields, 64);
+    int size = 0;
+    long bytes = 0;
+    for (; size < RowBatch.TARGET_ROWS && bytes < RowBatch.TARGET_BYTES && rest.hasNext(); size++) {
+      Record record = rest.next();
+      bytes = 0;
+      for (int i = 0; i < columns.size(); i++) {
+        columns.get(i).add(record.get(i));
+        bytes += columns.get(i).bytes();
+      }
+    }
+    return new RowBatch(columns, size);
+  }
+}

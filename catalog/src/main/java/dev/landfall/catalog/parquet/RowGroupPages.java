@@ -1,0 +1,53 @@
+package dev.landfall.catalog.parquet;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.parquet.column.ColumnDescriptor;
+import org.apache.parquet.column.page.PageReadStore;
+import org.apache.parquet.hadoop.metadata.BlockMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
+import org.apache.parquet.hadoop.metadata.ColumnPath;
+
+/**
+ * The pages of a row group, fetched as they are needed. Parquet's own store loads the whole group,
+ * and other engines write groups larger than our heap can spare.
+ */
+final class RowGroupPages implements PageReadStore {
+  /** Shared between the columns for reading ahead. */
+  private static final int BUFFER_BYTES = 8 << 20;
+
+  private final ParquetInput file;
+  private final BlockMetaData group;
+  private final long firstPosition;
+  private final int fields;
+  private final Map<ColumnPath, ColumnChunkMetaData> chunks = new HashMap<>();
+
+  RowGroupPages(ParquetInput file, BlockMetaData group, long firstPosition, int fields) {
+    this.file = file;
+    this.group = group;
+    this.firstPosition = firstPosition;
+    this.fields = fields;
+    group.getColumns().forEach(chunk -> chunks.put(chunk.getPath(), chunk));
+  }
+
+  @Override
+  public ChunkPages getPageReader(ColumnDescriptor column) {
+    ColumnChunkMetaData chunk = chunks.get(ColumnPath.get(column.getPath()));
+    if (chunk == null) {
+      throw file.damaged("a row group lacks the column " + column);
+    }
+    int sharers = column.getPath().length > 1 ? chunks.size() : fields;
+    return new ChunkPages(file, chunk, Math.max(8 << 10, BUFFER_BYTES / Math.max(8, sharers)));
+  }
+
+  @Override
+  public long getRowCount() {
+    return group.getRowCount();
+  }
+
+  @Override
+  public Optional<Long> getRowIndexOffset() {
+    return Optional.of(firstPosition);
+  }
+}
