@@ -1,0 +1,54 @@
+package dev.landfall.catalog.open;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.landfall.catalog.storage.Folders;
+import dev.landfall.catalog.storage.Locations;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** What the embedded database needs to be durable and shared between processes. */
+final class Sqlite {
+  static final String PREFIX = "jdbc:sqlite:";
+
+  static final Map<String, String> DEFAULTS =
+      Map.of(
+          "jdbc.journal_mode", "WAL",
+          "jdbc.synchronous", "FULL",
+          "jdbc.busy_timeout", "30000",
+          "jdbc.schema-version", "V1");
+
+  private Sqlite() {}
+
+  /** The database's file; empty for another database, or one in memory. */
+  static Optional<Path> file(String uri) {
+    if (!uri.startsWith(PREFIX) || uri.contains(":memory:") || uri.contains("mode=memory")) {
+      return Optional.empty();
+    }
+    String name = uri.substring(PREFIX.length()).replaceFirst("\\?\\w+=[^/]*$", "");
+    if (name.startsWith("file:")) {
+      return Optional.of(Locations.path(URLDecoder.decode(name.replace("+", "%2B"), UTF_8)));
+    }
+    return name.isEmpty() ? Optional.empty() : Optional.of(Path.of(name));
+  }
+
+  /**
+   * Creates the file if it is missing. Left to itself, the driver creates and deletes it as a
+   * probe, and a rival that opens it in between goes on to commit to a deleted file. Under a lock,
+   * because closing a file drops the locks that other threads hold on it.
+   */
+  static synchronized void create(Path file) throws IOException {
+    Folders.create(Folders.of(file));
+    try {
+      Files.createFile(file);
+    } catch (FileAlreadyExistsException e) {
+      return;
+    }
+    Folders.sync(Folders.of(file));
+  }
+}

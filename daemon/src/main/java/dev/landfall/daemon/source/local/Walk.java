@@ -1,0 +1,104 @@
+package dev.landfall.daemon.source.local;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import dev.landfall.daemon.source.Listed;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** One listing of a local tree, with one {@code stat} call for each plain file. */
+final class Walk {
+  private static final String NOT_A_FILE = "not a regular file, but a pipe, socket or device";
+
+  private final Path root;
+  private final boolean followLinks;
+  private final Predicate<String> enter;
+  private final Consumer<Listed> files;
+
+  /** The real paths of the folders being listed, to which a link must not lead back. */
+  private final Set<Path> above = new HashSet<>();
+
+  /** The root must be a real path. */
+  Walk(Path root, boolean followLinks, Predicate<String> enter, Consumer<Listed> files) {
+    this.root = root;
+    this.followLinks = followLinks;
+    this.enter = enter;
+    this.files = files;
+  }
+
+  void run() throws IOException {
+    list(root, "");
+  }
+
+  private void list(Path folder, String prefix) throws IOException {
+    if (!above.add(folder)) {
+      return;
+    }
+    try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+      for (Path entry : entries) {
+        try {
+          visit(entry, prefix.concat(Names.of(entry)));
+        } catch (NoSuchFileException | NotDirectoryException vanished) {
+          // Taken away since its folder was read.
+        }
+      }
+    } catch (DirectoryIteratorException e) {
+      throw e.getCause();
+    } finally {
+      above.remove(folder);
+    }
+  }
+
+  private void visit(Path entry, String path) throws IOException {
+    Stat stat = Stat.of(entry, NOFOLLOW_LINKS);
+    if (stat.isLink()) {
+      visitLink(entry, path, stat);
+    } else {
+      accept(entry, path, stat);
+    }
+  }
+
+  private void visitLink(Path link, String path, Stat own) throws IOException {
+    Path target;
+    try {
+      target = link.toRealPath();
+    } catch (IOException e) {
+      if (Files.isSymbolicLink(link)) {
+        files.accept(own.listed(path, "a link to nothing that can be read; repair or remove it"));
+      }
+      return;
+    }
+    Stat stat = Stat.of(target);
+    if (!followLinks && !target.startsWith(root)) {
+      files.accept(
+          own.listed(path, "a link that leads out of the source; set follow-links to load it"));
+    } else if (!followLinks && stat.isFolder()) {
+      files.accept(own.listed(path, "a link to a folder; set follow-links to enter it"));
+    } else {
+      accept(target, path, stat);
+    }
+  }
+
+  private void accept(Path real, String path, Stat stat) throws IOException {
+    if (stat.isFolder()) {
+      if (enter.test(path)) {
+        list(real, path + "/");
+      }
+    } else if (Names.hasEscapes(path) && !Files.isSameFile(real, Names.resolve(root, path))) {
+      files.accept(
+          stat.listed(
+              path + " (not UTF-8)", "its name is not UTF-8 and reads like another's; rename it"));
+    } else {
+      files.accept(stat.listed(path, stat.isFile() ? null : NOT_A_FILE));
+    }
+  }
+}

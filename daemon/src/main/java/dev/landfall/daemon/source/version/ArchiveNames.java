@@ -1,0 +1,24 @@
+package dev.landfall.daemon.source.version;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The names under which a file may be archived, in order of preference. */
+public final class ArchiveNames {
+  private static final Pattern EXTENSION =
+      Pattern.compile("(?i)(?<=[^/])\\.[^./]+(\\.(gz|gzip|zst|zstd|bz2|xz|zip))?\\z");
+
+  private ArchiveNames() {}
+
+  /**
+   * The path itself for 0, then {@code a.1.csv} and so on: the extension still tells the format.
+   */
+  public static String numbered(String path, int number) {
+    if (number == 0) {
+      return path;
+    }
+    Matcher extension = EXTENSION.matcher(path);
+    int at = extension.find() ? extension.start() : path.length();
+    return path.substring(0, at) + "." + number + path.substring(at);
+  }
+}
