@@ -1,0 +1,27 @@
+package dev.landfall.daemon.format.binary;
+
+import dev.landfall.catalog.rows.Column;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import org.apache.iceberg.types.Types;
+
+/** What differs between the formats. Any failure is taken for damage to the file. */
+interface Decoder extends Closeable {
+  List<Types.NestedField> fields();
+
+  /**
+   * Appends the next rows to empty columns, stopping early at {@link RowBatch#TARGET_BYTES}.
+   *
+   * @return how many rows; 0 at the end of the file
+   */
+  int read(List<Column> columns, int maxRows) throws IOException;
+
+  @Override
+  default void close() throws IOException {}
+
+  /** Reads a file's schema. */
+  interface Opener {
+    Decoder open(Ranges file, Audit audit) throws IOException;
+  }
+}

@@ -1,0 +1,189 @@
+package dev.landfall.daemon.format.binary;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.orc.TypeDescription;
+import org.apache.orc.storage.ql.exec.vector.BytesColumnVector;
+import org.apache.orc.storage.ql.exec.vector.DecimalColumnVector;
+import org.apache.orc.storage.ql.exec.vector.DoubleColumnVector;
+import org.apache.orc.storage.ql.exec.vector.ListColumnVector;
+import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
+import org.apache.orc.storage.ql.exec.vector.MapColumnVector;
+import org.apache.orc.storage.ql.exec.vector.StructColumnVector;
+import org.apache.orc.storage.ql.exec.vector.TimestampColumnVector;
+import org.apache.orc.storage.ql.exec.vector.UnionColumnVector;
+import org.jspecify.annotations.Nullable;
+
+/** The Iceberg type of each ORC type, and how its values get there. */
+final class OrcNodes {
+  private static final byte[] EMPTY = new byte[0];
+
+  private OrcNodes() {}
+
+  static OrcNode of(TypeDescription type, Place place) {
+    return switch (type.getCategory()) {
+      case BOOLEAN -> longs(place, Types.BooleanType.get());
+      case BYTE, SHORT, INT -> ints(place, Types.IntegerType.get());
+      case LONG -> longs(place, Types.LongType.get());
+      case DATE -> ints(place, Types.DateType.get());
+      case FLOAT -> doubles(place, Types.FloatType.get());
+      case DOUBLE -> doubles(place, Types.DoubleType.get());
+      case STRING, CHAR, VARCHAR -> bytes(place, Types.StringType.get());
+      case BINARY -> bytes(place, Types.BinaryType.get());
+      case DECIMAL -> decimal(type, place);
+      case TIMESTAMP -> timestamp(place, false);
+      case TIMESTAMP_INSTANT -> timestamp(place, true);
+      case LIST -> list(type, place);
+      case MAP -> map(type, place);
+      case STRUCT -> struct(type, place);
+      case UNION -> union(type, place);
+    };
+  }
+
+  private static OrcNode longs(Place place, Type type) {
+    return new OrcNode.Scalar(
+        new Leaf(place, type),
+        (vector, i, out) -> Leaf.addLong(out, ((LongColumnVector) vector).vector[i]));
+  }
+
+  /** These are stored in 64 bits, whatever their type. */
+  private static OrcNode ints(Place place, Type type) {
+    Leaf leaf = new Leaf(place, type);
+    return new OrcNode.Scalar(
+        leaf,
+        (vector, i, out) -> {
+          long value = ((LongColumnVector) vector).vector[i];
+          if (value == (int) value) {
+            Leaf.addLong(out, value);
+          } else {
+            leaf.refuse(out, value + " does not fit " + type);
+          }
+        });
+  }
+
+  private static OrcNode doubles(Place place, Type type) {
+    return new OrcNode.Scalar(
+        new Leaf(place, type),
+        (vector, i, out) -> Leaf.addDouble(out, ((DoubleColumnVector) vector).vector[i]));
+  }
+
+  private static OrcNode bytes(Place place, Type type) {
+    Leaf leaf = new Leaf(place, type);
+    return new OrcNode.Scalar(
+        leaf,
+        (vector, i, out) -> {
+          BytesColumnVector values = (BytesColumnVector) vector;
+          int length = values.length[i];
+          leaf.addBytes(
+              out,
+              length == 0 ? EMPTY : values.vector[i],
+              length == 0 ? 0 : values.start[i],
+              length);
+        });
+  }
+
+  private static OrcNode decimal(TypeDescription type, Place place) {
+    Leaf leaf = new Leaf(place, Leaf.decimalType(type.getPrecision(), type.getScale()));
+    return new OrcNode.Scalar(
+        leaf,
+        (vector, i, out) ->
+            leaf.addDecimal(
+                out, ((DecimalColumnVector) vector).vector[i].getHiveDecimal().bigDecimalValue()));
+  }
+
+  private static OrcNode timestamp(Place place, boolean instant) {
+    Leaf leaf = new Leaf(place, Leaf.timestampType(instant));
+    return new OrcNode.Scalar(
+        leaf,
+        (vector, i, out) -> {
+          // The milliseconds repeat the first three digits of the nanoseconds.
+          TimestampColumnVector values = (TimestampColumnVector) vector;
+          leaf.addTimestamp(
+              out, Math.floorDiv(values.time[i], 1000), TimeUnit.SECONDS, values.nanos[i]);
+        });
+  }
+
+  private static OrcNode list(TypeDescription type, Place place) {
+    OrcNode element = of(type.getChildren().get(0), place.element());
+    return new OrcNode.Nested(
+        place.listOf(element.type()),
+        (vector, i) -> {
+          ListColumnVector lists = (ListColumnVector) vector;
+          List<@Nullable Object> list = new ArrayList<>();
+          for (int n = 0; n < lists.lengths[i]; n++) {
+            place.add(list, element.get(lists.child, (int) lists.offsets[i] + n));
+          }
+          return list;
+        });
+  }
+
+  private static OrcNode map(TypeDescription type, Place place) {
+    OrcNode key = of(type.getChildren().get(0), place.element());
+    OrcNode value = of(type.getChildren().get(1), place.element());
+    return new OrcNode.Nested(
+        place.mapOf(key.type(), value.type()),
+        (vector, i) -> {
+          MapColumnVector maps = (MapColumnVector) vector;
+          Map<Object, @Nullable Object> map = new LinkedHashMap<>();
+          for (int n = 0; n < maps.lengths[i]; n++) {
+            int entry = (int) maps.offsets[i] + n;
+            place.put(map, key.get(maps.keys, entry), value.get(maps.values, entry));
+          }
+          return map;
+        });
+  }
+
+  private static OrcNode struct(TypeDescription type, Place place) {
+    if (type.getChildren().isEmpty()) {
+      // A data file cannot hold a struct without fields.
+      return new OrcNode.Scalar(
+          new Leaf(place, Types.StringType.get()), (vector, i, out) -> out.add("{}"));
+    }
+    List<OrcNode> members = new ArrayList<>();
+    GenericRecord template = members(type, type.getFieldNames()::get, place, members);
+    return new OrcNode.Nested(
+        template.struct(),
+        (vector, i) -> {
+          Record record = place.newRecord(template);
+          for (int n = 0; n < members.size(); n++) {
+            record.set(n, members.get(n).get(((StructColumnVector) vector).fields[n], i));
+          }
+          return record;
+        });
+  }
+
+  private static OrcNode union(TypeDescription type, Place place) {
+    List<OrcNode> members = new ArrayList<>();
+    GenericRecord template = members(type, Place::memberName, place, members);
+    return new OrcNode.Nested(
+        template.struct(),
+        (vector, i) -> {
+          UnionColumnVector union = (UnionColumnVector) vector;
+          int tag = union.tags[i];
+          Record record = place.newRecord(template);
+          record.set(tag, members.get(tag).get(union.fields[tag], i));
+          return record;
+        });
+  }
+
+  /** Adds a node for each child to {@code members}, and gives an empty record of them all. */
+  private static GenericRecord members(
+      TypeDescription type, IntFunction<String> names, Place place, List<OrcNode> members) {
+    List<Types.NestedField> fields = new ArrayList<>();
+    for (TypeDescription child : type.getChildren()) {
+      String name = names.apply(members.size());
+      OrcNode member = of(child, place.child(name));
+      members.add(member);
+      fields.add(place.field(name, member.type()));
+    }
+    return GenericRecord.create(Types.StructType.of(fields));
+  }
+}

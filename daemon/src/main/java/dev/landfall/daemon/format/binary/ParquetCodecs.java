@@ -1,0 +1,101 @@
+package dev.landfall.daemon.format.binary;
+
+import com.github.luben.zstd.Zstd;
+import dev.landfall.daemon.format.BadFileException;
+import io.airlift.compress.Decompressor;
+import io.airlift.compress.MalformedInputException;
+import io.airlift.compress.lz4.Lz4Decompressor;
+import io.airlift.compress.lzo.LzoDecompressor;
+import io.airlift.compress.snappy.SnappyDecompressor;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.brotli.BrotliCompressorInputStream;
+import org.apache.commons.compress.compressors.brotli.BrotliUtils;
+import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.format.CompressionCodec;
+
+/** Decompresses pages without Hadoop's codecs, which cost a configuration and a pool each. */
+final class ParquetCodecs {
+  private ParquetCodecs() {}
+
+  /** The bytes from {@code start} on, which must expand to exactly {@code size}. */
+  static BytesInput expand(CompressionCodec codec, byte[] page, int start, int size)
+      throws IOException {
+    int length = page.length - start;
+    if (codec == CompressionCodec.UNCOMPRESSED || size == 0) {
+      return BytesInput.from(page, start, size == 0 ? 0 : length);
+    }
+    byte[] out = new byte[size];
+    ByteArrayInputStream in = new ByteArrayInputStream(page, start, length);
+    long found =
+        switch (codec) {
+          case SNAPPY -> block(new SnappyDecompressor(), page, start, out);
+          case ZSTD -> Zstd.decompressByteArray(out, 0, size, page, start, length);
+          case GZIP -> drain(new GZIPInputStream(in, 8192), out);
+          case LZ4_RAW -> block(new Lz4Decompressor(), page, start, out);
+          case LZ4 -> framedOrBlock(new Lz4Decompressor(), page, start, out);
+          case LZO -> framedOrBlock(new LzoDecompressor(), page, start, out);
+          case BROTLI -> drain(brotli(in), out);
+          default -> throw unavailable(codec);
+        };
+    if (found != size) {
+      throw new IOException("a page does not expand to the " + size + " bytes that it declares");
+    }
+    return BytesInput.from(out);
+  }
+
+  private static InputStream brotli(InputStream in) throws IOException {
+    if (!BrotliUtils.isBrotliCompressionAvailable()) {
+      throw unavailable(CompressionCodec.BROTLI);
+    }
+    return new BrotliCompressorInputStream(in);
+  }
+
+  private static BadFileException unavailable(CompressionCodec codec) {
+    return new BadFileException(
+        "the Parquet codec "
+            + codec
+            + " is not available; write the file with zstd, snappy or gzip");
+  }
+
+  private static int block(Decompressor codec, byte[] page, int start, byte[] out) {
+    return codec.decompress(page, start, page.length - start, out, 0, out.length);
+  }
+
+  /** Reads on to the end, where a stream checks its checksum. */
+  private static int drain(InputStream stream, byte[] out) throws IOException {
+    try (stream) {
+      int count = stream.readNBytes(out, 0, out.length);
+      return stream.read() < 0 ? count : -1;
+    }
+  }
+
+  /** Under one codec name, Hadoop writes framed blocks and others a bare one. */
+  private static int framedOrBlock(Decompressor codec, byte[] page, int start, byte[] out) {
+    try {
+      return framed(codec, page, start, out) ? out.length : block(codec, page, start, out);
+    } catch (MalformedInputException e) {
+      return block(codec, page, start, out);
+    }
+  }
+
+  private static boolean framed(Decompressor codec, byte[] page, int start, byte[] out) {
+    ByteBuffer in = ByteBuffer.wrap(page, start, page.length - start);
+    int filled = 0;
+    while (in.remaining() >= Integer.BYTES) {
+      long frameEnd = filled + Integer.toUnsignedLong(in.getInt());
+      while (filled < frameEnd) {
+        int length = in.remaining() < Integer.BYTES ? -1 : in.getInt();
+        if (length <= 0 || length > in.remaining() || frameEnd > out.length) {
+          return false;
+        }
+        filled += codec.decompress(page, in.position(), length, out, filled, out.length - filled);
+        in.position(in.position() + length);
+      }
+    }
+    return filled == out.length && !in.hasRemaining();
+  }
+}

@@ -1,0 +1,165 @@
+package dev.landfall.daemon.format.binary;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.LongColumn;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.daemon.format.BadFileException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.parquet.VersionParser;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a Parquet file, holding one page and one dictionary of each column. */
+final class ParquetDecoder implements Decoder {
+  private static final int MAGIC_BYTES = 4;
+  private static final int TAIL_BYTES = 8;
+  private static final int READ_AHEAD_BYTES = 8 << 20;
+
+  private final Ranges file;
+  private final Audit audit;
+  private final ParquetSchema schema;
+  private final Iterator<RowGroup> groups;
+  private final VersionParser.@Nullable ParsedVersion writer;
+  private final int[] fixedWidth;
+  private final int[] variableWidth;
+  private long rowsLeft;
+
+  ParquetDecoder(Ranges file, Audit audit) throws IOException {
+    this.file = file;
+    this.audit = audit;
+    FileMetaData footer = readFooter(file);
+    schema = new ParquetSchema(footer, audit);
+    groups = footer.getRow_groups().iterator();
+    writer = parseWriter(footer.getCreated_by());
+    int width = schema.fields().size();
+    fixedWidth = IntStream.range(0, width).filter(this::isFixedWidth).toArray();
+    variableWidth = IntStream.range(0, width).filter(i -> !isFixedWidth(i)).toArray();
+  }
+
+  private static FileMetaData readFooter(Ranges file) throws IOException {
+    file.expect(0, file.size());
+    ByteBuffer tail =
+        ByteBuffer.wrap(file.read(Math.max(0, file.size() - TAIL_BYTES), TAIL_BYTES))
+            .order(ByteOrder.LITTLE_ENDIAN);
+    String magic = new String(tail.array(), TAIL_BYTES - MAGIC_BYTES, MAGIC_BYTES, UTF_8);
+    if (magic.equals("PARE")) {
+      throw encrypted();
+    }
+    if (!magic.equals("PAR1")) {
+      throw new IOException("it does not end in a footer");
+    }
+    int length = tail.getInt();
+    InputStream bytes = file.stream(file.size() - TAIL_BYTES - length, length, 1 << 20);
+    // Parsed, a footer takes several times its length.
+    Audit.limitHeld(4L * length, "the footer", "write it with fewer row groups");
+    return Util.readFileMetaData(bytes);
+  }
+
+  private static BadFileException encrypted() {
+    return new BadFileException("the Parquet file is encrypted; send it without encryption");
+  }
+
+  /** The library works round faults of some old writers, if it is told who wrote the file. */
+  private static VersionParser.@Nullable ParsedVersion parseWriter(@Nullable String createdBy) {
+    try {
+      return createdBy == null ? null : VersionParser.parse(createdBy);
+    } catch (VersionParser.VersionParseException | RuntimeException e) {
+      return null;
+    }
+  }
+
+  private boolean isFixedWidth(int position) {
+    return Column.of(fields().get(position).type(), 0) instanceof LongColumn
+        || fields().get(position).type().typeId() == Type.TypeID.DOUBLE;
+  }
+
+  @Override
+  public List<Types.NestedField> fields() {
+    return schema.fields();
+  }
+
+  @Override
+  public int read(List<Column> columns, int maxRows) throws IOException {
+    while (rowsLeft == 0) {
+      if (!groups.hasNext()) {
+        return 0;
+      }
+      open(groups.next());
+    }
+    int rows = readVariableWidth(columns, (int) Math.min(maxRows, rowsLeft));
+    for (int position : fixedWidth) {
+      ParquetNode node = schema.column(position);
+      Column column = columns.get(position);
+      for (int row = 0; row < rows; row++) {
+        audit.startCell(row);
+        node.append(column);
+      }
+    }
+    rowsLeft -= rows;
+    if (rowsLeft == 0) {
+      schema.leaves().forEach(ParquetLeaf::requireEnd);
+    }
+    return rows;
+  }
+
+  /** These go first and row by row, since only their values tell how many rows fit a batch. */
+  private int readVariableWidth(List<Column> columns, int maxRows) {
+    int row = 0;
+    for (long bytes = 0; row < maxRows && bytes < RowBatch.TARGET_BYTES; row++) {
+      bytes = 0;
+      for (int position : variableWidth) {
+        Column column = columns.get(position);
+        audit.startCell(row);
+        schema.column(position).append(column);
+        bytes += column.bytes();
+      }
+    }
+    return row;
+  }
+
+  private void open(RowGroup group) throws IOException {
+    List<ParquetLeaf> leaves = schema.leaves();
+    rowsLeft = group.getNum_rows();
+    if (rowsLeft == 0) {
+      return;
+    }
+    if (rowsLeft < 0 || group.getColumnsSize() != leaves.size()) {
+      throw new IOException("a row group does not match the schema");
+    }
+    List<ColumnMetaData> chunks = group.getColumns().stream().map(this::describe).toList();
+    long start = chunks.stream().mapToLong(ParquetPages::start).min().orElseThrow();
+    file.expect(start, chunks.stream().mapToLong(ColumnMetaData::getTotal_compressed_size).sum());
+    int bufferBytes = Math.min(1 << 20, READ_AHEAD_BYTES / leaves.size());
+    AtomicLong held = new AtomicLong();
+    for (int i = 0; i < leaves.size(); i++) {
+      leaves.get(i).open(new ParquetPages(file, chunks.get(i), bufferBytes, held), writer);
+    }
+  }
+
+  private ColumnMetaData describe(ColumnChunk chunk) {
+    if (chunk.isSetCrypto_metadata()) {
+      throw encrypted();
+    }
+    if (chunk.isSetFile_path() && !chunk.getFile_path().isEmpty()) {
+      throw new BadFileException(
+          "the file is a Parquet summary, whose rows are in other files; exclude it");
+    }
+    return requireNonNull(chunk.getMeta_data(), "a column chunk has no metadata");
+  }
+}
