@@ -1,0 +1,106 @@
+package dev.landfall.daemon.config;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.UsageException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds and reads the configuration. Whatever is wrong with it is a {@link UsageException}. */
+public final class ConfigFile {
+  static final List<String> KEYS =
+      List.of("catalog", "state-dir", "poll", "http", "alerts", "engine", "defaults", "tables");
+
+  private static final String VARIABLE = "LANDFALL_CONFIG";
+  private static final List<Path> USUAL =
+      List.of(Path.of("landfall.yaml"), Path.of("/etc/landfall/landfall.yaml"));
+
+  private ConfigFile() {}
+
+  /**
+   * The given file, else the one in {@code LANDFALL_CONFIG}, else the first usual one that exists.
+   */
+  public static Path locate(@Nullable Path given, Map<String, String> environment) {
+    if (given != null) {
+      return given;
+    }
+    String named = environment.getOrDefault(VARIABLE, "");
+    if (!named.isEmpty()) {
+      return Path.of(named);
+    }
+    return USUAL.stream()
+        .filter(Files::exists)
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new UsageException(
+                    "Found no landfall.yaml in this folder or in /etc/landfall. Name a configuration with --config or "
+                        + VARIABLE
+                        + ", or write one. The least that works is: tables: {shop.orders: {source: landing/orders}}"));
+  }
+
+  /** Reads and checks the file. It opens no source and no catalog, and writes nothing. */
+  public static Config load(Path file, Map<String, String> environment) {
+    String yaml = read(file);
+    Path folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
+    Setting root = YamlTree.parse(file, yaml, new Variables(environment, folder)).allow(KEYS);
+    refuseUnavailable(root.get("http"), "an HTTP server");
+    refuseUnavailable(root.get("alerts").allow("webhook").get("webhook"), "alerts");
+    refuseUnavailable(root.get("engine").unless("local"), "an engine other than local");
+    Locations locations = new Locations(folder, environment.get("HOME"));
+    Duration poll = root.get("poll").or(Duration.ofSeconds(5), Quantities::interval);
+    Config config =
+        new Config(
+            CatalogSection.read(root.get("catalog"), locations),
+            root.get("state-dir").or(folder.resolve(".landfall"), locations::local),
+            poll,
+            tables(root, poll, locations));
+    Overlaps.check(root, config);
+    return config;
+  }
+
+  static void refuseUnavailable(Setting setting, String feature) {
+    setting.refuseIf(
+        setting.isSet(),
+        "this version of Landfall does not offer " + feature + "; remove the setting");
+  }
+
+  private static String read(Path file) {
+    try {
+      return TextFile.read(file);
+    } catch (IOException e) {
+      throw new UsageException(
+          "Cannot read the configuration " + file + ": " + TextFile.reason(e), e);
+    }
+  }
+
+  private static List<TableConfig> tables(Setting root, Duration poll, Locations locations) {
+    Setting tables = root.get("tables");
+    tables.refuseIf(
+        tables.entries().isEmpty(),
+        "name at least one table, as in `shop.orders: {source: landing/orders}`");
+    Set<String> seen = new HashSet<>();
+    List<TableConfig> configs = new ArrayList<>();
+    tables
+        .entries()
+        .forEach(
+            (name, table) -> {
+              table.refuseIf(
+                  !seen.add(name.toLowerCase(Locale.ROOT)),
+                  "differs from another table's name only in case, which many engines cannot tell apart");
+              configs.add(
+                  TableSection.read(
+                      name, Defaults.apply(root.get("defaults"), table), poll, locations));
+            });
+    return List.copyOf(configs);
+  }
+}

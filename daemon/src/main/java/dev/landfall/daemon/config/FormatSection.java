@@ -1,0 +1,182 @@
+package dev.landfall.daemon.config;
+
+import dev.landfall.daemon.config.FormatConfig.DateOrder;
+import dev.landfall.daemon.config.FormatConfig.Kind;
+import dev.landfall.daemon.config.MergeConfig.Cdc;
+import java.nio.charset.Charset;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/** Reads a table's {@code format}. */
+final class FormatSection {
+  static final List<String> KEYS =
+      List.of(
+          "type",
+          "delimiter",
+          "quote",
+          "escape",
+          "comment",
+          "encoding",
+          "header",
+          "names",
+          "skip-rows",
+          "skip-footer",
+          "short-rows",
+          "trim",
+          "nulls",
+          "decimal-mark",
+          "date-order",
+          "time-zone",
+          "sheet",
+          "records",
+          "infer-types");
+
+  private static final String AUTO = "auto";
+
+  private FormatSection() {}
+
+  static FormatConfig read(Setting format, Cdc cdc) {
+    if (format.isText()) {
+      throw format.expected("a map; name the format as `format: {type: csv}`");
+    }
+    format.allow(KEYS);
+    FormatConfig config =
+        new FormatConfig(
+            format.get("type").unless(AUTO).orNull(type -> type.choice(Kind.class)),
+            symbol(format.get("delimiter")).orNull(FormatSection::marks),
+            symbol(format.get("quote")).orNull(FormatSection::quote),
+            symbol(format.get("escape")).unless("none").orNull(FormatSection::character),
+            symbol(format.get("comment")).unless("none").orNull(FormatSection::marks),
+            format.get("encoding").unless(AUTO).orNull(FormatSection::encoding),
+            format.get("header").unless(AUTO).orNull(Setting::flag),
+            ColumnNames.read(format.get("names")),
+            format.get("skip-rows").unless(AUTO).orNull(rows -> Quantities.count(rows, 0)),
+            format.get("skip-footer").or(0, rows -> Quantities.count(rows, 0)),
+            format.get("short-rows").either("reject", "pad"),
+            format.get("trim").or(true, Setting::flag),
+            format.get("nulls").list(Setting::anyText),
+            format
+                .get("decimal-mark")
+                .unless(AUTO)
+                .orNull(mark -> mark.either(".", ",") ? ',' : '.'),
+            format.get("date-order").unless(AUTO).orNull(order -> order.choice(DateOrder.class)),
+            format.get("time-zone").unless("UTC").or(ZoneOffset.UTC, FormatSection::zone),
+            format.get("sheet").orNull(Setting::text),
+            format.get("records").orNull(FormatSection::pointer),
+            format.get("infer-types").or(true, Setting::flag));
+    checkDialect(format, config);
+    if (config.type() != null) {
+      checkKind(format, config, config.type(), cdc);
+    }
+    return config;
+  }
+
+  /** YAML reads a bare # as a comment and a bare | as an empty text. */
+  private static Setting symbol(Setting setting) {
+    setting.refuseIf(
+        setting.content() instanceof Setting.Unset unset && unset.blank(),
+        "has no value; put the character in quotes, as in \"#\"");
+    return setting.unless(AUTO);
+  }
+
+  private static String marks(Setting setting) {
+    String text = setting.is("tab") || setting.is("\\t") ? "\t" : setting.anyText();
+    setting.refuseIf(text.isEmpty(), "is empty; put the character in quotes, as in \"|\"");
+    setting.refuseIf(text.contains("\n") || text.contains("\r"), "cannot hold a line end");
+    return text;
+  }
+
+  private static String quote(Setting quote) {
+    return quote.is("none") || quote.is("") ? "" : character(quote);
+  }
+
+  private static String character(Setting setting) {
+    String text = marks(setting);
+    if (text.length() != 1) {
+      throw setting.expected("a single character, or none");
+    }
+    return text;
+  }
+
+  private static Charset encoding(Setting encoding) {
+    try {
+      return Charset.forName(encoding.text());
+    } catch (IllegalArgumentException e) {
+      throw encoding.expected("a known encoding, such as utf-8, utf-16, windows-1252 or shift_jis");
+    }
+  }
+
+  private static ZoneId zone(Setting zone) {
+    try {
+      return ZoneId.of(zone.text());
+    } catch (DateTimeException e) {
+      List<String> known = ZoneId.getAvailableZoneIds().stream().sorted().toList();
+      throw zone.expected(
+          "a time zone such as Europe/Oslo or +02:00. " + Spelling.hint(zone.text(), known));
+    }
+  }
+
+  private static String pointer(Setting records) {
+    if (!records.text().startsWith("/")) {
+      throw records.expected("a JSON pointer, which starts with /, as in /data/items");
+    }
+    return records.text();
+  }
+
+  private static void checkDialect(Setting format, FormatConfig config) {
+    format
+        .get("header")
+        .refuseIf(
+            Boolean.FALSE.equals(config.header()) && config.names().isEmpty(),
+            "false needs `names`, since columns match by name; list them in the file's order");
+    String delimiter = config.delimiter();
+    if (delimiter != null) {
+      String quote = Objects.requireNonNullElse(config.quote(), "\"");
+      format
+          .get("delimiter")
+          .refuseIf(
+              (!quote.isEmpty() && delimiter.contains(quote))
+                  || delimiter.equals(config.escape())
+                  || delimiter.equals(config.comment()),
+              "must differ from quote, escape and comment");
+    }
+  }
+
+  private static void checkKind(Setting format, FormatConfig config, Kind kind, Cdc cdc) {
+    boolean csv = kind == Kind.CSV;
+    boolean grid = csv || kind == Kind.XLSX;
+    Map<String, Boolean> idle = new LinkedHashMap<>();
+    idle.put("delimiter", !csv && config.delimiter() != null);
+    idle.put("quote", !csv && config.quote() != null);
+    idle.put("escape", !csv && config.escape() != null);
+    idle.put("comment", !csv && config.comment() != null);
+    idle.put("encoding", !csv && kind != Kind.JSON && config.encoding() != null);
+    idle.put("header", !grid && config.header() != null);
+    idle.put("names", !grid && !config.names().isEmpty());
+    idle.put("skip-rows", !grid && config.skipRows() != null);
+    idle.put("skip-footer", !grid && config.skipFooter() > 0);
+    idle.put("short-rows", !grid && config.padShortRows());
+    idle.put("sheet", kind != Kind.XLSX && config.sheet() != null);
+    idle.put("records", kind != Kind.JSON && config.records() != null);
+    idle.forEach(
+        (name, unused) ->
+            format
+                .get(name)
+                .refuseIf(
+                    unused,
+                    "has no use with type " + Setting.word(kind) + "; remove one of the two"));
+    format
+        .get("type")
+        .refuseIf(
+            cdc == Cdc.DEBEZIUM && grid,
+            "cannot hold the nested envelopes of cdc: debezium; use json");
+    format
+        .get("type")
+        .refuseIf(cdc == Cdc.DMS && !csv && kind != Kind.PARQUET, "cdc: dms reads csv or parquet");
+  }
+}

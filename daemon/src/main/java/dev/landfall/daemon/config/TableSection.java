@@ -1,0 +1,131 @@
+package dev.landfall.daemon.config;
+
+import dev.landfall.daemon.config.SourceConfig.Order;
+import dev.landfall.daemon.config.TableConfig.Batch;
+import dev.landfall.daemon.config.TableConfig.Declared;
+import dev.landfall.daemon.config.TableConfig.NewColumns;
+import dev.landfall.daemon.config.TableConfig.Storage;
+import dev.landfall.daemon.config.TableConfig.Watermark;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** Reads one entry of {@code tables}. */
+final class TableSection {
+  /** Names that are reserved for a table's settings, and what each would bring. */
+  private static final Map<String, String> UNAVAILABLE =
+      Map.of(
+          "maintenance",
+          "table maintenance",
+          "from",
+          "derived tables",
+          "sql",
+          "derived tables",
+          "refresh-by",
+          "derived tables");
+
+  static final List<String> KEYS =
+      Stream.of(
+              List.of("source", "format", "rename", "columns", "new-columns", "watermark", "batch"),
+              QualitySection.KEYS,
+              MergeSection.KEYS,
+              StorageSection.KEYS)
+          .flatMap(List::stream)
+          .toList();
+
+  private static final List<String> SIDE_SUFFIXES = List.of("__files", "__rejects", "__tombstones");
+  private static final Pattern NAME_PART =
+      Pattern.compile("[^\\s/\\\\\\p{Cntrl}]([^/\\\\\\p{Cntrl}]*[^\\s/\\\\\\p{Cntrl}])?");
+
+  private TableSection() {}
+
+  static TableConfig read(String name, Setting table, Duration poll, Locations locations) {
+    TableIdentifier identifier = identifier(name, table);
+    checkKeys(table);
+    Map<String, Declared> columns = byColumn(table.get("columns"), TypeNames::read);
+    Map<String, String> rename = byColumn(table.get("rename"), Setting::text);
+    NewColumns newColumns = table.get("new-columns").choice(NewColumns.ADD);
+    MergeConfig merge = MergeSection.read(table, columns);
+    SourceConfig source = SourceSection.read(table.get("source"), merge, poll, locations);
+    FormatConfig format = FormatSection.read(table.get("format"), merge.cdc());
+    QualityConfig quality = QualitySection.read(table, merge, source);
+    Watermark watermark =
+        table.get("watermark").orNull(setting -> WatermarkSection.read(setting, merge, columns));
+    Storage storage = StorageSection.read(table, merge, columns);
+    String fingerprint =
+        Fingerprint.of(
+            source, format, rename, columns, newColumns, quality, merge, watermark, storage);
+    return new TableConfig(
+        identifier,
+        source,
+        format,
+        rename,
+        columns,
+        newColumns,
+        quality,
+        merge,
+        watermark,
+        storage,
+        batch(table.get("batch"), source),
+        fingerprint);
+  }
+
+  private static void checkKeys(Setting table) {
+    table
+        .entries()
+        .forEach(
+            (name, setting) -> {
+              if (UNAVAILABLE.containsKey(name)) {
+                ConfigFile.refuseUnavailable(setting, UNAVAILABLE.get(name));
+              } else if (!KEYS.contains(name)) {
+                setting.refuseIf(
+                    SourceSection.KEYS.contains(name),
+                    "unknown setting here; it belongs under `source`");
+                setting.refuseIf(
+                    FormatSection.KEYS.contains(name),
+                    "unknown setting here; it belongs under `format`");
+                throw setting.error("unknown setting. " + Spelling.hint(name, KEYS));
+              }
+            });
+  }
+
+  private static TableIdentifier identifier(String name, Setting table) {
+    String[] parts = name.split("\\.", -1);
+    table.refuseIf(parts.length < 2, "a table's name needs a namespace, as in shop." + name);
+    table.refuseIf(
+        !Arrays.stream(parts).allMatch(NAME_PART.asMatchPredicate()),
+        "each part of a table's name must be filled, and hold no slash, control character or outer space");
+    for (String suffix : SIDE_SUFFIXES) {
+      table.refuseIf(
+          name.toLowerCase(Locale.ROOT).endsWith(suffix),
+          "names that end in "
+              + suffix
+              + " are those of the tables that Landfall keeps beside each table; choose another");
+    }
+    return TableIdentifier.of(parts);
+  }
+
+  private static <T> Map<String, T> byColumn(Setting setting, Function<Setting, T> reader) {
+    Map<String, T> values = setting.map(reader);
+    ColumnNames.requireDistinct(setting, values.keySet());
+    return values;
+  }
+
+  private static Batch batch(Setting batch, SourceConfig source) {
+    batch.allow("max-files", "max-bytes", "window");
+    Setting window = batch.get("window");
+    window.refuseIf(
+        window.isSet() && source.order() == Order.NAME,
+        "windows go by modification time, but this table's files apply by name; remove one of the two");
+    return new Batch(
+        batch.get("max-files").or(10_000, files -> Quantities.count(files, 1)),
+        batch.get("max-bytes").or(4L << 30, Quantities::size),
+        window.orNull(Quantities::interval));
+  }
+}
