@@ -1,0 +1,53 @@
+package dev.landfall.daemon.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.landfall.daemon.log.Log;
+import java.io.BufferedWriter;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Map;
+
+/** The {@code landfall} command. */
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) {
+    PrintWriter out = writer(FileDescriptor.out);
+    // Whatever a library prints must not end up among the results.
+    System.setOut(System.err);
+    Log log = Log.start(System.getenv(), writer(FileDescriptor.err));
+    Thread.setDefaultUncaughtExceptionHandler(
+        (thread, failure) -> log.fatal(ExitCode.describe(failure), failure));
+    Shutdown shutdown = new Shutdown(Runtime.getRuntime()::halt);
+    shutdown.listen();
+    System.exit(run(args, Commands.ALL, new Invocation(System.getenv(), out, shutdown), log));
+  }
+
+  /** Runs a command line as {@link #main} does, but for signals, and returns its exit code. */
+  public static int run(
+      String[] args, Map<String, String> environment, PrintWriter out, PrintWriter err) {
+    Invocation invocation = new Invocation(environment, out, new Shutdown(code -> {}));
+    return run(args, Commands.ALL, invocation, Log.start(environment, err));
+  }
+
+  static int run(String[] args, List<Commands.Entry> commands, Invocation invocation, Log log) {
+    try {
+      ExitCode exit = new Dispatch(commands, invocation).run(List.of(args));
+      Output.requireWritten(invocation.out());
+      return exit.code;
+    } catch (RuntimeException | Error failure) {
+      invocation.out().flush();
+      log.fatal(ExitCode.describe(failure), failure);
+      return ExitCode.of(failure).code;
+    }
+  }
+
+  private static PrintWriter writer(FileDescriptor stream) {
+    return new PrintWriter(
+        new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8)));
+  }
+}

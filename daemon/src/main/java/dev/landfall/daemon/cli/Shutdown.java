@@ -1,0 +1,93 @@
+package dev.landfall.daemon.cli;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
+import org.slf4j.LoggerFactory;
+
+/** A request to stop. The first signal makes it; a second one ends the process at once. */
+final class Shutdown {
+  private static final Map<String, Integer> SIGNALS = Map.of("INT", 2, "TERM", 15);
+
+  private final CompletableFuture<Boolean> request = new CompletableFuture<>();
+  private final CountDownLatch latch = new CountDownLatch(1);
+  private final IntConsumer halt;
+  private volatile boolean patient = true;
+
+  /** Takes what ends the process with an exit code. */
+  Shutdown(IntConsumer halt) {
+    this.halt = halt;
+  }
+
+  boolean requested() {
+    return latch.getCount() == 0;
+  }
+
+  /** Runs a short action when a stop is requested, or now if one was. */
+  void onRequest(Runnable action) {
+    var unused = request.thenRun(action);
+  }
+
+  /** Waits for this long at most, and tells whether a stop is requested. */
+  boolean await(Duration time) {
+    try {
+      return latch.await(time.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return true;
+    }
+  }
+
+  /** For commands with nothing to finish: from now on the first signal ends the process. */
+  void skipWaiting() {
+    patient = false;
+  }
+
+  synchronized void signal(int number) {
+    if (!patient || requested()) {
+      halt.accept(128 + number);
+      return;
+    }
+    LoggerFactory.getLogger(Shutdown.class)
+        .info("Stopping. A second signal stops at once, which is safe too.");
+    latch.countDown();
+    request.complete(true);
+  }
+
+  /**
+   * Takes over SIGINT and SIGTERM. A shutdown hook would see no second signal, and would run beside
+   * the hooks with which libraries close their file systems. The JDK's only API for this draws a
+   * compiler warning that cannot be suppressed, hence the reflection.
+   */
+  void listen() {
+    try {
+      Class<?> signal = Class.forName("sun.misc.Signal");
+      Class<?> handler = Class.forName("sun.misc.SignalHandler");
+      for (Map.Entry<String, Integer> entry : SIGNALS.entrySet()) {
+        InvocationHandler call =
+            (proxy, method, arguments) -> {
+              if (method.getDeclaringClass() == Object.class) {
+                return method.invoke(this, arguments);
+              }
+              signal(entry.getValue());
+              return null;
+            };
+        signal
+            .getMethod("handle", signal, handler)
+            .invoke(
+                null,
+                signal.getConstructor(String.class).newInstance(entry.getKey()),
+                Proxy.newProxyInstance(
+                    Shutdown.class.getClassLoader(), new Class<?>[] {handler}, call));
+      }
+    } catch (ReflectiveOperationException e) {
+      LoggerFactory.getLogger(Shutdown.class)
+          .warn("This JVM does not pass signals on, so one will stop Landfall at once", e);
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.landfall.daemon.cli;
+
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.Spelling;
+import dev.landfall.daemon.config.TableConfig;
+import java.util.List;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** Picks configured tables by the names on a command line. */
+final class TableNames {
+  private TableNames() {}
+
+  /** The named tables in the configuration's order, each once; all of them if none is named. */
+  static List<TableConfig> pick(Config config, List<String> names) {
+    List<TableIdentifier> named = names.stream().map(name -> pick(config, name).name()).toList();
+    return config.tables().stream()
+        .filter(table -> named.isEmpty() || named.contains(table.name()))
+        .toList();
+  }
+
+  static TableConfig pick(Config config, String name) {
+    List<String> known = config.tables().stream().map(table -> table.name().toString()).toList();
+    int index = known.indexOf(name);
+    if (index < 0) {
+      throw new UsageException(
+          "The configuration has no table " + name + ". " + Spelling.hint(name, known));
+    }
+    return config.tables().get(index);
+  }
+}
