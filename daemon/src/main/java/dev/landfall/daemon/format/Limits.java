@@ -3,6 +3,7 @@ package dev.landfall.daemon.format;
 /** Sizes past which a file fails, so that no file can take the process down. */
 public final class Limits {
   public static final int FIELD_BYTES = 16 << 20;
+  public static final int ROW_BYTES = 32 << 20;
   public static final int COLUMNS = 4096;
   public static final int NESTING = 100;
 
@@ -12,4 +13,19 @@ public final class Limits {
   public static final long EXPANSION_FREE_BYTES = 1L << 30;
 
   private Limits() {}
+
+  public static BadFileException fieldTooLong(long line) {
+    return new BadFileException(
+        "line " + line + ": a field is longer than the limit of 16 MB; shorten or remove it");
+  }
+
+  public static BadFileException rowTooLong(long line) {
+    return new BadFileException(
+        "line " + line + ": the row is longer than the limit of 32 MB; shorten or remove it");
+  }
+
+  public static BadFileException tooManyColumns(long line) {
+    return new BadFileException(
+        "line " + line + ": more than the limit of 4,096 columns; export fewer");
+  }
 }

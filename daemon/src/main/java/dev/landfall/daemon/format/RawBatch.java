@@ -28,4 +28,9 @@ public interface RawBatch {
    * absent.
    */
   @Nullable String defect(int row);
+
+  /** Whether the record's defect is that it is a totals row, which stands for no key. */
+  default boolean totals(int row) {
+    return false;
+  }
 }

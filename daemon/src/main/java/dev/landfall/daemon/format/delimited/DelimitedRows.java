@@ -1,0 +1,112 @@
+package dev.landfall.daemon.format.delimited;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.landfall.daemon.config.FormatConfig;
+import dev.landfall.daemon.format.Limits;
+import dev.landfall.daemon.format.RawReader;
+import dev.landfall.daemon.format.grid.Grid;
+import dev.landfall.daemon.format.table.RowSource;
+import dev.landfall.daemon.format.text.TextWindow;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of delimited text. Its stream stays the caller's to close. */
+public final class DelimitedRows implements RowSource {
+  private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=(.)\"?(?:\\1|[ ,;])*");
+  private static final int LONGEST_SEP_LINE = Limits.COLUMNS + 8;
+
+  private final TextWindow text;
+  private final String delimiter;
+  private final Grid grid = new Grid();
+  private final Tokenizer tokenizer;
+  private int lastBytes;
+
+  /** The expected delimiter is the one that the file's name suggests. */
+  public DelimitedRows(TextWindow text, FormatConfig format, String expectedDelimiter) {
+    this.text = text;
+    String announced = readSepLine(text);
+    int skipRows = Objects.requireNonNullElse(format.skipRows(), 0);
+    while (text.line() <= skipRows && !text.exhausted()) {
+      text.movePast(text.loadLine(), 0);
+    }
+    if (text.position() > 0) {
+      text.refill();
+    }
+    String stated = format.delimiter() != null ? format.delimiter() : announced;
+    this.delimiter =
+        stated != null
+            ? stated
+            : new DelimiterFinder(text, format).find(expectedDelimiter).delimiter();
+    this.tokenizer = new Tokenizer(text, new Dialect(delimiter, format), grid);
+  }
+
+  /** Whether text whose name says nothing is plainly a table, rather than prose. */
+  public static boolean isTable(TextWindow text, FormatConfig format) {
+    DelimiterFinder.Fit fit = new DelimiterFinder(text, format).find(",");
+    return fit.rows() > 1 && fit.share() >= 0.9;
+  }
+
+  private static @Nullable String readSepLine(TextWindow text) {
+    int start = text.position();
+    int end = text.findLineEnd(start);
+    byte first = text.bytes()[start];
+    if (end - start > LONGEST_SEP_LINE || ((first | 0x20) != 's' && first != '"')) {
+      return null;
+    }
+    Matcher line = SEP_LINE.matcher(new String(text.bytes(), start, end - start, UTF_8));
+    if (!line.matches()) {
+      return null;
+    }
+    text.movePast(text.loadLine(), 0);
+    return line.group(1);
+  }
+
+  @Override
+  public @Nullable Grid next() {
+    grid.clear();
+    text.releaseSpare();
+    // Topping up ahead of need keeps batches whole, and moves at most a batch's worth of bytes.
+    if (!text.ended() && text.limit() - text.position() < lastBytes + lastBytes / 8) {
+      text.refill();
+    }
+    long start = text.discarded() + text.position();
+    while (!grid.isFull() && !text.exhausted()) {
+      if (!tokenizer.readRecord()) {
+        if (grid.rows() > 0) {
+          break;
+        }
+        text.extend();
+      }
+    }
+    lastBytes = (int) Math.min(text.discarded() + text.position() - start, Limits.ROW_BYTES);
+    grid.setBuffer(text.bytes());
+    return grid.rows() == 0 ? null : grid;
+  }
+
+  @Override
+  public boolean exhausted() {
+    return text.exhausted();
+  }
+
+  @Override
+  public boolean sparse() {
+    return false;
+  }
+
+  @Override
+  public RawReader.Facts facts() {
+    return new RawReader.Facts(
+        true,
+        delimiter,
+        text.lastLine(),
+        text.endsWithLineEnd(),
+        tokenizer.unterminated(),
+        text.notices());
+  }
+
+  @Override
+  public void close() {}
+}

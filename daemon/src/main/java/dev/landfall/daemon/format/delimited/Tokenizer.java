@@ -1,0 +1,138 @@
+package dev.landfall.daemon.format.delimited;
+
+import dev.landfall.daemon.format.Cells;
+import dev.landfall.daemon.format.Limits;
+import dev.landfall.daemon.format.grid.Grid;
+import dev.landfall.daemon.format.text.TextWindow;
+import dev.landfall.daemon.format.text.Words;
+
+/**
+ * Cuts the records of a window into fields, which stay where they are. A record that reaches past
+ * the window's edge is left whole for the next attempt, so no state has to survive a refill.
+ */
+final class Tokenizer {
+  /** DOS programs end a text with this. */
+  private static final byte END_OF_FILE = 0x1a;
+
+  private final TextWindow text;
+  private final Dialect dialect;
+  private final Grid grid;
+  private final FieldScanner scanner;
+  private final boolean simple;
+  private final byte delimiter;
+  private final long delimiters;
+  private final byte quote;
+  private long ordinal;
+  private boolean unterminated;
+
+  Tokenizer(TextWindow text, Dialect dialect, Grid grid) {
+    this.text = text;
+    this.dialect = dialect;
+    this.grid = grid;
+    this.scanner = new FieldScanner(text, dialect, grid);
+    this.simple = dialect.delimiter.length == 1 && dialect.escape.length == 0;
+    this.delimiter = dialect.delimiter[0];
+    this.delimiters = Words.pattern(delimiter);
+    this.quote = dialect.quote.length == 0 ? (byte) ' ' : dialect.quote[0];
+  }
+
+  /** Whether the last row ran to the end of the text. */
+  boolean unterminated() {
+    return unterminated;
+  }
+
+  /** Reads a record, a blank row or a comment; false if the window does not hold all of it. */
+  boolean readRecord() {
+    byte[] bytes = text.bytes();
+    int start = text.skipMark(text.position());
+    if (Dialect.isAt(dialect.comment, bytes, start)
+        || (bytes[start] == END_OF_FILE && start + 1 == text.limit())) {
+      return skipLine(start);
+    }
+    scanner.startRecord();
+    int end = readFields(bytes, start);
+    if (end - start > Limits.FIELD_BYTES) {
+      checkFieldLengths();
+    }
+    if (!text.isSettled(end)) {
+      grid.truncate(grid.rows());
+      return false;
+    }
+    ordinal++;
+    if (isBlank()) {
+      grid.truncate(grid.rows());
+    } else {
+      grid.endRow(text.line(), ordinal, start, end, scanner.defect());
+      unterminated = end == text.limit();
+    }
+    text.movePast(end, scanner.lineEnds());
+    return true;
+  }
+
+  private int readFields(byte[] bytes, int start) {
+    int mostCells = grid.cells() + Limits.COLUMNS;
+    int step = dialect.delimiter.length;
+    for (int at = start; ; at += step) {
+      at = simple ? readField(bytes, at) : scanner.read(at);
+      if (grid.cells() > mostCells) {
+        dropSurplusField();
+      }
+      if (bytes[at] != delimiter) {
+        return at;
+      }
+    }
+  }
+
+  /** Takes the common field, which has no quote or space at its edges, and hands on any other. */
+  private int readField(byte[] bytes, int start) {
+    int end = Words.findOrControl(bytes, start, delimiters);
+    byte stop = bytes[end];
+    if (stop == delimiter || TextWindow.isLineEnd(stop)) {
+      if (end == start) {
+        grid.add(start, end, Cells.NULL);
+        return end;
+      }
+      byte first = bytes[start];
+      if (first != quote && first != ' ' && bytes[end - 1] != ' ') {
+        grid.add(start, end, Cells.TEXT);
+        return end;
+      }
+    }
+    return scanner.read(start);
+  }
+
+  /** Spreadsheets may pad a row with thousands of separators, which are no columns. */
+  private void dropSurplusField() {
+    if (!grid.isEmpty(grid.cells() - 1)) {
+      throw Limits.tooManyColumns(text.line());
+    }
+    grid.dropLastCell();
+  }
+
+  private void checkFieldLengths() {
+    for (int cell = grid.firstCell(grid.rows()); cell < grid.cells(); cell++) {
+      if (grid.end(cell) - grid.start(cell) > Limits.FIELD_BYTES) {
+        throw Limits.fieldTooLong(text.line());
+      }
+    }
+  }
+
+  private boolean isBlank() {
+    for (int cell = grid.firstCell(grid.rows()); cell < grid.cells(); cell++) {
+      if (grid.kind(cell) != Cells.NULL) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean skipLine(int start) {
+    int end = text.findLineEnd(start);
+    if (!text.isSettled(end)) {
+      return false;
+    }
+    ordinal++;
+    text.movePast(end, 0);
+    return true;
+  }
+}

@@ -1,0 +1,131 @@
+package dev.landfall.daemon.format.detect;
+
+import dev.landfall.daemon.config.FormatConfig.Kind;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.format.Content;
+import dev.landfall.daemon.format.NotDataException;
+import dev.landfall.daemon.format.RawReader;
+import dev.landfall.daemon.format.ReadHints;
+import dev.landfall.daemon.format.archive.Compression;
+import dev.landfall.daemon.format.archive.Expansion;
+import dev.landfall.daemon.format.archive.Zip;
+import dev.landfall.daemon.format.binary.BinaryFormats;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.io.UncheckedIOException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the reader for one file, or for one entry of an archive, layer by layer. */
+final class Detection {
+  private static final int MOST_LAYERS = 4;
+
+  /** A guess that sizes the first buffer. */
+  private static final int USUAL_EXPANSION = 4;
+
+  private interface Bytes {
+    InputStream open() throws IOException;
+  }
+
+  private final String path;
+  private final ReadHints hints;
+  private final Expansion expansion;
+  private final Resources resources = new Resources();
+  private FileName name;
+  private int layers;
+
+  /** The file itself, for as long as no layer has been taken off. */
+  private @Nullable Content plain;
+
+  Detection(String path, ReadHints hints, Expansion expansion, int layers) {
+    this.path = path;
+    this.name = FileName.of(path);
+    this.hints = hints;
+    this.expansion = expansion;
+    this.layers = layers;
+  }
+
+  RawReader open(Content content) {
+    plain = content;
+    return open(content::open, content.size());
+  }
+
+  private RawReader open(Bytes bytes, long size) {
+    if (name.isNeverData()) {
+      throw name.unknown();
+    }
+    boolean opened = false;
+    try {
+      RawReader reader = resources.add(detect(resources.add(bytes.open()), size));
+      opened = true;
+      return new OwningReader(reader, resources, plain == null);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } finally {
+      if (!opened) {
+        resources.close();
+      }
+    }
+  }
+
+  private RawReader detect(InputStream source, long size) throws IOException {
+    PushbackInputStream in = new PushbackInputStream(source, Signature.LENGTH);
+    byte[] head = in.readNBytes(Signature.LENGTH);
+    if (head.length == 0) {
+      throw new NotDataException("empty");
+    }
+    in.unread(head);
+    Compression compression = Compression.of(head);
+    if (compression != null) {
+      enterLayer();
+      plain = null;
+      name = name.unpacked();
+      return detect(resources.add(compression.unpack(in, expansion)), size * USUAL_EXPANSION);
+    }
+    if (Signature.isZip(head)) {
+      return openZip(seekable(in));
+    }
+    Kind binary = Signature.binaryKind(head);
+    if (binary != null) {
+      checkType(binary);
+      return BinaryFormats.open(binary, seekable(in));
+    }
+    return new TextDetection(name, hints).open(in, head, size);
+  }
+
+  private RawReader openZip(Content content) throws IOException {
+    enterLayer();
+    Zip zip =
+        resources.add(new Zip(resources.add(content.openRanges()), content.size(), expansion));
+    return new ZipReader(
+        zip.names(),
+        entry ->
+            new Detection(entry, hints, expansion, layers)
+                .open(() -> zip.open(entry), Math.min(zip.size(entry), Integer.MAX_VALUE)));
+  }
+
+  private Content seekable(InputStream in) throws IOException {
+    if (plain == null) {
+      return resources.add(ScratchFile.copyOf(in, path, hints.scratch()));
+    }
+    resources.close();
+    return plain;
+  }
+
+  private void checkType(Kind found) {
+    Kind configured = hints.format().type();
+    if (configured != null && configured != found) {
+      throw new BadFileException(
+          "the file is %s, but format.type is %s; set it to auto to mix formats"
+              .formatted(found, configured)
+              .toLowerCase(Locale.ROOT));
+    }
+  }
+
+  private void enterLayer() {
+    if (++layers > MOST_LAYERS) {
+      throw new BadFileException("packed more than " + MOST_LAYERS + " times over; unpack it");
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package dev.landfall.daemon.format.detect;
+
+import dev.landfall.daemon.format.Content;
+import dev.landfall.daemon.format.NotDataException;
+import dev.landfall.daemon.format.RawReader;
+import dev.landfall.daemon.format.ReadHints;
+import dev.landfall.daemon.format.archive.Expansion;
+
+/** Opens a file of any format. */
+public final class Formats {
+  private Formats() {}
+
+  /**
+   * Detects the format and opens its reader. Plain and compressed text is opened once and read
+   * once.
+   *
+   * @throws NotDataException if the file is empty or of no known format
+   * @throws BadFileException if it cannot be read as what it is
+   * @throws UncheckedIOException if the content, or the scratch folder, fails
+   */
+  public static RawReader open(Content content, ReadHints hints) {
+    if (content.size() == 0) {
+      throw new NotDataException("empty");
+    }
+    return new Detection(content.path(), hints, new Expansion(content.size()), 0).open(content);
+  }
+}

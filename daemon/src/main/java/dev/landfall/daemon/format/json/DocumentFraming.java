@@ -1,0 +1,122 @@
+package dev.landfall.daemon.format.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.format.Limits;
+import dev.landfall.daemon.format.text.TextWindow;
+import java.io.IOException;
+
+/**
+ * Records in documents of any layout: each document is a record or an array of them, or has that
+ * array at a pointer. After a syntax error there is no telling where the next record starts, so it
+ * fails the file.
+ */
+final class DocumentFraming implements Framing {
+  private final TextWindow text;
+  private final Records records;
+  private final String pointer;
+  private final WindowStream stream;
+  private final JsonParser parser;
+  private boolean inArray;
+  private boolean found;
+  private long documents;
+  private boolean sawArray;
+
+  /** The pointer is empty for the document itself. */
+  DocumentFraming(TextWindow text, Records records, String pointer) throws IOException {
+    this.text = text;
+    this.records = records;
+    this.pointer = pointer;
+    this.stream = new WindowStream(text);
+    this.parser = Parsers.of(stream);
+  }
+
+  @Override
+  public boolean advance() throws IOException {
+    try {
+      JsonToken token = parser.nextToken();
+      if (token == null) {
+        text.moveTo(text.limit());
+        return false;
+      }
+      take(token);
+      return true;
+    } catch (JsonProcessingException e) {
+      int line = (e.getLocation() == null ? parser.currentLocation() : e.getLocation()).getLineNr();
+      throw new BadFileException(
+          "line " + line + ": broken JSON: " + Parsers.explain(e) + "; correct the file", e);
+    }
+  }
+
+  private void take(JsonToken token) throws IOException {
+    if (inArray) {
+      inArray = token != JsonToken.END_ARRAY;
+      if (inArray) {
+        readRecord();
+      }
+    } else if (!pointer.isEmpty()) {
+      seek(token);
+    } else if (token == JsonToken.START_ARRAY) {
+      inArray = true;
+      sawArray = true;
+    } else {
+      documents++;
+      readRecord();
+    }
+  }
+
+  private void seek(JsonToken token) throws IOException {
+    if (token.isStructStart()) {
+      String path = parser.getParsingContext().pathAsPointer().toString();
+      if (token == JsonToken.START_ARRAY && path.equals(pointer)) {
+        inArray = true;
+        found = true;
+      } else if (!pointer.startsWith(path + "/")) {
+        parser.skipChildren();
+      }
+    }
+    if (parser.getParsingContext().inRoot()) {
+      if (!found) {
+        throw new BadFileException(
+            "line "
+                + parser.currentLocation().getLineNr()
+                + ": the document has no array at "
+                + pointer
+                + "; check format.records");
+      }
+      found = false;
+    }
+  }
+
+  private void readRecord() throws IOException {
+    long start = Parsers.tokenStart(parser);
+    stream.hold(start);
+    try {
+      int length = records.parse(parser, start, text.line());
+      records.keep(text.bytes(), text.position(), text.position() + length, text.line());
+    } catch (BadFileException e) {
+      boolean large = text.limit() - text.position() > Limits.FIELD_BYTES;
+      throw large && documents == 1
+          ? new BadFileException(e.getMessage() + ", or set format.records to the array of rows", e)
+          : e;
+    }
+    stream.release();
+  }
+
+  @Override
+  public boolean canGrow() {
+    return pointer.isEmpty() && !sawArray;
+  }
+
+  @Override
+  public boolean cutOff() {
+    return false;
+  }
+
+  @Override
+  public void close() throws IOException {
+    parser.close();
+  }
+}

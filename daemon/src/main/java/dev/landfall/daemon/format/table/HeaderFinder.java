@@ -1,0 +1,158 @@
+package dev.landfall.daemon.format.table;
+
+import dev.landfall.daemon.format.grid.Grid;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the header among the first rows of a file. */
+final class HeaderFinder {
+  private static final int SAMPLE_ROWS = 100;
+
+  private final Grid grid;
+  private final int rows;
+  private final boolean anyWidth;
+  private final int usualWidth;
+  private final int usualExtent;
+  private final int usualIndent;
+  private final int widestExtent;
+
+  /** With {@code anyWidth}, rows may be shorter than their header. */
+  HeaderFinder(Grid grid, boolean anyWidth) {
+    this.grid = grid;
+    this.rows = Math.min(grid.rows(), SAMPLE_ROWS);
+    this.anyWidth = anyWidth;
+    this.usualWidth = commonest(grid::width);
+    this.usualExtent = commonest(grid::extent);
+    this.usualIndent = -commonest(row -> -grid.indent(row));
+    int widest = 0;
+    for (int row = 0; row < rows; row++) {
+      if (anyWidth || grid.width(row) == usualWidth) {
+        widest = Math.max(widest, grid.extent(row));
+      }
+    }
+    this.widestExtent = widest;
+  }
+
+  int find(@Nullable Predicate<String> knownColumn) {
+    int byLooks = byLooks();
+    return knownColumn == null ? byLooks : byNames(knownColumn, byLooks);
+  }
+
+  private int byNames(Predicate<String> knownColumn, int byLooks) {
+    int best = byLooks;
+    int most = matches(best, knownColumn);
+    // A row below one that mostly matches is data or a repeat, whatever it holds.
+    int end = most * 2 > Math.max(Look.filled(grid, best), span(usualExtent)) ? best : rows;
+    for (int row = 0; row < end; row++) {
+      int matches = matches(row, knownColumn);
+      // One value that happens to be a column's name does not make a header of its row.
+      boolean convincing = matches > 1 || row < byLooks || matches == Look.filled(grid, row);
+      if (matches > most && convincing) {
+        best = row;
+        most = matches;
+      }
+    }
+    return best;
+  }
+
+  private int matches(int row, Predicate<String> knownColumn) {
+    int matches = 0;
+    for (String text : new HashSet<>(grid.texts(row))) {
+      matches += !text.isEmpty() && knownColumn.test(text) ? 1 : 0;
+    }
+    return matches;
+  }
+
+  /** A padded title is all text too, so a row that spans the data goes before one that does not. */
+  private int byLooks() {
+    int row = firstOfNames(Math.max(span(usualExtent), span(widestExtent) / 2 + 1));
+    if (row < 0) {
+      row = firstOfNames(span(usualExtent) / 2 + 1);
+    }
+    if (row <= 0) {
+      return 0;
+    }
+    return hasValuesBelow(row) ? row : firstOverHalfFilled(row);
+  }
+
+  private int firstOfNames(int leastSpan) {
+    for (int row = 0; row < rows; row++) {
+      int extent = grid.extent(row);
+      boolean fits = anyWidth || grid.width(row) == usualWidth || extent == usualExtent;
+      if (fits && span(extent) >= leastSpan && isNames(row) && !followsData(row)) {
+        return row;
+      }
+    }
+    return -1;
+  }
+
+  private boolean isNames(int row) {
+    int extent = grid.extent(row);
+    for (int position = 0; position < extent; position++) {
+      Look look = Look.of(grid, row, position);
+      if (look != Look.TEXT && !(look == Look.BLANK && position <= usualIndent)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Whether the row only interrupts the data, as when words stand in for its numbers. Two columns
+   * are too few to tell, since details above a table come as pairs.
+   */
+  private boolean followsData(int row) {
+    if (row < 2 || span(usualExtent) < 3 || grid.extent(row - 1) < usualExtent) {
+      return false;
+    }
+    int other = row + 1 < rows ? row + 1 : row - 1;
+    for (int position = 0; position < usualExtent; position++) {
+      if (Look.of(grid, row - 1, position) != Look.of(grid, other, position)) {
+        return false;
+      }
+    }
+    return Look.VALUE.countIn(grid, row - 1) > 0;
+  }
+
+  private boolean hasValuesBelow(int header) {
+    for (int row = header + 1; row < rows; row++) {
+      if (Look.VALUE.countIn(grid, row) > 0) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private int firstOverHalfFilled(int candidate) {
+    int row = 0;
+    while (row < candidate && Look.filled(grid, row) * 2 <= span(grid.extent(candidate))) {
+      row++;
+    }
+    return row;
+  }
+
+  private int span(int extent) {
+    return extent - usualIndent;
+  }
+
+  /** The greatest of the commonest values. */
+  private int commonest(IntUnaryOperator valueOfRow) {
+    int[] values = new int[rows];
+    Arrays.setAll(values, valueOfRow);
+    Arrays.sort(values);
+    int commonest = 0;
+    int most = 0;
+    int run = 0;
+    for (int i = 0; i < rows; i++) {
+      run = i > 0 && values[i] == values[i - 1] ? run + 1 : 1;
+      if (run >= most) {
+        most = run;
+        commonest = values[i];
+      }
+    }
+    return commonest;
+  }
+}

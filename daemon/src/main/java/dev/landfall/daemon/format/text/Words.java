@@ -1,0 +1,50 @@
+package dev.landfall.daemon.format.text;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+
+/** Searches bytes eight at a time. */
+public final class Words {
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final long ONES = 0x0101010101010101L;
+  private static final long HIGH_BITS = 0x8080808080808080L;
+  private static final long ABOVE_LINE_ENDS = ONES * ('\r' + 1);
+
+  private Words() {}
+
+  /** The pattern with which {@link #findOrControl} looks for this byte. */
+  public static long pattern(byte wanted) {
+    return ONES * (wanted & 0xff);
+  }
+
+  /**
+   * The first position from {@code from} that holds the pattern's byte or a control character up to
+   * CR. There must be one, with seven more bytes after it.
+   */
+  public static int findOrControl(byte[] bytes, int from, long pattern) {
+    for (int at = from; ; at += Long.BYTES) {
+      long word = (long) LONGS.get(bytes, at);
+      long difference = word ^ pattern;
+      // A borrow can only mark bytes above a true hit, so the lowest mark is exact.
+      long hits =
+          (((difference - ONES) & ~difference) | ((word - ABOVE_LINE_ENDS) & ~word)) & HIGH_BITS;
+      if (hits != 0) {
+        return at + (Long.numberOfTrailingZeros(hits) >>> 3);
+      }
+    }
+  }
+
+  /** The first position that is not ASCII, or {@code to}. */
+  static int skipAscii(byte[] bytes, int from, int to) {
+    int at = from;
+    while (at + Long.BYTES <= to && ((long) LONGS.get(bytes, at) & HIGH_BITS) == 0) {
+      at += Long.BYTES;
+    }
+    while (at < to && bytes[at] >= 0) {
+      at++;
+    }
+    return at;
+  }
+}
