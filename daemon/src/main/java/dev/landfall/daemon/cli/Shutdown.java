@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
 import org.slf4j.LoggerFactory;
 
@@ -16,6 +17,7 @@ final class Shutdown {
 
   private final CompletableFuture<Boolean> request = new CompletableFuture<>();
   private final CountDownLatch latch = new CountDownLatch(1);
+  private final AtomicBoolean signalled = new AtomicBoolean();
   private final IntConsumer halt;
   private volatile boolean patient = true;
 
@@ -48,8 +50,9 @@ final class Shutdown {
     patient = false;
   }
 
-  synchronized void signal(int number) {
-    if (!patient || requested()) {
+  /** Holds no lock, so that a second signal gets through while the first one's actions hang. */
+  void signal(int number) {
+    if (signalled.getAndSet(true) || !patient) {
       halt.accept(128 + number);
       return;
     }

@@ -88,6 +88,7 @@ public final class ConfigFile {
     tables.refuseIf(
         tables.entries().isEmpty(),
         "name at least one table, as in `shop.orders: {source: landing/orders}`");
+    TableSection.checkKeys(root.get("defaults"));
     Set<String> seen = new HashSet<>();
     List<TableConfig> configs = new ArrayList<>();
     tables

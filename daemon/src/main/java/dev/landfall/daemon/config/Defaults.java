@@ -18,7 +18,7 @@ final class Defaults {
   }
 
   /** {@code source: folder} is short for {@code source: {path: folder}}. */
-  static Setting expandSource(Setting table) {
+  private static Setting expandSource(Setting table) {
     Map<String, Setting> entries = new LinkedHashMap<>(table.entries());
     Setting source = table.get("source");
     if (source.isText()) {

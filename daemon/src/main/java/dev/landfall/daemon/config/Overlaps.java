@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 final class Overlaps {
   private static final Pattern PASSED_OVER = Pattern.compile("(^|/)([._]|~\\$)");
   private static final String WILDCARDS = "[*?\\[\\]{}\\\\]";
+  private static final List<String> WAREHOUSE_FILES =
+      List.of("*.parquet", "*.avro", "*.metadata.json", "*.puffin", "*.orc");
 
   private Overlaps() {}
 
@@ -27,7 +29,7 @@ final class Overlaps {
       requireOutside(root.get("state-dir"), stateDir, source, owner);
       requireDisposable(root, stateDir, source.path(), owner);
       requireDisposable(root, stateDir, source.moveTo(), "the archive of " + table.name());
-      if (placed) {
+      if (placed && mayMatchWarehouseFiles(source)) {
         requireOutside(
             root.get("catalog").get("warehouse"), requireNonNull(warehouse), source, owner);
       }
@@ -95,6 +97,12 @@ final class Overlaps {
     boolean sameRoot = "".equals(Locations.below(one.path(), other.path()));
     return selectors(one).stream()
         .anyMatch(a -> selectors(other).stream().anyMatch(b -> mayMatchAlike(a, b, sameRoot)));
+  }
+
+  private static boolean mayMatchWarehouseFiles(SourceConfig source) {
+    return selectors(source).stream()
+        .anyMatch(
+            glob -> WAREHOUSE_FILES.stream().anyMatch(name -> mayMatchAlike(glob, name, false)));
   }
 
   private static List<String> selectors(SourceConfig source) {

@@ -38,7 +38,7 @@ final class SourceSection {
           "follow-links");
 
   /** Options that name a local file, unless they hold its content. */
-  private static final Set<String> FILE_OPTIONS = Set.of("private-key", "known-hosts");
+  private static final Set<String> FILE_OPTIONS = Set.of("private-key", "known-hosts", "ca-file");
 
   private static final Pattern PART = Pattern.compile("\\{([^{}/]+)}");
 

@@ -76,7 +76,7 @@ final class TableSection {
         fingerprint);
   }
 
-  private static void checkKeys(Setting table) {
+  static void checkKeys(Setting table) {
     table
         .entries()
         .forEach(

@@ -26,8 +26,7 @@ public final class Log {
   private Log(Map<String, String> environment, PrintWriter err) {
     this.err = err;
     this.debug = !Set.of("", "0", "false").contains(environment.getOrDefault("LANDFALL_DEBUG", ""));
-    // Desktop sessions pass the variable on to their terminals.
-    this.journal = environment.containsKey("JOURNAL_STREAM") && !environment.containsKey("TERM");
+    this.journal = environment.containsKey("JOURNAL_STREAM");
   }
 
   /** Sends every logger of this process to {@code err} from now on. */

@@ -1,0 +1,77 @@
+package dev.landfall.daemon;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.daemon.cli.Main;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  /** By location, not by package, so that a class in a foreign package is seen too. */
+  private static final JavaClasses PRODUCT =
+      new ClassFileImporter()
+          .importUrls(
+              Stream.of(UsageException.class, Main.class)
+                  .map(type -> type.getProtectionDomain().getCodeSource().getLocation())
+                  .toList());
+
+  @Test
+  void theCatalogKnowsNothingOfTheDaemonYamlOrTheCommandLine() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.landfall.catalog..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("dev.landfall.daemon..", "org.snakeyaml..", "picocli..")
+        .check(PRODUCT);
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching("dev.landfall.(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void nothingDependsOnTheCommandLine() {
+    confine("dev.landfall.daemon.cli..", "dev.landfall.daemon.cli..");
+    confine("picocli..", "dev.landfall.daemon.cli..");
+  }
+
+  @Test
+  void onlyTheConfigurationKnowsYaml() {
+    confine("org.snakeyaml..", "dev.landfall.daemon.config..");
+  }
+
+  @Test
+  void onlySqlKnowsDuckDb() {
+    confine("org.duckdb..", "dev.landfall.daemon.sql..");
+  }
+
+  @Test
+  void noClassHidesInALibrarysPackage() {
+    classes().should().resideInAPackage("dev.landfall..").check(PRODUCT);
+  }
+
+  @Test
+  void namesSayWhatThingsDo() {
+    noClasses()
+        .should()
+        .haveNameMatching("(?i).*(util|utilitie|manager|helper)s?([.$].*)?")
+        .check(PRODUCT);
+  }
+
+  private static void confine(String used, String user) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(user)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(used)
+        .check(PRODUCT);
+  }
+}
