@@ -5,6 +5,7 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Set;
 import java.util.zip.CRC32;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.column.Encoding;
@@ -79,6 +80,10 @@ final class ChunkPages implements PageReader {
       valuesLeft -= count;
     }
     return skipped;
+  }
+
+  Set<Encoding> encodings() {
+    return chunk.getEncodings();
   }
 
   IntegrityException damaged(String how) {

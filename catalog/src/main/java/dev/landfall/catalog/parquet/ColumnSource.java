@@ -3,16 +3,43 @@ package dev.landfall.catalog.parquet;
 import dev.landfall.catalog.rows.Column;
 import java.util.Map;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.data.GenericDataUtil;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetReaders;
 import org.apache.iceberg.parquet.ParquetValueReader;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
 
 /** The cells of one top-level field in one row group, in order. */
 interface ColumnSource {
+  /**
+   * The quickest source for a field.
+   *
+   * @param stored the file's column of the same id, if it has one
+   */
   static ColumnSource of(
-      Types.NestedField field, MessageType schema, RowGroupPages pages, Map<Integer, ?> constants) {
+      Types.NestedField field,
+      org.apache.parquet.schema.@Nullable Type stored,
+      RowGroupPages pages,
+      Map<Integer, ?> constants) {
+    if (stored == null) {
+      if (field.isRequired() && field.initialDefault() == null) {
+        throw pages.damaged("it lacks the required column " + field.name());
+      }
+      return new Missing(
+          Column.repeating(
+              field.type(),
+              GenericDataUtil.internalToGeneric(field.type(), field.initialDefault()),
+              1));
+    }
+    MessageType schema = new MessageType("table", stored);
+    if (stored.isPrimitive()) {
+      ChunkPages chunk = pages.getPageReader(schema.getColumns().get(0));
+      if (FlatSource.reads(stored.asPrimitiveType(), chunk.encodings(), field.type())) {
+        return new FlatSource(field.type(), stored.asPrimitiveType(), chunk);
+      }
+    }
     ParquetValueReader<Record> reader =
         GenericParquetReaders.buildReader(new Schema(field), schema, constants);
     reader.setPageSource(pages);
@@ -28,6 +55,27 @@ interface ColumnSource {
   void read(Column into, int rows);
 
   void skip(long rows);
+
+  /** A field added since the file was written: one cell, for every row. */
+  record Missing(Column cell) implements ColumnSource {
+    @Override
+    public int ready() {
+      return Integer.MAX_VALUE;
+    }
+
+    @Override
+    public int width() {
+      return (int) cell.bytes();
+    }
+
+    @Override
+    public void read(Column into, int rows) {
+      into.addFrom(cell, new int[rows], 0, rows);
+    }
+
+    @Override
+    public void skip(long rows) {}
+  }
 
   /** Iceberg's own reader, for nested types and rare layouts. */
   record Boxed(ParquetValueReader<Record> reader) implements ColumnSource {

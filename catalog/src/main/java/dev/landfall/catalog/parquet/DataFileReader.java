@@ -47,7 +47,7 @@ public final class DataFileReader {
     Inheritance inheritance = new Inheritance(table, file, projection);
     InputFile input = table.io().newInputFile(file);
     String json = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
-    NameMapping mapping = json == null ? NameMapping.empty() : NameMappingParser.fromJson(json);
+    NameMapping mapping = json == null ? null : NameMappingParser.fromJson(json);
     Request request = new Request(inheritance.stored(), mapping, inheritance.constants(), wanted);
     Receiver completing =
         (rows, first) -> receiver.accept(inheritance.complete(rows, first), first);

@@ -24,7 +24,10 @@ public interface DataFileWriter extends Closeable {
       PartitionSpec spec,
       @Nullable StructLike partition,
       Map<String, String> properties) {
-    return new RecordFileWriter(file, schema, spec, partition, properties);
+    WriteSettings settings = new WriteSettings(properties);
+    return PageFileWriter.suits(schema) && settings.suitsPageWriter()
+        ? new PageFileWriter(file, schema, spec, partition, settings)
+        : new RecordFileWriter(file, schema, spec, partition, settings);
   }
 
   /** Appends the rows in order. Absent cells are written as nulls. */

@@ -1,12 +1,16 @@
 package dev.landfall.catalog.parquet;
 
 import dev.landfall.catalog.error.IntegrityException;
+import dev.landfall.catalog.error.UsageException;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.io.IOUtil;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.RangeReadable;
@@ -18,6 +22,7 @@ import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 import org.apache.parquet.schema.MessageType;
+import org.jspecify.annotations.Nullable;
 
 /** An open Parquet file: its footer, and ranges of its bytes. */
 final class ParquetInput implements Closeable {
@@ -47,12 +52,28 @@ final class ParquetInput implements Closeable {
     }
   }
 
-  /** The file's schema, with field ids from the mapping if it has none of its own. */
-  MessageType schema(NameMapping mapping) {
+  /** The top-level columns by field id, which come from the mapping if the file has none. */
+  Map<Integer, org.apache.parquet.schema.Type> columnsById(@Nullable NameMapping mapping) {
     MessageType schema = footer.getFileMetaData().getSchema();
-    return ParquetSchemaUtil.hasIds(schema)
-        ? schema
-        : ParquetSchemaUtil.applyNameMapping(schema, mapping);
+    if (!ParquetSchemaUtil.hasIds(schema)) {
+      if (mapping == null) {
+        // Engines differ here, between nulls and matching by position; a rewrite would fix a guess.
+        throw new UsageException(
+            "Cannot tell which columns "
+                + location
+                + " holds: it has no field ids. Set the table property "
+                + TableProperties.DEFAULT_NAME_MAPPING
+                + ".");
+      }
+      schema = ParquetSchemaUtil.applyNameMapping(schema, mapping);
+    }
+    Map<Integer, org.apache.parquet.schema.Type> columns = new HashMap<>();
+    for (org.apache.parquet.schema.Type column : schema.getFields()) {
+      if (column.getId() != null) {
+        columns.put(column.getId().intValue(), column);
+      }
+    }
+    return columns;
   }
 
   List<BlockMetaData> rowGroups() {

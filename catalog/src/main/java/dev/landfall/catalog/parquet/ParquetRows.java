@@ -5,11 +5,11 @@ import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
-import org.apache.parquet.schema.MessageType;
 
 /** Reads a Parquet file as batches, holding one page of each column at a time. */
 final class ParquetRows {
@@ -24,7 +24,7 @@ final class ParquetRows {
       InputFile input, Request request, Predicate<BlockMetaData> test, Receiver receiver)
       throws IOException {
     try (ParquetInput file = new ParquetInput(input)) {
-      MessageType schema = file.schema(request.mapping());
+      Map<Integer, org.apache.parquet.schema.Type> columns = file.columnsById(request.mapping());
       long first = 0;
       for (BlockMetaData group : file.rowGroups()) {
         long end = first + group.getRowCount();
@@ -32,7 +32,10 @@ final class ParquetRows {
           RowGroupPages pages = new RowGroupPages(file, group, first, request.fields().size());
           List<ColumnSource> sources =
               request.fields().stream()
-                  .map(field -> ColumnSource.of(field, schema, pages, request.constants()))
+                  .map(
+                      field ->
+                          ColumnSource.of(
+                              field, columns.get(field.fieldId()), pages, request.constants()))
                   .toList();
           readGroup(sources, first, end, request, receiver);
         }

@@ -4,7 +4,9 @@ import dev.landfall.catalog.rows.RowBatch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -16,9 +18,11 @@ import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Iceberg's own writer, a record at a time. */
+/** Iceberg's own writer, a record at a time, for what {@link PageFileWriter} does not do. */
 final class RecordFileWriter implements DataFileWriter {
   private final DataWriter<Record> writer;
   private final GenericRecord record;
@@ -28,7 +32,8 @@ final class RecordFileWriter implements DataFileWriter {
       Schema schema,
       PartitionSpec spec,
       @Nullable StructLike partition,
-      Map<String, String> properties) {
+      WriteSettings settings) {
+    Map<String, String> properties = settings.properties();
     record = GenericRecord.create(schema);
     try {
       writer =
@@ -36,10 +41,9 @@ final class RecordFileWriter implements DataFileWriter {
               .schema(schema)
               .withSpec(spec)
               .withPartition(partition)
-              .set(TableProperties.PARQUET_COMPRESSION, "zstd")
+              .setAll(withoutUuidStatistics(schema))
               .setAll(properties)
-              .metricsConfig(
-                  org.apache.iceberg.MetricsConfig.from(properties, schema, SortOrder.unsorted()))
+              .metricsConfig(MetricsConfig.from(properties, schema, SortOrder.unsorted()))
               .createWriterFunc(GenericParquetWriter::create)
               .build();
     } catch (IOException e) {
@@ -48,7 +52,8 @@ final class RecordFileWriter implements DataFileWriter {
   }
 
   @Override
-  public void write(RowBatch rows) {
+  public void write(RowBatch batch) {
+    RowBatch rows = Conformity.conform(batch, record.struct().fields());
     for (int row = 0; row < rows.size(); row++) {
       for (int i = 0; i < rows.columns().size(); i++) {
         record.set(i, rows.column(i).get(row));
@@ -66,6 +71,18 @@ final class RecordFileWriter implements DataFileWriter {
   public DataFile finish() {
     close();
     return writer.toDataFile();
+  }
+
+  /** Bounds that this writer gave UUIDs could make a filter skip rows; see {@link UuidTally}. */
+  private static Map<String, String> withoutUuidStatistics(Schema schema) {
+    return TypeUtil.indexById(schema.asStruct()).values().stream()
+        .filter(field -> field.type().typeId() == Type.TypeID.UUID)
+        .collect(
+            Collectors.toMap(
+                field ->
+                    TableProperties.PARQUET_COLUMN_STATS_ENABLED_PREFIX
+                        + schema.findColumnName(field.fieldId()),
+                field -> "false"));
   }
 
   @Override

@@ -15,7 +15,7 @@ import org.roaringbitmap.RoaringBitmap;
  */
 record Request(
     List<Types.NestedField> fields,
-    NameMapping mapping,
+    @Nullable NameMapping mapping,
     Map<Integer, ?> constants,
     @Nullable RoaringBitmap wanted) {
   /** The first wanted position at or after this one, or {@link Long#MAX_VALUE}. */

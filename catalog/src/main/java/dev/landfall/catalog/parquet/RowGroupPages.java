@@ -1,5 +1,6 @@
 package dev.landfall.catalog.parquet;
 
+import dev.landfall.catalog.error.IntegrityException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +40,10 @@ final class RowGroupPages implements PageReadStore {
     }
     int sharers = column.getPath().length > 1 ? chunks.size() : fields;
     return new ChunkPages(file, chunk, Math.max(8 << 10, BUFFER_BYTES / Math.max(8, sharers)));
+  }
+
+  IntegrityException damaged(String how) {
+    return file.damaged(how);
   }
 
   @Override
