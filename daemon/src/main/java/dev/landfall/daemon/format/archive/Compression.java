@@ -62,7 +62,8 @@ public enum Compression {
               .setInputStream(in)
               .setDecompressConcatenated(true)
               .get();
-      case ZSTD -> new ZstdInputStreamNoFinalizer(in).setLongMax(ZSTD_WINDOW_BITS);
+      case ZSTD ->
+          new ZstdInputStreamNoFinalizer(new LastByteApart(in)).setLongMax(ZSTD_WINDOW_BITS);
       case BZIP2 -> new BZip2CompressorInputStream(in, true);
       case XZ -> new XZInputStream(in, XZ_MEMORY_KIB);
     };

@@ -10,6 +10,8 @@ import dev.landfall.daemon.format.archive.Compression;
 import dev.landfall.daemon.format.archive.Expansion;
 import dev.landfall.daemon.format.archive.Zip;
 import dev.landfall.daemon.format.binary.BinaryFormats;
+import dev.landfall.daemon.format.sheet.Workbook;
+import dev.landfall.daemon.format.table.TableReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -98,6 +100,13 @@ final class Detection {
     enterLayer();
     Zip zip =
         resources.add(new Zip(resources.add(content.openRanges()), content.size(), expansion));
+    if (Workbook.isIn(zip)) {
+      checkType(Kind.XLSX);
+      return TableReader.open(resources.add(new Workbook(zip).rows(hints)), hints);
+    }
+    if (name.kind() == Kind.XLSX) {
+      throw new BadFileException("a zip archive, but no workbook; save it as xlsx");
+    }
     return new ZipReader(
         zip.names(),
         entry ->

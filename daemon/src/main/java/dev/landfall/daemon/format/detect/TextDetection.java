@@ -62,8 +62,7 @@ record TextDetection(FileName name, ReadHints hints) {
     try {
       return new TextWindow(in, charset, size, RowBatch.TARGET_BYTES);
     } catch (BadFileException e) {
-      boolean notText = e.getCause() != null && !(e.getCause() instanceof IOException);
-      throw !expected && notText && !name.promisesData() ? name.unknown() : e;
+      throw !expected && !name.promisesData() ? name.unknown() : e;
     }
   }
 

@@ -1,0 +1,65 @@
+package dev.landfall.daemon.format.sheet;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.HexFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The text of a cell's value, as its author would write it. */
+final class CellText {
+  /** Characters that XML cannot hold, as {@code _x000D_}. Half a surrogate pair stays as it is. */
+  private static final Pattern ESCAPE =
+      Pattern.compile(
+          "_x([dD][89abAB]\\p{XDigit}{2})__x([dD][c-fC-F]\\p{XDigit}{2})_"
+              + "|_x((?![dD][89a-fA-F])\\p{XDigit}{4})_");
+
+  private static final Pattern SHORT_NUMBER = Pattern.compile("-?(?:0|[1-9]\\d*)(?:\\.\\d+)?");
+  private static final MathContext SHOWN_DIGITS = new MathContext(15);
+  private static final int LONGEST_NUMBER = 400;
+  private static final int MOST_PLAIN_ZEROS = 23;
+
+  private CellText() {}
+
+  static String unescape(String stored) {
+    if (!stored.contains("_x")) {
+      return stored;
+    }
+    return ESCAPE
+        .matcher(stored)
+        .replaceAll(
+            match ->
+                Matcher.quoteReplacement(
+                    match.group(3) != null
+                        ? unit(match.group(3))
+                        : unit(match.group(1)) + unit(match.group(2))));
+  }
+
+  /**
+   * In JSON's syntax; null if it is no number. Excel stores a typed 0.07 as 7.0000000000000007E-2,
+   * so the 15 digits that it shows are taken where they give the very same double.
+   */
+  static @Nullable String number(String stored) {
+    boolean brief = stored.length() <= SHOWN_DIGITS.getPrecision() || stored.indexOf('.') < 0;
+    if (brief && SHORT_NUMBER.matcher(stored).matches()) {
+      return stored;
+    }
+    if (stored.length() > LONGEST_NUMBER) {
+      return null;
+    }
+    try {
+      BigDecimal exact = new BigDecimal(stored);
+      BigDecimal shown = exact.round(SHOWN_DIGITS);
+      BigDecimal value =
+          (shown.doubleValue() == exact.doubleValue() ? shown : exact).stripTrailingZeros();
+      return Math.abs(value.scale()) <= MOST_PLAIN_ZEROS ? value.toPlainString() : value.toString();
+    } catch (NumberFormatException | ArithmeticException e) {
+      return null;
+    }
+  }
+
+  private static String unit(String hex) {
+    return String.valueOf((char) HexFormat.fromHexDigits(hex));
+  }
+}
