@@ -8,11 +8,16 @@ import java.util.BitSet;
 import java.util.List;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.bytes.BytesInput;
+import org.apache.parquet.bytes.HeapByteBufferAllocator;
 import org.apache.parquet.column.Encoding;
+import org.apache.parquet.column.ParquetProperties;
 import org.apache.parquet.column.page.DictionaryPage;
 import org.apache.parquet.column.page.PageWriter;
 import org.apache.parquet.column.statistics.SizeStatistics;
 import org.apache.parquet.column.statistics.Statistics;
+import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
+import org.apache.parquet.hadoop.ParquetFileWriter;
+import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.PrimitiveType;
 
 /** Cuts one column of one row group into pages, and gives each its levels and statistics. */
@@ -21,6 +26,7 @@ final class ChunkWriter {
   private final PrimitiveType type;
   private final boolean optional;
   private final WriteSettings settings;
+  private final ColumnChunkPageWriteStore store;
   private final PageWriter pages;
   private final Tally tally;
   private final ValueEncoder values;
@@ -28,15 +34,19 @@ final class ChunkWriter {
   private int rows;
   private long endedPlainBytes;
 
-  ChunkWriter(
-      Types.NestedField field,
-      PrimitiveType type,
-      WriteSettings settings,
-      Tally tally,
-      PageWriter pages) {
+  ChunkWriter(Types.NestedField field, PrimitiveType type, WriteSettings settings, Tally tally) {
     this.type = type;
     this.settings = settings;
-    this.pages = pages;
+    // A store to itself, so that each column can have its own compression level.
+    MessageType alone = new MessageType("column", type);
+    store =
+        new ColumnChunkPageWriteStore(
+            settings.compressor(field),
+            alone,
+            HeapByteBufferAllocator.getInstance(),
+            ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
+            true);
+    pages = store.getPageWriter(alone.getColumns().get(0));
     this.tally = tally;
     optional = field.isOptional();
     values =
@@ -124,7 +134,7 @@ final class ChunkWriter {
     rows = 0;
   }
 
-  void endChunk() throws IOException {
+  void flushTo(ParquetFileWriter file) throws IOException {
     endPage();
     try (Scratch scratch = Scratch.borrow()) {
       Bytes page = scratch.emptyPage();
@@ -135,6 +145,7 @@ final class ChunkWriter {
         pages.writeDictionaryPage(new DictionaryPage(copy, entries, Encoding.PLAIN_DICTIONARY));
       }
     }
+    store.flushToFileWriter(file);
   }
 
   private void addWithNulls(Column column, int from, int to) {

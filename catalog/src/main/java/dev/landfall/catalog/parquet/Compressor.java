@@ -5,25 +5,20 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Set;
-import java.util.zip.Deflater;
 import java.util.zip.GZIPOutputStream;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.compression.CompressionCodecFactory.BytesInputCompressor;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
-import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.Snappy;
 
 /** Compresses pages by calling the codecs directly, sparing Hadoop's set-up and streams. */
-record Compressor(CompressionCodecName codec, @Nullable Integer level)
-    implements BytesInputCompressor {
+record Compressor(CompressionCodecName codec, int level) implements BytesInputCompressor {
   static final Set<CompressionCodecName> CODECS =
       Set.of(
           CompressionCodecName.UNCOMPRESSED,
           CompressionCodecName.ZSTD,
           CompressionCodecName.SNAPPY,
           CompressionCodecName.GZIP);
-
-  private static final int ZSTD_LEVEL = 1;
 
   @Override
   public BytesInput compress(BytesInput page) throws IOException {
@@ -50,7 +45,7 @@ record Compressor(CompressionCodecName codec, @Nullable Integer level)
 
   private BytesInput zstd(byte[] page, int start, int length) {
     try (Scratch scratch = Scratch.borrow()) {
-      return BytesInput.from(scratch.zstd(page, start, length, level == null ? ZSTD_LEVEL : level));
+      return BytesInput.from(scratch.zstd(page, start, length, level));
     }
   }
 
@@ -61,7 +56,7 @@ record Compressor(CompressionCodecName codec, @Nullable Integer level)
 
   private BytesInput gzip(byte[] page, int start, int length) throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
-    try (OutputStream gzip = new Gzip(out, level == null ? Deflater.DEFAULT_COMPRESSION : level)) {
+    try (OutputStream gzip = new Gzip(out, level)) {
       gzip.write(page, start, length);
     }
     return BytesInput.from(out);

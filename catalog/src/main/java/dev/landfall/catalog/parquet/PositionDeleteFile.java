@@ -134,6 +134,7 @@ public final class PositionDeleteFile {
                 }
               });
     }
+    properties.put(TableProperties.PARQUET_DICT_ENCODING_ENABLED_COLUMN_PREFIX + "pos", "false");
     // A shortened bound on the path would make the file apply to its whole partition.
     properties.put(TableProperties.DEFAULT_WRITE_METRICS_MODE, "full");
     return properties;

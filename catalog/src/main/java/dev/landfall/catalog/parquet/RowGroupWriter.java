@@ -6,10 +6,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import org.apache.iceberg.types.Types;
-import org.apache.parquet.bytes.HeapByteBufferAllocator;
-import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ParquetProperties;
-import org.apache.parquet.hadoop.ColumnChunkPageWriteStore;
 import org.apache.parquet.hadoop.ParquetFileWriter;
 import org.apache.parquet.schema.MessageType;
 
@@ -19,7 +15,6 @@ final class RowGroupWriter {
   private static final int OPEN_PAGE_BYTES = WriteSettings.ROW_GROUP_BYTES / 2;
 
   private final WriteSettings settings;
-  private final ColumnChunkPageWriteStore store;
   private final List<ChunkWriter> chunks = new ArrayList<>();
   private long rows;
 
@@ -29,23 +24,10 @@ final class RowGroupWriter {
       WriteSettings settings,
       List<Tally> tallies) {
     this.settings = settings;
-    store =
-        new ColumnChunkPageWriteStore(
-            settings.compressor(),
-            schema,
-            HeapByteBufferAllocator.getInstance(),
-            ParquetProperties.DEFAULT_COLUMN_INDEX_TRUNCATE_LENGTH,
-            true);
-    List<ColumnDescriptor> columns = schema.getColumns();
     for (int i = 0; i < fields.size(); i++) {
-      ColumnDescriptor column = columns.get(i);
       chunks.add(
           new ChunkWriter(
-              fields.get(i),
-              column.getPrimitiveType(),
-              settings,
-              tallies.get(i),
-              store.getPageWriter(column)));
+              fields.get(i), schema.getType(i).asPrimitiveType(), settings, tallies.get(i)));
     }
   }
 
@@ -79,11 +61,10 @@ final class RowGroupWriter {
   }
 
   void flushTo(ParquetFileWriter file) throws IOException {
-    for (ChunkWriter chunk : chunks) {
-      chunk.endChunk();
-    }
     file.startBlock(rows);
-    store.flushToFileWriter(file);
+    for (ChunkWriter chunk : chunks) {
+      chunk.flushTo(file);
+    }
     file.endBlock();
   }
 

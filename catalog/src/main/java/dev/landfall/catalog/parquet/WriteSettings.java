@@ -21,6 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.zip.Deflater;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.parquet.hadoop.metadata.CompressionCodecName;
@@ -55,6 +57,7 @@ final class WriteSettings {
   final int pageRows;
   private final int dictionaryBytes;
   private final CompressionCodecName codec;
+  private final @Nullable Integer level;
   private final Map<String, String> properties;
 
   WriteSettings(Map<String, String> table) {
@@ -70,6 +73,7 @@ final class WriteSettings {
     } catch (IllegalArgumentException e) {
       throw invalid(PARQUET_COMPRESSION, "zstd, snappy, gzip, lz4_raw or uncompressed");
     }
+    level = parseLevel();
   }
 
   /** All the properties, for Iceberg's own writer. */
@@ -81,12 +85,19 @@ final class WriteSettings {
   boolean suitsPageWriter() {
     return Compressor.CODECS.contains(codec)
         && dictionaryBytes <= BytesDictionary.MAX_BYTES
-        && (level() != null || !properties.containsKey(PARQUET_COMPRESSION_LEVEL))
+        && (level != null || !properties.containsKey(PARQUET_COMPRESSION_LEVEL))
         && properties.keySet().stream().allMatch(this::isHonoured);
   }
 
-  Compressor compressor() {
-    return new Compressor(codec, level());
+  /**
+   * Unless the table sets a level, zstd has its usual 3 for text, where that pays, and 1 for
+   * numbers, where 3 takes up to twice as long for a few per cent.
+   */
+  Compressor compressor(Types.NestedField field) {
+    Type.TypeID type = field.type().typeId();
+    int zstd = type == Type.TypeID.STRING || type == Type.TypeID.BINARY ? 3 : 1;
+    int usual = codec == CompressionCodecName.ZSTD ? zstd : Deflater.DEFAULT_COMPRESSION;
+    return new Compressor(codec, level == null ? usual : level);
   }
 
   /** How large a column's dictionary may grow; 0 if it is to have none. */
@@ -105,10 +116,10 @@ final class WriteSettings {
   }
 
   /** Null if there is none, or only Hadoop knows it, as it does gzip's by name. */
-  private @Nullable Integer level() {
-    String level = value(PARQUET_COMPRESSION_LEVEL);
-    return level.matches(codec == CompressionCodecName.GZIP ? "\\d" : "-?\\d{1,6}")
-        ? Integer.valueOf(level)
+  private @Nullable Integer parseLevel() {
+    String text = value(PARQUET_COMPRESSION_LEVEL);
+    return text.matches(codec == CompressionCodecName.GZIP ? "\\d" : "-?\\d{1,6}")
+        ? Integer.valueOf(text)
         : null;
   }
 

@@ -20,8 +20,11 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -125,6 +128,62 @@ class PageFileWriterTest {
       assertThat(TestTables.readStock(table, file, Expressions.equal("key", key)))
           .contains(List.of(key));
     }
+  }
+
+  @Test
+  void proseStaysWithinATenthOfThatSizeToo() {
+    Random random = new Random(1);
+    List<String> words =
+        Stream.generate(() -> Long.toString(random.nextLong() >>> (20 + random.nextInt(35)), 36))
+            .limit(5000)
+            .toList();
+    Supplier<String> sentence =
+        () ->
+            Stream.generate(() -> words.get((int) Math.pow(5000, random.nextDouble()) - 1))
+                .limit(15)
+                .collect(Collectors.joining(" "));
+    Table table = TestTables.create(SIMPLE);
+    RowBatch rows =
+        TestTables.batch(
+            SIMPLE,
+            LongStream.range(0, 20_000)
+                .mapToObj(i -> row(i, sentence.get()))
+                .toArray(Object[][]::new));
+    long stock = TestTables.write(TestTables.openStock(table, Map.of()), rows).fileSizeInBytes();
+    assertThat(TestTables.write(TestTables.open(table, Map.of()), rows).fileSizeInBytes())
+        .isLessThan(stock * 11 / 10);
+  }
+
+  @Test
+  void aNestedSchemaHasTheSameDefaultsAndProperties() throws IOException {
+    Table table =
+        TestTables.create(
+            new Schema(
+                required(1, "id", Types.LongType.get()),
+                optional(2, "tags", Types.ListType.ofRequired(3, Types.LongType.get()))));
+    RowBatch rows =
+        TestTables.batch(
+            table.schema(),
+            LongStream.range(0, 2000)
+                .mapToObj(i -> row(i, List.of(i, -i)))
+                .toArray(Object[][]::new));
+    DataFile file =
+        TestTables.write(
+            TestTables.open(
+                table,
+                Map.of(
+                    TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+                    "9000",
+                    TableProperties.DEFAULT_WRITE_METRICS_MODE,
+                    "counts")),
+            rows);
+
+    assertThat(rowGroups(table, file))
+        .hasSizeGreaterThan(2)
+        .allMatch(group -> group.getColumns().get(0).getCodec().name().equals("ZSTD"));
+    assertThat(file.valueCounts()).containsEntry(1, 2000L);
+    assertThat(file.lowerBounds()).isEmpty();
+    assertThat(TestTables.read(table, file, table.schema())).isEqualTo(TestTables.lists(rows));
   }
 
   @Test
