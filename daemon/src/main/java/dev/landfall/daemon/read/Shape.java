@@ -3,8 +3,10 @@ package dev.landfall.daemon.read;
 import dev.landfall.daemon.config.FormatConfig;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The user's columns of a table, without those that Landfall adds, and what is known about them.
@@ -13,11 +15,39 @@ import org.apache.iceberg.types.Type;
  *
  * @param untyped paths that are {@code string} only because they have held nothing but nulls
  * @param dateOrders by path, what earlier files showed
+ * @param pending what {@link RowReader#grow} has seen of the batch in hand; no part of equality
  */
 public record Shape(
-    List<Field> fields, Set<String> untyped, Map<String, FormatConfig.DateOrder> dateOrders) {
+    List<Field> fields,
+    Set<String> untyped,
+    Map<String, FormatConfig.DateOrder> dateOrders,
+    Pending pending) {
   /** The shape of a table that has no column yet. */
   public static final Shape EMPTY = new Shape(List.of(), Set.of(), Map.of());
+
+  /** The shape of a table as it is committed. */
+  public Shape(
+      List<Field> fields, Set<String> untyped, Map<String, FormatConfig.DateOrder> dateOrders) {
+    this(fields, untyped, dateOrders, Pending.NONE);
+  }
+
+  /** The columns' names, in order. */
+  public List<String> names() {
+    return fields.stream().map(Field::name).toList();
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Shape that
+        && fields.equals(that.fields)
+        && untyped.equals(that.untyped)
+        && dateOrders.equals(that.dateOrders);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(fields, untyped, dateOrders);
+  }
 
   /** One column. */
   public record Field(String name, Type type, boolean required, Origin origin) {}

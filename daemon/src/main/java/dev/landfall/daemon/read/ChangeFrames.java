@@ -1,0 +1,131 @@
+package dev.landfall.daemon.read;
+
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.daemon.cdc.OperationColumn;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.format.RawReader;
+import dev.landfall.daemon.typing.JsonNodes;
+import dev.landfall.daemon.typing.Values;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes changes of rows: takes the operation column out, rejects rows without an operation or a
+ * key, and fails a file that lacks a column which merging needs.
+ */
+final class ChangeFrames implements Frames {
+  private final Frames source;
+  private final MergeConfig merge;
+  private final @Nullable OperationColumn operation;
+
+  private final Set<String> names = new LinkedHashSet<>();
+  private boolean anyWrite;
+
+  ChangeFrames(Frames source, MergeConfig merge, @Nullable OperationColumn operation) {
+    this.source = source;
+    this.merge = merge;
+    this.operation = operation;
+  }
+
+  @Override
+  public @Nullable Frame next() {
+    Frame frame = source.next();
+    if (frame == null) {
+      if (anyWrite) {
+        requireColumns(List.copyOf(names));
+      }
+      return null;
+    }
+    if (!source.facts().tabular()) {
+      names.addAll(frame.names);
+    } else if (frame.names.size() > frame.fromPath.size()) {
+      requireColumns(frame.names);
+    }
+    if (operation != null) {
+      takeOperations(frame, operation);
+    }
+    anyWrite |= !names.isEmpty() && !frame.writes().isEmpty();
+    for (String key : merge.key()) {
+      rejectBlankKeys(frame, key);
+    }
+    return frame;
+  }
+
+  /** Records with fields of their own lack a column only if none of them has it. */
+  private void requireColumns(List<String> present) {
+    merge.key().forEach(name -> require(present, name, "key"));
+    merge.sequenceBy().forEach(name -> require(present, name, "sequence-by"));
+    if (operation != null && operation.isRequired()) {
+      require(present, operation.name(), "cdc");
+    }
+  }
+
+  private static void require(List<String> present, String name, String setting) {
+    if (Names.find(present, name) < 0) {
+      throw new BadFileException(
+          "it has no column "
+              + name
+              + ", which `"
+              + setting
+              + "` needs; its columns are "
+              + Growth.listed(present)
+              + ". If it goes by another name, use `rename`");
+    }
+  }
+
+  private void takeOperations(Frame frame, OperationColumn column) {
+    int position = column.position(frame.names);
+    if (position < 0 && column.whenBlank() != null) {
+      return;
+    }
+    Values values = position < 0 ? null : frame.columns.remove(position);
+    String name = position < 0 ? Names.normalize(column.name()) : frame.names.remove(position);
+    for (int row = 0; row < frame.size; row++) {
+      Operation asked = values == null ? null : column.read(values, row);
+      if (asked != null) {
+        frame.operations[row] = asked;
+      } else if (frame.fault(row) == null) {
+        anyWrite = !names.isEmpty();
+        frame.reject(
+            row,
+            name,
+            column.unknown(
+                values == null || values.isBlank(row) ? null : JsonNodes.text(values.node(row))));
+      }
+    }
+  }
+
+  /** Before any type is chosen, so that a row of totals has no say in one. */
+  private static void rejectBlankKeys(Frame frame, String key) {
+    int position = Names.find(frame.names, key);
+    Values values = position < 0 ? null : frame.columns.get(position);
+    for (int row = 0; row < frame.size; row++) {
+      if ((values == null || values.isBlank(row)) && frame.operations[row] != Operation.TRUNCATE) {
+        String name = position < 0 ? Names.normalize(key) : frame.names.get(position);
+        frame.reject(row, name, nullKey(name));
+      }
+    }
+  }
+
+  static String nullKey(String column) {
+    return "the key column " + column + " is null";
+  }
+
+  @Override
+  public RawReader.Facts facts() {
+    return source.facts();
+  }
+
+  @Override
+  public long filtered() {
+    return source.filtered();
+  }
+
+  @Override
+  public void close() {
+    source.close();
+  }
+}

@@ -1,0 +1,116 @@
+package dev.landfall.daemon.read;
+
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.daemon.cdc.Dms;
+import dev.landfall.daemon.cdc.OperationColumn;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.Content;
+import dev.landfall.daemon.format.RawReader;
+import dev.landfall.daemon.format.ReadHints;
+import dev.landfall.daemon.format.detect.Formats;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The passes over one file for one shape. */
+final class FileReading {
+  private final TableConfig config;
+  private final Content content;
+  private final Map<String, String> pathColumns;
+  private final Shape shape;
+  private final long afterLine;
+  private final @Nullable OperationColumn operation;
+  private final ReadHints hints;
+  private int framesFitted;
+
+  FileReading(
+      TableConfig config,
+      Path scratch,
+      Content content,
+      Map<String, String> pathColumns,
+      Shape shape,
+      long afterLine) {
+    this.config = config;
+    this.content = content;
+    this.pathColumns = pathColumns;
+    this.shape = shape;
+    this.afterLine = afterLine;
+    operation = OperationColumn.of(config.merge(), content.path());
+    MergeConfig.Cdc cdc = config.merge().cdc();
+    UnaryOperator<List<String>> positional =
+        firstRow -> Dms.names(content.path(), config.format().names(), firstRow);
+    hints =
+        new ReadHints(
+            config.format(),
+            knownColumn(),
+            cdc == MergeConfig.Cdc.DMS ? positional : null,
+            cdc == MergeConfig.Cdc.DEBEZIUM,
+            scratch);
+  }
+
+  /** Only committed columns count, so that every pass over a file finds the same header. */
+  private @Nullable Predicate<String> knownColumn() {
+    List<String> names =
+        shape.fields().stream()
+            .filter(field -> !shape.pending().isNew(field))
+            .map(Shape.Field::name)
+            .toList();
+    Header header = new Header(config.rename());
+    return names.isEmpty() ? null : cell -> Names.find(names, header.name(cell)) >= 0;
+  }
+
+  Evidence survey(boolean sample) {
+    try (Frames frames = open()) {
+      return new Survey(config, shape).of(frames, sample, null);
+    }
+  }
+
+  /** Gives the sink all rows; or takes them back and returns null, if a survey is needed first. */
+  ReadResult.@Nullable Done pass(@Nullable Evidence evidence, RowSink sink) {
+    Fitting fitting = new Fitting(config, shape, evidence);
+    Delivery delivery = new Delivery(config, shape, afterLine, sink);
+    framesFitted = 0;
+    try (Frames frames = open()) {
+      if (!deliverAll(frames, fitting, delivery)
+          || fitting.mayBeForeign(frames.facts().tabular())) {
+        delivery.withdraw();
+        return null;
+      }
+      RawReader.Facts facts = frames.facts();
+      List<String> notices =
+          Stream.concat(facts.notices().stream(), fitting.notices().stream()).distinct().toList();
+      return new ReadResult.Done(facts, fitting.columns(), frames.filtered(), notices);
+    }
+  }
+
+  /** Whether the last pass gave up so early that a sample would show why. */
+  boolean gaveUpInHead() {
+    return framesFitted == 0;
+  }
+
+  /** Rows loaded earlier are fitted too: they may be what shows the file's decimal mark. */
+  private boolean deliverAll(Frames frames, Fitting fitting, Delivery delivery) {
+    for (Frame frame = frames.next(); frame != null; frame = frames.next()) {
+      RowBatch values = fitting.fit(frame);
+      if (values == null) {
+        return false;
+      }
+      framesFitted++;
+      delivery.rejectNulls(frame, values);
+      delivery.deliver(frame, values);
+    }
+    return true;
+  }
+
+  private Frames open() {
+    return new ChangeFrames(
+        new FileFrames(config, Formats.open(content, hints), pathColumns),
+        config.merge(),
+        operation);
+  }
+}

@@ -1,0 +1,234 @@
+package dev.landfall.daemon.read;
+
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.daemon.config.FormatConfig;
+import dev.landfall.daemon.config.FormatConfig.DateOrder;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.typing.Admission;
+import dev.landfall.daemon.typing.ColumnFitter;
+import dev.landfall.daemon.typing.Mark;
+import dev.landfall.daemon.typing.Misfit;
+import dev.landfall.daemon.typing.NameRules;
+import dev.landfall.daemon.typing.Reading;
+import dev.landfall.daemon.typing.Reading.Latitude;
+import dev.landfall.daemon.typing.Seen;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fits one file's frames to a shape, and rejects the rows that do not fit. Until the whole file has
+ * been surveyed, it gives up at the first value that could change a type or a spelling.
+ */
+final class Fitting {
+  private final TableConfig config;
+  private final Shape shape;
+  private final List<String> names;
+  private final @Nullable Evidence evidence;
+  private final boolean settled;
+  private final boolean dropsNew;
+  private final BitSet merging;
+  private final @Nullable ColumnFitter[] fitters;
+  private final BitSet present = new BitSet();
+  private final Set<String> notices = new LinkedHashSet<>();
+  private boolean shares;
+  private boolean writes;
+  private boolean gaveUp;
+
+  Fitting(TableConfig config, Shape shape, @Nullable Evidence evidence) {
+    this.config = config;
+    this.shape = shape;
+    this.evidence = evidence;
+    names = shape.names();
+    settled = evidence != null && evidence.whole;
+    // While the table is in the making, a late field of the first file is still one of its columns.
+    dropsNew =
+        config.newColumns() == TableConfig.NewColumns.IGNORE
+            && (settled || !shape.fields().stream().allMatch(shape.pending()::isNew));
+    merging = mergingColumns(config.merge(), names);
+    fitters = new ColumnFitter[names.size()];
+    if (evidence != null) {
+      notices.addAll(evidence.notices);
+    }
+  }
+
+  /** The positions of the key and the ordering columns, which are all that counts of a delete. */
+  static BitSet mergingColumns(MergeConfig merge, List<String> names) {
+    BitSet positions = new BitSet();
+    Stream.concat(merge.key().stream(), merge.sequenceBy().stream())
+        .mapToInt(name -> Names.find(names, name))
+        .filter(position -> position >= 0)
+        .forEach(positions::set);
+    return positions;
+  }
+
+  static Mark configuredMark(FormatConfig format) {
+    Character mark = format.decimalMark();
+    return mark == null ? Mark.PLAIN : mark == ',' ? Mark.COMMA : Mark.POINT;
+  }
+
+  /** All of the frame's rows, with null for what does not fit; null on giving up. */
+  @Nullable RowBatch fit(Frame frame) {
+    int[] sources = sources(frame);
+    BitSet sound = frame.sound();
+    List<Column> columns = new ArrayList<>(names.size());
+    for (int position = 0; position < names.size() && !gaveUp; position++) {
+      int source = sources[position];
+      columns.add(
+          source < 0 ? missing(position, frame.size) : column(position, source, frame, sound));
+    }
+    writes = writes || !frame.writes().isEmpty();
+    return gaveUp ? null : new RowBatch(columns, frame.size);
+  }
+
+  /** Whether the file, now read to its end, may be one that shares no column with the table. */
+  boolean mayBeForeign(boolean tabular) {
+    return !settled && !shares && (writes || tabular);
+  }
+
+  List<String> columns() {
+    return present.stream().mapToObj(names::get).toList();
+  }
+
+  Collection<String> notices() {
+    return notices;
+  }
+
+  /** For each column of the shape its position in the frame, or -1. */
+  private int[] sources(Frame frame) {
+    int[] targets = NameRules.match(names, frame.names);
+    int[] sources = new int[names.size()];
+    Arrays.fill(sources, -1);
+    for (int i = 0; i < targets.length; i++) {
+      String name = frame.names.get(i);
+      if (targets[i] >= 0) {
+        sources[targets[i]] = i;
+        present.set(targets[i]);
+        shares |= !frame.fromPath.contains(name);
+      } else if (!dropsNew || (!settled && alwaysJoins(name, frame))) {
+        giveUp("it has a column " + name + " that the table lacks");
+      }
+    }
+    return sources;
+  }
+
+  private boolean alwaysJoins(String name, Frame frame) {
+    return frame.fromPath.contains(name)
+        || !mergingColumns(config.merge(), List.of(name)).isEmpty()
+        || Names.find(List.copyOf(config.columns().keySet()), name) >= 0;
+  }
+
+  private void giveUp(String why) {
+    if (settled) {
+      throw new BadFileException(
+          why
+              + ", although a first reading did not show it; if the header is in doubt, set `format.skip-rows`");
+    }
+    gaveUp = true;
+  }
+
+  private Column missing(int position, int size) {
+    return ColumnFitter.missing(
+        shape.fields().get(position).type(), size, config.merge().partialUpdates());
+  }
+
+  private Column column(int position, int source, Frame frame, BitSet sound) {
+    Shape.Field field = shape.fields().get(position);
+    ColumnFitter fitter = fitters[position];
+    if (fitter == null) {
+      fitter =
+          new ColumnFitter(
+              field.name(),
+              field.type(),
+              reading(field, frame.names.get(source)),
+              config.merge().partialUpdates());
+      fitters[position] = fitter;
+    }
+    boolean unsure = field.origin() == Shape.Origin.PROVISIONAL || field.type().isNestedType();
+    return fitter.fit(
+        frame.columns.get(source),
+        frame.size,
+        (row, misfit, path, message) -> {
+          if (!sound.get(row)
+              || (frame.operations[row] != Operation.WRITE && !merging.get(position))) {
+            return true;
+          }
+          if (!settled && (unsure || misfit.open())) {
+            gaveUp = true;
+          } else if (misfit.equals(Misfit.DATE_IN_DOUBT)) {
+            throw Admission.dateInDoubt(path);
+          } else {
+            frame.reject(row, field.name(), message);
+          }
+          return !gaveUp;
+        });
+  }
+
+  private Reading reading(Shape.Field field, String nameInFile) {
+    Evidence.Column shown = evidence == null ? null : evidence.column(nameInFile);
+    Seen seen = shown == null ? Seen.NOTHING : shown.seen();
+    Latitude latitude =
+        switch (field.origin()) {
+          case FIXED -> Latitude.DECLARED;
+          case INFERRED -> Latitude.EXACT;
+          case PROVISIONAL -> settled ? Latitude.EXACT : Latitude.NONE;
+        };
+    explain(field, seen);
+    Mark mark = shown == null ? configuredMark(config.format()) : shown.mark();
+    return new Reading(
+        config.format(),
+        latitude,
+        mark,
+        path -> dateOrder(path, seen.at(path.substring(field.name().length()))),
+        shape.untyped(),
+        dropsNew,
+        notices::add);
+  }
+
+  private @Nullable DateOrder dateOrder(String path, Seen seen) {
+    DateOrder order =
+        config.format().dateOrder() == null ? seen.dateOrder() : config.format().dateOrder();
+    return order == null ? shape.dateOrders().get(path) : order;
+  }
+
+  /** Tells why a column whose type is chosen now is not what its values look like. */
+  private void explain(Shape.Field field, Seen seen) {
+    Pending.Column pending = shape.pending().columns.get(field.name());
+    if (pending == null
+        || (pending.stored() != null && !pending.untyped().contains(field.name()))) {
+      return;
+    }
+    if (field.type().typeId() != Type.TypeID.STRING) {
+      if (seen.lacksOffsets() && field.type().equals(Types.TimestampType.withZone())) {
+        notices.add(
+            "column "
+                + field.name()
+                + " has times with and without an offset; those without were read in "
+                + config.format().timeZone()
+                + ", as `format.time-zone` says");
+      }
+    } else if (seen.needsDateOrder() && !seen.isMix()) {
+      notices.add(
+          "column "
+              + field.name()
+              + " stays text, since its dates do not show whether the day or the month comes first; set `format.date-order` and run `reload --all` to have dates");
+    } else if (seen.needsDecimalMark()) {
+      notices.add(
+          "column "
+              + field.name()
+              + " stays text, since its numbers do not show whether a comma is the decimal mark; set `format.decimal-mark` and run `reload --all` to have numbers");
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package dev.landfall.daemon.read;
+
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.daemon.typing.Values;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Some rows on their way to a table: named columns without types yet, and each row's fate so far.
+ */
+final class Frame {
+  /** What is amiss with a rejected row. */
+  enum Flaw {
+    VALUE,
+    /** The record itself, so that fields may be missing or out of place. */
+    RECORD,
+    /** It sums up other rows, and stands for no key. */
+    TOTALS
+  }
+
+  /** Why a row is rejected. */
+  record Fault(@Nullable String column, String reason, Flaw flaw) {}
+
+  final int size;
+  final IntToLongFunction line;
+  final IntFunction<String> raw;
+  final Operation[] operations;
+
+  /** Normalised and renamed; the file's own first, then those of its path. */
+  final List<String> names = new ArrayList<>();
+
+  final List<Values> columns = new ArrayList<>();
+  final Set<String> fromPath = new HashSet<>();
+
+  private final @Nullable Fault[] faults;
+  private final BitSet faulty = new BitSet();
+
+  Frame(int size, IntToLongFunction line, IntFunction<String> raw) {
+    this.size = size;
+    this.line = line;
+    this.raw = raw;
+    operations = new Operation[size];
+    Arrays.fill(operations, Operation.WRITE);
+    faults = new Fault[size];
+  }
+
+  void add(String name, Values column) {
+    names.add(name);
+    columns.add(column);
+  }
+
+  /** A row is rejected once, for its first fault. */
+  void reject(int row, Fault fault) {
+    if (!faulty.get(row)) {
+      faulty.set(row);
+      faults[row] = fault;
+    }
+  }
+
+  void reject(int row, @Nullable String column, String reason) {
+    reject(row, new Fault(column, reason, Flaw.VALUE));
+  }
+
+  @Nullable Fault fault(int row) {
+    return faults[row];
+  }
+
+  boolean hasFaults() {
+    return !faulty.isEmpty();
+  }
+
+  /** The rows not rejected so far. */
+  BitSet sound() {
+    BitSet rows = new BitSet(size);
+    rows.set(0, size);
+    rows.andNot(faulty);
+    return rows;
+  }
+
+  /** The rows not rejected so far that are to be written. */
+  BitSet writes() {
+    BitSet rows = sound();
+    for (int row = 0; row < size; row++) {
+      if (operations[row] != Operation.WRITE) {
+        rows.clear(row);
+      }
+    }
+    return rows;
+  }
+}

@@ -1,0 +1,184 @@
+package dev.landfall.daemon.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.daemon.config.FormatConfig.DateOrder;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.format.Limits;
+import dev.landfall.daemon.typing.Admission;
+import dev.landfall.daemon.typing.Inference;
+import dev.landfall.daemon.typing.NameRules;
+import dev.landfall.daemon.typing.Seen;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one file's evidence into a shape. */
+final class Growth {
+  private static final int LISTED_NAMES = 12;
+
+  private final TableConfig config;
+  private final Shape before;
+  private final Predicate<String> holdsWideLongs;
+  private final List<Shape.Field> fields;
+  private final Set<String> untyped;
+  private final Map<String, DateOrder> dateOrders;
+  private final Pending pending;
+  private final Admission admission;
+
+  Growth(
+      TableConfig config,
+      TableConfig.NewColumns newColumns,
+      Shape before,
+      Predicate<String> holdsWideLongs) {
+    this.config = config;
+    this.before = before;
+    this.holdsWideLongs = holdsWideLongs;
+    fields = new ArrayList<>(before.fields());
+    untyped = new HashSet<>(before.untyped());
+    dateOrders = new HashMap<>(before.dateOrders());
+    pending =
+        new Pending(
+            new HashMap<>(before.pending().columns), new HashSet<>(before.pending().disputed));
+    // The first file makes the table, whatever the setting.
+    admission =
+        new Admission(
+            fields.isEmpty() ? TableConfig.NewColumns.ADD : newColumns,
+            before.untyped(),
+            dateOrders,
+            pending.disputed);
+  }
+
+  /** The grown shape. Each instance serves one call. */
+  Shape with(Evidence evidence) {
+    List<String> names = evidence.names();
+    int[] stored = NameRules.match(before.names(), names);
+    List<String> declaredNames = List.copyOf(config.columns().keySet());
+    int[] declared = NameRules.match(declaredNames, names);
+    BitSet merging = Fitting.mergingColumns(config.merge(), names);
+    requireSharedColumn(evidence, stored);
+    for (int i = 0; i < names.size(); i++) {
+      Evidence.Column column = evidence.columns.get(i);
+      if (stored[i] >= 0) {
+        update(stored[i], column.seen());
+      } else if (declared[i] >= 0) {
+        addDeclared(declaredNames.get(declared[i]), column);
+      } else if (column.fromPath() || merging.get(i) || admission.allowsNew(column.name())) {
+        add(
+            new Shape.Field(column.name(), Types.StringType.get(), false, Shape.Origin.PROVISIONAL),
+            null,
+            column.seen());
+      }
+    }
+    if (fields.size() > Limits.COLUMNS && fields.size() > before.fields().size()) {
+      throw new BadFileException(
+          "it would give the table more than "
+              + Limits.COLUMNS
+              + " columns; set `new-columns: ignore` to load the ones it has");
+    }
+    return new Shape(List.copyOf(fields), Set.copyOf(untyped), Map.copyOf(dateOrders), pending);
+  }
+
+  /** The first few names, for a message. */
+  static String listed(List<String> names) {
+    return names.isEmpty()
+        ? "none"
+        : String.join(", ", names.subList(0, Math.min(names.size(), LISTED_NAMES)))
+            + (names.size() > LISTED_NAMES ? ", ..." : "");
+  }
+
+  private void requireSharedColumn(Evidence evidence, int[] stored) {
+    List<String> own =
+        evidence.columns.stream()
+            .filter(column -> !column.fromPath())
+            .map(Evidence.Column::name)
+            .toList();
+    if (!evidence.substantial
+        || (fields.isEmpty() && !own.isEmpty())
+        || Arrays.stream(stored, 0, own.size()).anyMatch(position -> position >= 0)) {
+      return;
+    }
+    throw new BadFileException(
+        fields.isEmpty()
+            ? "its records have no fields"
+            : "it shares no column with the table: it has "
+                + listed(own)
+                + ", and the table has "
+                + listed(before.names())
+                + ". If it belongs here, use `rename`; if not, `source.exclude`");
+  }
+
+  private void addDeclared(String declaredName, Evidence.Column column) {
+    TableConfig.Declared declared = requireNonNull(config.columns().get(declaredName));
+    // Of order_id and orderid, the one that parts its words.
+    String normal = Names.normalize(declaredName);
+    String name = normal.length() > column.name().length() ? normal : column.name();
+    add(
+        new Shape.Field(name, declared.type(), declared.required(), Shape.Origin.FIXED),
+        declared.type(),
+        column.seen());
+  }
+
+  private void add(Shape.Field field, @Nullable Type declared, Seen seen) {
+    fields.add(field);
+    Seen admitted = admission.admit(field.name(), declared, seen);
+    choose(fields.size() - 1, new Pending.Column(true, declared, Set.of(), admitted));
+  }
+
+  private void update(int position, Seen seen) {
+    Shape.Field field = fields.get(position);
+    Pending.Column earlier =
+        pending.columns.getOrDefault(
+            field.name(),
+            new Pending.Column(
+                field.origin() == Shape.Origin.PROVISIONAL,
+                field.type(),
+                before.untyped(),
+                Seen.NOTHING));
+    Seen both = earlier.seen().and(admission.admit(field.name(), field.type(), seen));
+    if (!both.equals(earlier.seen())) {
+      choose(
+          position, new Pending.Column(earlier.isNew(), earlier.stored(), earlier.untyped(), both));
+    }
+  }
+
+  private void choose(int position, Pending.Column column) {
+    Shape.Field field = fields.get(position);
+    String name = field.name();
+    Inference inference =
+        new Inference(field.origin() != Shape.Origin.FIXED, column.untyped(), holdsWideLongs);
+    Type type = inference.type(name, column.stored(), column.seen());
+    requireOrdered(name, column, type);
+    pending.columns.put(name, column);
+    fields.set(position, new Shape.Field(name, type, field.required(), field.origin()));
+    untyped.removeIf(path -> path.equals(name) || path.startsWith(name + "."));
+    untyped.addAll(inference.untyped());
+  }
+
+  /** Text sorts 10 before 9, so an ordering column must not become text by accident. */
+  private void requireOrdered(String name, Pending.Column column, Type type) {
+    if (type.typeId() != Type.TypeID.STRING || Names.find(config.merge().sequenceBy(), name) < 0) {
+      return;
+    }
+    boolean chosenNow = column.stored() == null || column.untyped().contains(name);
+    if (chosenNow && column.seen().needsDateOrder() && column.seen().isMix()) {
+      throw Admission.dateInDoubt(name);
+    }
+    if (chosenNow ? column.seen().isMix() : !type.equals(column.stored())) {
+      throw new BadFileException(
+          "the `sequence-by` column "
+              + name
+              + " mixes kinds of value, as numbers or dates with other text, so its order is unknown; declare its type under `columns`, which rejects the rows that do not fit");
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.landfall.daemon.read;
+
+import dev.landfall.daemon.typing.Seen;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the files of an uncommitted batch have shown. A type is always chosen anew from the stored
+ * one and all of this, so it does not matter which file brought which value.
+ */
+public final class Pending {
+  static final Pending NONE = new Pending(Map.of(), Set.of());
+
+  /**
+   * One column that the batch has values for.
+   *
+   * @param stored its committed type; for a new column the declared one, or null
+   * @param untyped the paths that were untyped before the batch
+   */
+  record Column(boolean isNew, @Nullable Type stored, Set<String> untyped, Seen seen) {}
+
+  final Map<String, Column> columns;
+
+  /** Paths on whose order of day and month the files disagree. */
+  final Set<String> disputed;
+
+  Pending(Map<String, Column> columns, Set<String> disputed) {
+    this.columns = columns;
+    this.disputed = disputed;
+  }
+
+  /** Whether the batch in hand brings this column. */
+  boolean isNew(Shape.Field field) {
+    Column column = columns.get(field.name());
+    return column == null ? field.origin() == Shape.Origin.PROVISIONAL : column.isNew();
+  }
+}

@@ -1,0 +1,20 @@
+package dev.landfall.daemon.read;
+
+import dev.landfall.daemon.format.RawReader;
+import java.util.List;
+
+/** How the reading of a file ended. */
+public sealed interface ReadResult {
+  /**
+   * The sink has all of the file.
+   *
+   * @param columns the shape's names that the file has
+   * @param filtered the rows that the transform dropped
+   * @param notices all of the file's notices, the format's included
+   */
+  record Done(RawReader.Facts facts, List<String> columns, long filtered, List<String> notices)
+      implements ReadResult {}
+
+  /** The shape must take in this evidence first. What the sink got is void. */
+  record Outgrown(Evidence evidence) implements ReadResult {}
+}

@@ -1,0 +1,84 @@
+package dev.landfall.daemon.read;
+
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.format.Content;
+import java.io.Closeable;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads files into the shape of one table. Safe for many threads.
+ *
+ * <p>A file that fits the shape is read once. Otherwise {@link #read} returns evidence; the caller
+ * folds the evidence of a batch's files through {@link #grow}, in their order and starting from the
+ * committed shape, and reads again. With evidence of the whole file, that reading is the last.
+ */
+public final class RowReader implements Closeable {
+  private final TableConfig config;
+  private final Path scratch;
+
+  /** The scratch folder takes temporary files. */
+  public RowReader(TableConfig config, Path scratch) {
+    this.config = config;
+    this.scratch = scratch;
+  }
+
+  /**
+   * Streams a file's rows into the sink, if they fit the shape.
+   *
+   * @param known the evidence that this file gave last, which the shape has taken in
+   * @param afterLine rows that start on this line or before are passed over, and not counted
+   * @throws BadFileException if the file cannot be loaded
+   */
+  public ReadResult read(
+      Content content,
+      Map<String, String> pathColumns,
+      Shape shape,
+      @Nullable Evidence known,
+      long afterLine,
+      RowSink sink) {
+    FileReading file = new FileReading(config, scratch, content, pathColumns, shape, afterLine);
+    Evidence evidence = known;
+    boolean sample = known == null;
+    while (true) {
+      if (evidence != null || !shape.fields().isEmpty()) {
+        ReadResult.Done done = file.pass(evidence, sink);
+        if (done != null) {
+          return done;
+        }
+        sample = sample && evidence == null && file.gaveUpInHead();
+      }
+      evidence = file.survey(sample);
+      if (known != null || changes(shape, evidence)) {
+        return new ReadResult.Outgrown(
+            evidence.whole || shape.fields().isEmpty() ? evidence : file.survey(false));
+      }
+    }
+  }
+
+  /**
+   * The shape that also holds a file; an equal one if nothing changes. Pass on the very shape that
+   * this returns, since it remembers the batch's earlier files.
+   *
+   * @param holdsWideLongs whether the long column at a path may hold values beyond 2^53
+   * @throws BadFileException if the file cannot join the table
+   */
+  public Shape grow(Shape shape, Evidence evidence, Predicate<String> holdsWideLongs) {
+    return new Growth(config, config.newColumns(), shape, holdsWideLongs).with(evidence);
+  }
+
+  private boolean changes(Shape shape, Evidence evidence) {
+    try {
+      return !grow(shape, evidence, path -> false).equals(shape);
+    } catch (BadFileException e) {
+      // An earlier file of the batch may yet bring what is lacking.
+      return true;
+    }
+  }
+
+  @Override
+  public void close() {}
+}

@@ -1,0 +1,88 @@
+package dev.landfall.daemon.typing;
+
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.daemon.format.Cells;
+import dev.landfall.daemon.format.RawColumn;
+import java.util.List;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/** One column of a batch before it has the table's type. */
+public sealed interface Values {
+  Node node(int row);
+
+  /** Whether the row has no value here. */
+  boolean isBlank(int row);
+
+  /** Whether the row's record lacks the field. */
+  boolean isAbsent(int row);
+
+  static Values of(RawColumn column) {
+    return column instanceof RawColumn.Typed typed
+        ? new Typed(typed.values())
+        : new Text((Cells) column);
+  }
+
+  /** From a format without types. */
+  record Text(Cells cells) implements Values {
+    @Override
+    public Node node(int row) {
+      return switch (cells.kind(row)) {
+        case Cells.ABSENT -> Node.Blank.ABSENT;
+        case Cells.NULL -> Node.Blank.NULL;
+        case Cells.NESTED -> JsonNodes.parse(cells.buffer(), cells.start(row), cells.end(row));
+        default -> new Node.Scalar(cells.kind(row), cells.text(row));
+      };
+    }
+
+    @Override
+    public boolean isBlank(int row) {
+      return cells.kind(row) <= Cells.NULL;
+    }
+
+    @Override
+    public boolean isAbsent(int row) {
+      return cells.kind(row) == Cells.ABSENT;
+    }
+  }
+
+  /** From a format with types, or from SQL. */
+  record Typed(Column column) implements Values {
+    @Override
+    public Node node(int row) {
+      return column.isAbsent(row) ? Node.Blank.ABSENT : Node.of(column.type(), column.get(row));
+    }
+
+    @Override
+    public boolean isBlank(int row) {
+      return column.isNull(row);
+    }
+
+    @Override
+    public boolean isAbsent(int row) {
+      return column.isAbsent(row);
+    }
+  }
+
+  /**
+   * Put together value by value.
+   *
+   * @param type what the file's schema says, if it has one
+   */
+  record Nodes(List<Node> nodes, @Nullable Type type) implements Values {
+    @Override
+    public Node node(int row) {
+      return nodes.get(row);
+    }
+
+    @Override
+    public boolean isBlank(int row) {
+      return nodes.get(row) instanceof Node.Blank;
+    }
+
+    @Override
+    public boolean isAbsent(int row) {
+      return nodes.get(row) == Node.Blank.ABSENT;
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.landfall.daemon.typing;
+
+/** Fixed spellings, compared on bytes in any letter case. */
+public final class Words {
+  private Words() {}
+
+  /** Whether the bytes spell this lower-case ASCII word. */
+  public static boolean is(byte[] bytes, int start, int end, String word) {
+    if (end - start != word.length()) {
+      return false;
+    }
+    for (int i = start; i < end; i++) {
+      int c = bytes[i];
+      if ((c >= 'A' && c <= 'Z' ? c + 32 : c) != word.charAt(i - start)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether the bytes spell one of these lower-case ASCII words. */
+  public static boolean isAny(byte[] bytes, int start, int end, String[] words) {
+    for (String word : words) {
+      if (is(bytes, start, end, word)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether this is null in any column but a string column. */
+  public static boolean isNull(byte[] bytes, int start, int end) {
+    return switch (end - start) {
+      case 0 -> true;
+      case 1 -> bytes[start] == '-';
+      case 2 -> is(bytes, start, end, "na") || is(bytes, start, end, "\\n");
+      case 3 -> is(bytes, start, end, "n/a");
+      case 4 -> is(bytes, start, end, "null");
+      default -> false;
+    };
+  }
+
+  /** The infinity or NaN that the bytes spell, else 0. */
+  static double nonFinite(byte[] bytes, int start, int end) {
+    if (is(bytes, start, end, "nan")) {
+      return Double.NaN;
+    }
+    boolean negative = start < end && bytes[start] == '-';
+    int from = negative || (start < end && bytes[start] == '+') ? start + 1 : start;
+    if (is(bytes, from, end, "inf") || is(bytes, from, end, "infinity")) {
+      return negative ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+    }
+    return 0;
+  }
+}
