@@ -99,9 +99,7 @@ class PageFileWriterTest {
     Random random = new Random(seed);
     Table table = TestTables.create(RandomRows.schema(random));
     RowBatch rows = RandomRows.rows(table.schema(), 25_000, random);
-    long stock = TestTables.write(TestTables.openStock(table, Map.of()), rows).fileSizeInBytes();
-    assertThat(TestTables.write(TestTables.open(table, Map.of()), rows).fileSizeInBytes())
-        .isLessThan(stock * 11 / 10);
+    assertNearStockSize(table, rows);
   }
 
   @ParameterizedTest
@@ -149,9 +147,7 @@ class PageFileWriterTest {
             LongStream.range(0, 20_000)
                 .mapToObj(i -> row(i, sentence.get()))
                 .toArray(Object[][]::new));
-    long stock = TestTables.write(TestTables.openStock(table, Map.of()), rows).fileSizeInBytes();
-    assertThat(TestTables.write(TestTables.open(table, Map.of()), rows).fileSizeInBytes())
-        .isLessThan(stock * 11 / 10);
+    assertNearStockSize(table, rows);
   }
 
   @Test
@@ -333,6 +329,12 @@ class PageFileWriterTest {
           .hasMessageContaining("no space left");
       assertThatThrownBy(writer::finish).isInstanceOf(IllegalStateException.class);
     }
+  }
+
+  private static void assertNearStockSize(Table table, RowBatch rows) {
+    long stock = TestTables.write(TestTables.openStock(table, Map.of()), rows).fileSizeInBytes();
+    long ours = TestTables.write(TestTables.open(table, Map.of()), rows).fileSizeInBytes();
+    assertThat(ours).isLessThan(stock * 11 / 10);
   }
 
   private static Map<String, String> properties(Schema schema, Random random) {
