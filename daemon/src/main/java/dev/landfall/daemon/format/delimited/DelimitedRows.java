@@ -37,9 +37,7 @@ public final class DelimitedRows implements RowSource {
     }
     String stated = format.delimiter() != null ? format.delimiter() : announced;
     this.delimiter =
-        stated != null
-            ? stated
-            : new DelimiterFinder(text, format).find(expectedDelimiter).delimiter();
+        stated != null ? stated : new DelimiterFinder(text, format).delimiter(expectedDelimiter);
     this.tokenizer = new Tokenizer(text, new Dialect(delimiter, format), grid);
   }
 

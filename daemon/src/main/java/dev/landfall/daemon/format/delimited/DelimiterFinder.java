@@ -11,6 +11,7 @@ final class DelimiterFinder {
   private static final String CANDIDATES = "\t;|,";
 
   private static final int SAMPLE_ROWS = 100;
+  private static final int GLANCE_ROWS = 10;
   private static final int SAMPLE_BYTES = 1 << 18;
   private static final double FIRST_ROW_WEIGHT = 0.25;
   private static final double EXPECTED_WEIGHT = 0.01;
@@ -31,12 +32,27 @@ final class DelimiterFinder {
     this.format = format;
   }
 
+  /** As {@link #find}, but a plain file costs only a glance, which counts when files are small. */
+  String delimiter(String expected) {
+    int lineEnd = Math.min(text.findLineEnd(text.position()), sampleEnd());
+    String inFirstLine = "";
+    for (int i = 0; i < CANDIDATES.length(); i++) {
+      inFirstLine += occurs((byte) CANDIDATES.charAt(i), lineEnd) ? CANDIDATES.charAt(i) : "";
+    }
+    boolean plain =
+        inFirstLine.length() == 1 && measure(inFirstLine, expected, GLANCE_ROWS).share() == 1;
+    return plain ? inFirstLine : find(expected).delimiter();
+  }
+
   /** The best fit; one of width 1 with the expected delimiter if the text has a single column. */
   Fit find(String expected) {
     Fit best = new Fit(expected, 1, 0, 0, 0);
     for (int i = 0; i < CANDIDATES.length(); i++) {
       String candidate = CANDIDATES.substring(i, i + 1);
-      Fit fit = occurs((byte) candidate.charAt(0)) ? measure(candidate, expected) : best;
+      Fit fit =
+          occurs((byte) candidate.charAt(0), sampleEnd())
+              ? measure(candidate, expected, SAMPLE_ROWS)
+              : best;
       boolean farWider = fit.score() == best.score() && fit.width() > 2 * best.width();
       if (fit.score() > best.score() || (fit.score() > 0 && farWider)) {
         best = fit;
@@ -49,9 +65,8 @@ final class DelimiterFinder {
     return Math.min(text.limit(), text.position() + SAMPLE_BYTES);
   }
 
-  private boolean occurs(byte candidate) {
+  private boolean occurs(byte candidate, int end) {
     long pattern = Words.pattern(candidate);
-    int end = sampleEnd();
     int at = Words.findOrControl(text.bytes(), text.position(), pattern);
     while (at < end && text.bytes()[at] != candidate) {
       at = Words.findOrControl(text.bytes(), at + 1, pattern);
@@ -59,8 +74,8 @@ final class DelimiterFinder {
     return at < end;
   }
 
-  private Fit measure(String candidate, String expected) {
-    int[] widths = widths(new Dialect(candidate, format));
+  private Fit measure(String candidate, String expected, int sampleRows) {
+    int[] widths = widths(new Dialect(candidate, format), sampleRows);
     int width = usualWidth(widths);
     int first = 0;
     while (first < widths.length && widths[first] != width) {
@@ -100,13 +115,13 @@ final class DelimiterFinder {
   }
 
   /** Of the rows that are not blank. It forgives what the tokenizer would fail a file for. */
-  private int[] widths(Dialect dialect) {
+  private int[] widths(Dialect dialect, int sampleRows) {
     byte[] bytes = text.bytes();
     long delimiters = Words.pattern(dialect.delimiter[0]);
-    int[] widths = new int[SAMPLE_ROWS];
+    int[] widths = new int[sampleRows];
     int rows = 0;
     int end = sampleEnd();
-    for (int at = text.position(); at < end && rows < SAMPLE_ROWS; at++) {
+    for (int at = text.position(); at < end && rows < sampleRows; at++) {
       at = dialect.skipSpaces(bytes, at);
       if (TextWindow.isLineEnd(bytes[at]) || Dialect.isAt(dialect.comment, bytes, at)) {
         at = text.findLineEnd(at);

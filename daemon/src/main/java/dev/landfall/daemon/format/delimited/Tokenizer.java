@@ -73,7 +73,11 @@ final class Tokenizer {
     int mostCells = grid.cells() + Limits.COLUMNS;
     int step = dialect.delimiter.length;
     for (int at = start; ; at += step) {
-      at = simple ? readField(bytes, at) : scanner.read(at);
+      at = simple ? readPlainFields(bytes, at, mostCells) : at;
+      if (at < 0) {
+        return ~at;
+      }
+      at = scanner.read(at);
       if (grid.cells() > mostCells) {
         dropSurplusField();
       }
@@ -83,22 +87,32 @@ final class Tokenizer {
     }
   }
 
-  /** Takes the common field, which has no quote or space at its edges, and hands on any other. */
-  private int readField(byte[] bytes, int start) {
-    int end = Words.findOrControl(bytes, start, delimiters);
-    byte stop = bytes[end];
-    if (stop == delimiter || TextWindow.isLineEnd(stop)) {
-      if (end == start) {
-        grid.add(start, end, Cells.NULL);
-        return end;
-      }
-      byte first = bytes[start];
-      if (first != quote && first != ' ' && bytes[end - 1] != ' ') {
-        grid.add(start, end, Cells.TEXT);
-        return end;
+  /**
+   * Takes common fields, which have no quote or space at their edges. Gives the start of the first
+   * other one, or the complement of the record's end.
+   */
+  private int readPlainFields(byte[] bytes, int from, int mostCells) {
+    int start = from;
+    for (int block = from; grid.cells() + Words.BLOCK <= mostCells; block += Words.BLOCK) {
+      long marks = Words.markOrControl(bytes, block, delimiters);
+      for (; marks != 0; marks &= marks - 1) {
+        int end = block + Long.numberOfTrailingZeros(marks);
+        byte first = bytes[start];
+        byte stop = bytes[end];
+        if (first == quote
+            || first == ' '
+            || (end > start && bytes[end - 1] == ' ')
+            || (stop != delimiter && !TextWindow.isLineEnd(stop))) {
+          return start;
+        }
+        grid.add(start, end, end == start ? Cells.NULL : Cells.TEXT);
+        if (stop != delimiter) {
+          return ~end;
+        }
+        start = end + 1;
       }
     }
-    return scanner.read(start);
+    return start;
   }
 
   /** Spreadsheets may pad a row with thousands of separators, which are no columns. */

@@ -54,14 +54,13 @@ public final class Grid {
   }
 
   public void add(int start, int end, byte kind) {
-    if (cells == kinds.length) {
-      starts = Arrays.copyOf(starts, 2 * cells);
-      ends = Arrays.copyOf(ends, 2 * cells);
-      kinds = Arrays.copyOf(kinds, 2 * cells);
+    int cell = cells++;
+    if (cell == kinds.length) {
+      growCells();
     }
-    starts[cells] = start;
-    ends[cells] = end;
-    kinds[cells++] = kind;
+    starts[cell] = start;
+    ends[cell] = end;
+    kinds[cell] = kind;
   }
 
   public void set(int cell, int start, int end) {
@@ -198,6 +197,13 @@ public final class Grid {
   private static String quoted(String text) {
     boolean plain = text.chars().noneMatch(c -> c == ',' || c == '"' || c == '\n' || c == '\r');
     return plain ? text : '"' + text.replace("\"", "\"\"") + '"';
+  }
+
+  private void growCells() {
+    int capacity = 2 * kinds.length;
+    starts = Arrays.copyOf(starts, capacity);
+    ends = Arrays.copyOf(ends, capacity);
+    kinds = Arrays.copyOf(kinds, capacity);
   }
 
   private void growRows() {

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Chosen rows of a grid, column by column. Its arrays serve one batch after another. */
 public final class GridBatch implements RawBatch {
+  /** Rows are turned into columns a strip at a time, which stays in the nearest cache. */
+  private static final int STRIP_ROWS = 128;
+
   private final BitSet totals = new BitSet();
   private Grid grid = new Grid();
   private List<String> names = List.of();
@@ -51,8 +54,16 @@ public final class GridBatch implements RawBatch {
    */
   public void fillByPosition(List<String> columnNames, int[] positions, byte lacking) {
     prepare(columnNames);
-    for (int column = 0; column < positions.length; column++) {
-      fillColumn(column, positions[column], lacking);
+    for (int from = 0; from < size; from += STRIP_ROWS) {
+      int to = Math.min(size, from + STRIP_ROWS);
+      int evenWidth = evenWidth(from, to);
+      for (int column = 0; column < positions.length; column++) {
+        if (positions[column] < evenWidth) {
+          fillEvenly(column, grid.firstCell(rows[from]) + positions[column], evenWidth, from, to);
+        } else {
+          fillColumn(column, positions[column], lacking, from, to);
+        }
+      }
     }
   }
 
@@ -75,11 +86,38 @@ public final class GridBatch implements RawBatch {
     }
   }
 
-  private void fillColumn(int column, int position, byte lacking) {
+  /**
+   * The width of these rows if they all have the same and none is left out between them, else 0.
+   */
+  private int evenWidth(int from, int to) {
+    int width = grid.width(rows[from]);
+    for (int i = from + 1; i < to; i++) {
+      if (rows[i] != rows[i - 1] + 1 || grid.width(rows[i]) != width) {
+        return 0;
+      }
+    }
+    return width;
+  }
+
+  private void fillEvenly(int column, int firstCell, int width, int from, int to) {
     int[] columnStarts = starts[column];
     int[] columnEnds = ends[column];
     byte[] columnKinds = kinds[column];
-    for (int i = 0; i < size; i++) {
+    int[] cellStarts = grid.starts;
+    int[] cellEnds = grid.ends;
+    byte[] cellKinds = grid.kinds;
+    for (int i = from, cell = firstCell; i < to; i++, cell += width) {
+      columnStarts[i] = cellStarts[cell];
+      columnEnds[i] = cellEnds[cell];
+      columnKinds[i] = cellKinds[cell];
+    }
+  }
+
+  private void fillColumn(int column, int position, byte lacking, int from, int to) {
+    int[] columnStarts = starts[column];
+    int[] columnEnds = ends[column];
+    byte[] columnKinds = kinds[column];
+    for (int i = from; i < to; i++) {
       int row = rows[i];
       int cell = grid.firstCell(row) + position;
       if (cell < grid.firstCell(row + 1)) {

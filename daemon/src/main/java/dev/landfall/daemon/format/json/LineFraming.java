@@ -19,6 +19,7 @@ final class LineFraming implements Framing {
   private final Records records;
   private @Nullable JsonParser running;
   private int runStart;
+  private boolean afterBrokenLine;
   private boolean cutOff;
 
   LineFraming(TextWindow text, Records records) {
@@ -45,11 +46,30 @@ final class LineFraming implements Framing {
     while (start < end && isSpace(bytes[end - 1])) {
       end--;
     }
-    if (start < end && !readRunning(start, end)) {
-      readAlone(start, end, lineEnd);
+    if (start < end) {
+      readLine(start, end, lineEnd);
     }
     text.movePast(lineEnd, 0);
     return true;
+  }
+
+  private void readLine(int start, int end, int lineEnd) throws IOException {
+    boolean indented = isSpace(text.bytes()[text.position()]);
+    if (indented && afterBrokenLine) {
+      // It may well be an object, but one from inside a record that was laid out over lines.
+      reject("broken JSON: this goes on from the line above; give each record one line", lineEnd);
+      return;
+    }
+    afterBrokenLine = false;
+    if (!readRunning(start, end)) {
+      Records.Mark mark = records.mark();
+      String fault = parseLine(start, end);
+      if (fault != null) {
+        records.reset(mark);
+        reject(fault, lineEnd);
+        afterBrokenLine = !indented;
+      }
+    }
   }
 
   private boolean readRunning(int start, int end) throws IOException {
@@ -77,14 +97,9 @@ final class LineFraming implements Framing {
     }
   }
 
-  private void readAlone(int start, int end, int lineEnd) throws IOException {
-    Records.Mark mark = records.mark();
-    String fault = parseLine(start, end);
-    if (fault != null) {
-      records.reset(mark);
-      records.keepBroken(text.bytes(), text.position(), lineEnd, text.line(), fault);
-      cutOff = lineEnd == text.limit();
-    }
+  private void reject(String fault, int lineEnd) {
+    records.keepBroken(text.bytes(), text.position(), lineEnd, text.line(), fault);
+    cutOff = lineEnd == text.limit();
   }
 
   private @Nullable String parseLine(int start, int end) throws IOException {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * always stands at the limit, so that a scan for a line end needs no other bound.
  */
 public final class TextWindow {
-  private static final int PADDING = 16;
+  private static final int PADDING = Words.BLOCK;
   private static final int SLACK = 1 << 16;
   private static final long LINE_FEEDS = Words.pattern((byte) '\n');
 

@@ -6,6 +6,9 @@ import java.nio.ByteOrder;
 
 /** Searches bytes eight at a time. */
 public final class Words {
+  public static final int BLOCK = Long.SIZE;
+
+  private static final long GATHER_HIGH_BITS = 0x0002040810204081L;
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long ONES = 0x0101010101010101L;
@@ -36,11 +39,31 @@ public final class Words {
     }
   }
 
+  /**
+   * A bit for each of the {@link #BLOCK} bytes from here, set where {@link #findOrControl} would
+   * stop. Stepping through bits spares the mispredicted branch that ends each search.
+   */
+  public static long markOrControl(byte[] bytes, int from, long pattern) {
+    long marks = 0;
+    for (int offset = 0; offset < BLOCK; offset += Long.BYTES) {
+      long word = (long) LONGS.get(bytes, from + offset);
+      long difference = word ^ pattern;
+      long other = ((difference & ~HIGH_BITS) + ~HIGH_BITS) | difference;
+      long printable = ((word | HIGH_BITS) - ABOVE_LINE_ENDS) | word;
+      marks |= (((~(other & printable) & HIGH_BITS) * GATHER_HIGH_BITS) >>> 56) << offset;
+    }
+    return marks;
+  }
+
   /** The first position that is not ASCII, or {@code to}. */
   static int skipAscii(byte[] bytes, int from, int to) {
     int at = from;
-    while (at + Long.BYTES <= to && ((long) LONGS.get(bytes, at) & HIGH_BITS) == 0) {
-      at += Long.BYTES;
+    for (; at + 4 * Long.BYTES <= to; at += 4 * Long.BYTES) {
+      long half = (long) LONGS.get(bytes, at) | (long) LONGS.get(bytes, at + 8);
+      long otherHalf = (long) LONGS.get(bytes, at + 16) | (long) LONGS.get(bytes, at + 24);
+      if (((half | otherHalf) & HIGH_BITS) != 0) {
+        break;
+      }
     }
     while (at < to && bytes[at] >= 0) {
       at++;

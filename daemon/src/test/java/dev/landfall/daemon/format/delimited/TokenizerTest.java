@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.format.grid.Grid;
 import dev.landfall.daemon.format.text.TextWindow;
@@ -50,6 +51,8 @@ class TokenizerTest {
       List<Row> expected = new ArrayList<>();
       for (CsvRecord record :
           CsvReader.builder()
+              .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+              .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
               .fieldSeparator(delimiter.length() > 1 ? '~' : delimiter.charAt(0))
               .ofCsvRecord(delimiter.length() > 1 ? csv.replace(delimiter, "~") : csv)) {
         expected.add(
@@ -64,11 +67,10 @@ class TokenizerTest {
   }
 
   private static List<String> records(Random random, String delimiter) {
-    int width = 2;
     List<String> records = new ArrayList<>();
     for (int row = random.nextInt(12); row >= 0; row--) {
       List<String> fields = new ArrayList<>();
-      for (int i = 0; i < width; i++) {
+      for (int i = 2 + random.nextInt(12); i > 0; i--) {
         fields.add(field(random, delimiter));
       }
       // A row of bare separators is blank here, and a record to FastCSV.

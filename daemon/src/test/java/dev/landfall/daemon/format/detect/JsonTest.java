@@ -94,6 +94,14 @@ class JsonTest extends ReadingTest {
   }
 
   @Test
+  void anIndentedRecordFarDownAmongLinesGivesNoRowOfItsParts() {
+    var result =
+        read.of("a.jsonl", "{\"a\":1}\n".repeat(300) + "{\"a\":[\n  {\"b\":2}\n]}\n{\"a\":3}\n");
+    assertThat(result.rejectedLines()).containsExactly(301L, 302L, 303L);
+    assertThat(result.rows()).hasSize(301).endsWith("3");
+  }
+
+  @Test
   void elementsOfAnArrayKeepTheirLines() {
     var result = read.of("a.json", "[\n{\"a\":\n1},\n5,\"x\",\n{}]\n");
     assertThat(result.lines()).containsExactly(2L, 4L, 4L, 5L);
