@@ -99,7 +99,8 @@ final class SheetRows implements RowSource {
     while (openWidth() < position) {
       grid.add(0, 0, Cells.NULL);
     }
-    int start = arena.add(text.array(), text.position(), text.limit());
+    int start = arena.allocate(text.remaining());
+    text.get(text.position(), arena.bytes(), start, text.remaining());
     grid.add(start, arena.size(), cell.kind());
   }
 
