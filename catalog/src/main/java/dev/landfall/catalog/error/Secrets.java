@@ -88,6 +88,11 @@ public final class Secrets {
     return !name.equals("private-key") && SECRET_KEY.matcher(name).find();
   }
 
+  /** Whether the address has a password before its host. */
+  public static boolean hasPassword(String uri) {
+    return URI_PASSWORD.matcher(uri).find();
+  }
+
   /** The text without known secrets, passwords in addresses, or secret parameters. */
   public static String redact(String text) {
     String safe = text;

@@ -3,6 +3,7 @@ package dev.landfall.catalog.open;
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.storage.AwsSettings;
 import dev.landfall.catalog.storage.Failures;
 import dev.landfall.catalog.storage.Locations;
 import dev.landfall.catalog.storage.RoutingFileIO;
@@ -26,11 +27,22 @@ public final class Catalogs {
    */
   public static Catalog open(CatalogSettings settings) {
     rememberSecrets(settings);
+    if (settings.warehouse() != null && Secrets.hasPassword(settings.warehouse())) {
+      throw new UsageException(
+          "catalog.warehouse holds a password, which would be written into every table's metadata. Put it in catalog.properties.");
+    }
+    if (settings.properties().keySet().stream().anyMatch(key -> key.startsWith("s3."))) {
+      AwsSettings.check(settings.properties(), "catalog.properties");
+    }
     try {
       return switch (settings.kind()) {
         case JDBC -> SqlCatalogs.open(settings.name(), properties(settings));
-        case REST, GLUE, HADOOP -> throw new UsageException("The " + settings + " is not built.");
+        case REST -> RestCatalogs.open(settings.name(), properties(settings));
+        case GLUE -> GlueTables.open(settings.name(), properties(settings));
+        case HADOOP -> FolderTables.open(settings.name(), properties(settings));
       };
+    } catch (IllegalArgumentException | NoClassDefFoundError e) {
+      throw CatalogFailures.wrongSettings(settings, e);
     } catch (RuntimeException e) {
       throw explain(settings, e);
     }

@@ -1,5 +1,6 @@
 package dev.landfall.catalog.open;
 
+import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.storage.Backoff;
 import dev.landfall.catalog.storage.Failures;
@@ -14,7 +15,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 
 /** Iceberg's JDBC catalog, on SQLite or a database server. */
@@ -38,13 +41,17 @@ final class SqlCatalogs {
       throw new UsageException("A jdbc catalog needs both catalog.uri and catalog.warehouse.");
     }
     Map<String, String> properties = new HashMap<>(defaults(uri));
-    properties.putAll(given);
+    properties.putAll(MetadataFileIO.inFrontOf(given));
+    if (!uri.startsWith("jdbc:") || Secrets.hasPassword(uri)) {
+      throw new UsageException(
+          "catalog.uri must look like jdbc:postgresql://host/database or jdbc:sqlite:file. A user and password go in catalog.properties, as jdbc.user and jdbc.password.");
+    }
     createLocalParts(uri, warehouse);
     Backoff backoff = new Backoff(SET_UP_RETRIES);
     while (true) {
       Connections connections = new Connections(uri, properties);
       try {
-        JdbcCatalog catalog = new JdbcCatalog(null, unused -> connections, true);
+        JdbcCatalog catalog = new Tables(connections);
         catalog.initialize(name, properties);
         return catalog;
       } catch (RuntimeException e) {
@@ -86,5 +93,16 @@ final class SqlCatalogs {
                 Stream.of("SQLITE_BUSY", "SQLITE_LOCKED", "duplicate", "already exists")
                     .anyMatch(message::contains))
         .isPresent();
+  }
+
+  private static final class Tables extends JdbcCatalog {
+    Tables(Connections connections) {
+      super(null, unused -> connections, true);
+    }
+
+    @Override
+    protected TableOperations newTableOps(TableIdentifier table) {
+      return new MetastoreOperations(super.newTableOps(table));
+    }
   }
 }

@@ -114,7 +114,10 @@ public final class RoutingFileIO implements DelegateFileIO, SupportsStorageCrede
       s3 =
           (DelegateFileIO)
               CatalogUtil.loadFileIO(
-                  "org.apache.iceberg.aws.s3.S3FileIO", properties, null, credentials);
+                  "org.apache.iceberg.aws.s3.S3FileIO",
+                  AwsSettings.withDefaults(properties),
+                  null,
+                  credentials);
     }
     return s3;
   }
@@ -123,7 +126,10 @@ public final class RoutingFileIO implements DelegateFileIO, SupportsStorageCrede
     if (hadoop == null) {
       hadoop =
           (DelegateFileIO)
-              CatalogUtil.loadFileIO("org.apache.iceberg.hadoop.HadoopFileIO", properties, null);
+              CatalogUtil.loadFileIO(
+                  "org.apache.iceberg.hadoop.HadoopFileIO",
+                  properties,
+                  HadoopSettings.configuration(properties));
     }
     return hadoop;
   }

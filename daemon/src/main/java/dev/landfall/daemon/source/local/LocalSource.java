@@ -38,6 +38,16 @@ public final class LocalSource implements Source {
     this.followLinks = followLinks;
   }
 
+  /** The folder that files may be moved to, which must be local too. */
+  public static Path archive(String folder) {
+    if (!Locations.isLocal(folder)) {
+      throw new UsageException(
+          "move-to must be a local folder, as its source is, not %s."
+              .formatted(Secrets.redact(folder)));
+    }
+    return Locations.path(folder);
+  }
+
   @Override
   public void list(Predicate<String> enter, Consumer<Listed> files) {
     requireRoot();
@@ -71,13 +81,8 @@ public final class LocalSource implements Source {
 
   @Override
   public void move(Listed file, String folder) {
-    if (!Locations.isLocal(folder)) {
-      throw new UsageException(
-          "move-to must be a local folder, as the source %s is, not %s."
-              .formatted(root, Secrets.redact(folder)));
-    }
     try {
-      new Removal(locate(file), file).moveBelow(Locations.path(folder));
+      new Removal(locate(file), file).moveBelow(archive(folder));
     } catch (IOException e) {
       throw removalFailure(file, "move " + file.path() + " out of", e);
     }

@@ -4,8 +4,16 @@ import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.storage.Locations;
 import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.source.Address;
+import dev.landfall.daemon.source.Options;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.ftp.FtpServer;
+import dev.landfall.daemon.source.hadoop.HadoopServer;
 import dev.landfall.daemon.source.local.LocalSource;
+import dev.landfall.daemon.source.s3.S3Source;
+import dev.landfall.daemon.source.sftp.SftpServer;
+import dev.landfall.daemon.source.tree.TreeSource;
+import java.util.List;
 
 /** Opens a source from its configuration. */
 public final class Sources {
@@ -19,12 +27,33 @@ public final class Sources {
   public static Source open(SourceConfig config) {
     Secrets.rememberIn(config.path());
     Secrets.rememberIn(config.options());
-    if (!Locations.isLocal(config.path())) {
-      throw new UsageException("Unknown kind of source: " + Secrets.redact(config.path()));
+    if (Locations.isLocal(config.path())) {
+      new Options(config.options(), config.path()).allow(List.of());
+      if (config.moveTo() != null) {
+        LocalSource.archive(config.moveTo());
+      }
+      return new LocalSource(Locations.path(config.path()), config.followLinks());
     }
-    if (!config.options().isEmpty()) {
-      throw new UsageException("A local source takes no options: " + config.options().keySet());
+    Address address = Address.parse(config.path());
+    Source source =
+        remote(address, new Options(config.options(), address.toString()), config.followLinks());
+    if (config.moveTo() != null) {
+      address.archive(config.moveTo());
     }
-    return new LocalSource(Locations.path(config.path()), config.followLinks());
+    return source;
+  }
+
+  private static Source remote(Address address, Options options, boolean followLinks) {
+    return switch (address.scheme()) {
+      case "s3", "s3a", "s3n" -> S3Source.open(address, options);
+      case "sftp" -> new TreeSource(address, new SftpServer(address, options), followLinks);
+      case "ftp", "ftps" -> new TreeSource(address, new FtpServer(address, options), followLinks);
+      case "hdfs", "viewfs", "abfs", "abfss", "gs" ->
+          new TreeSource(address, new HadoopServer(address, options), followLinks);
+      default ->
+          throw new UsageException(
+              "Cannot read from %s. A source is a local folder, or starts with s3://, sftp://, ftp://, ftps://, hdfs://, abfss:// or gs://."
+                  .formatted(address));
+    };
   }
 }

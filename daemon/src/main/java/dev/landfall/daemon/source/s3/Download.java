@@ -1,0 +1,139 @@
+package dev.landfall.daemon.source.s3;
+
+import dev.landfall.catalog.storage.Backoff;
+import dev.landfall.daemon.source.FileChangedException;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.version.OpenVersion;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.model.GetObjectRequest;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+
+/** Reads one version of an object, and resumes where a broken response stopped. */
+final class Download implements OpenVersion {
+  private static final long FIRST_RANGE = 256 << 10;
+  private static final long LARGEST_RANGE = 64 << 20;
+
+  /** Up to here, reading bytes that nobody wants is cheaper than a new connection. */
+  private static final long SHORT_GAP = 256 << 10;
+
+  private static final int RESUMES = 4;
+
+  private final Bucket bucket;
+  private final Listed file;
+  private final long firstRange;
+  private long range;
+  private @Nullable ResponseInputStream<GetObjectResponse> response;
+  private long next = -1;
+  private long end = -1;
+
+  private Download(Bucket bucket, Listed file, long firstRange) {
+    this.bucket = bucket;
+    this.file = file;
+    this.firstRange = firstRange;
+  }
+
+  /** One request for all of it. */
+  static Download whole(Bucket bucket, Listed file) {
+    return new Download(bucket, file, file.size());
+  }
+
+  /** Small ranges after a jump, which grow while reading goes straight on. */
+  static Download inRanges(Bucket bucket, Listed file) {
+    return new Download(bucket, file, FIRST_RANGE);
+  }
+
+  @Override
+  public int read(long position, byte[] into, int offset, int length) {
+    Backoff backoff = new Backoff(RESUMES);
+    while (true) {
+      try {
+        InputStream body = bodyAt(position, length);
+        int count = body.read(into, offset, (int) Math.min(length, end - next));
+        if (count < 0) {
+          throw new EOFException("the response ended early");
+        }
+        next += count;
+        if (next == end) {
+          // Reaching the end lets the SDK check the checksum and reuse the connection.
+          body.skip(1);
+          body.close();
+          response = null;
+        }
+        return count;
+      } catch (IOException | SdkException e) {
+        abort();
+        if (!backoff.pause()) {
+          throw bucket.outage("read " + file.path() + " in", e);
+        }
+      }
+    }
+  }
+
+  private InputStream bodyAt(long position, int length) throws IOException {
+    if (response != null && position >= next && position < end && position - next <= SHORT_GAP) {
+      response.skipNBytes(position - next);
+      next = position;
+      return response;
+    }
+    range = position == end ? Math.max(range, Math.min(range * 4, LARGEST_RANGE)) : firstRange;
+    close();
+    next = position;
+    end = position + Math.min(file.size() - position, Math.max(range, length));
+    response = request();
+    GetObjectResponse headers = response.response();
+    if (!Pin.holds(file, headers.eTag())) {
+      abort();
+      throw new FileChangedException(file.path());
+    }
+    if (headers.contentLength() != null && headers.contentLength() != end - next) {
+      throw new IOException("the store sent other bytes than the range asked for");
+    }
+    return response;
+  }
+
+  private ResponseInputStream<GetObjectResponse> request() {
+    GetObjectRequest.Builder request =
+        GetObjectRequest.builder()
+            .bucket(bucket.name())
+            .key(bucket.key(file))
+            .ifMatch(Pin.of(file));
+    if (end - next < file.size()) {
+      request.range("bytes=" + next + "-" + (end - 1));
+    }
+    try {
+      return bucket.client().getObject(request.build());
+    } catch (SdkException e) {
+      // The SDK has retried already.
+      throw bucket.readFailure(file, e);
+    }
+  }
+
+  /** Each response was checked as it came. */
+  @Override
+  public void verify() {}
+
+  @Override
+  public void close() {
+    if (response != null && end - next <= SHORT_GAP) {
+      try {
+        response.close();
+        response = null;
+      } catch (IOException | SdkException unwantedBytes) {
+        // The connection is dropped below.
+      }
+    }
+    abort();
+  }
+
+  private void abort() {
+    if (response != null) {
+      response.abort();
+      response = null;
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.landfall.daemon.source.s3;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.storage.AwsSettings;
+import dev.landfall.daemon.source.Address;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.Options;
+import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.version.VersionChannel;
+import dev.landfall.daemon.source.version.VersionStream;
+import java.io.InputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.exception.SdkException;
+import software.amazon.awssdk.services.s3.model.EncodingType;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
+import software.amazon.awssdk.services.s3.model.S3Object;
+
+/** The objects below a prefix. Every read is pinned to the listed ETag. */
+public final class S3Source implements Source {
+  private static final List<String> OPTIONS =
+      List.of(
+          "s3.endpoint",
+          "s3.access-key-id",
+          "s3.secret-access-key",
+          "s3.session-token",
+          "s3.path-style-access",
+          "s3.cross-region-access-enabled",
+          "s3.dualstack-enabled",
+          "s3.acceleration-enabled",
+          "s3.retry.*",
+          "client.region",
+          "client.factory",
+          "client.assume-role.*",
+          "client.credentials-provider*",
+          "http-client.*",
+          "files-in-flight");
+
+  private final Address address;
+  private final Bucket bucket;
+  private final int filesInFlight;
+
+  private S3Source(Address address, Options options) {
+    this.address = address;
+    this.bucket = new Bucket(address, AwsSettings.withDefaults(options.all()));
+    this.filesInFlight = options.filesInFlight(16);
+  }
+
+  public static Source open(Address address, Options options) {
+    if (address.host().isEmpty() || address.user() != null || address.port() >= 0) {
+      throw new UsageException(
+          "The source %s must look like s3://bucket/prefix. Keys and the endpoint go in its options, as s3.access-key-id, s3.secret-access-key and s3.endpoint."
+              .formatted(address));
+    }
+    options.allow(OPTIONS);
+    options.choice("s3.path-style-access", "false", "true");
+    AwsSettings.check(options.all(), "the options of the source " + address);
+    return new S3Source(address, options);
+  }
+
+  /** One flat listing: asking folder by folder would cost a request for each. */
+  @Override
+  public void list(Predicate<String> enter, Consumer<Listed> files) {
+    String prefix = bucket.prefix();
+    String next = null;
+    do {
+      ListObjectsV2Response page = page(next);
+      for (S3Object object : page.contents()) {
+        // Consoles mark a folder with an empty object whose key ends in a slash.
+        if (object.key().startsWith(prefix) && !object.key().endsWith("/")) {
+          files.accept(
+              new Listed(
+                  object.key().substring(prefix.length()),
+                  object.size(),
+                  ChronoUnit.MICROS.between(Instant.EPOCH, object.lastModified()),
+                  Pin.token(object.eTag()),
+                  null));
+        }
+      }
+      next = continuation(page);
+    } while (next != null);
+  }
+
+  private ListObjectsV2Response page(@Nullable String continuation) {
+    try {
+      return bucket
+          .client()
+          .listObjectsV2(
+              request ->
+                  request
+                      .bucket(bucket.name())
+                      .prefix(bucket.prefix())
+                      // Keys may hold characters that XML cannot.
+                      .encodingType(EncodingType.URL)
+                      .continuationToken(continuation));
+    } catch (SdkException e) {
+      throw bucket.outage("list", e);
+    }
+  }
+
+  private @Nullable String continuation(ListObjectsV2Response page) {
+    if (page.isTruncated() == null
+        || (page.isTruncated() && page.nextContinuationToken() == null)) {
+      throw new OutageException(
+          "Cannot list the source %s: the answer is not a whole listing. Check s3.endpoint and s3.path-style-access."
+              .formatted(address));
+    }
+    return page.isTruncated() ? page.nextContinuationToken() : null;
+  }
+
+  @Override
+  public InputStream open(Listed file) {
+    return new VersionStream(file, Download.whole(bucket, file));
+  }
+
+  @Override
+  public SeekableByteChannel openRanges(Listed file) {
+    return new VersionChannel(file, Download.inRanges(bucket, file));
+  }
+
+  @Override
+  public void delete(Listed file) {
+    new ObjectRemoval(bucket, file).delete();
+  }
+
+  @Override
+  public void move(Listed file, String folder) {
+    new ObjectRemoval(bucket, file).moveBelow(address.archive(folder), ObjectRemoval.PART_BYTES);
+  }
+
+  @Override
+  public int filesInFlight() {
+    return filesInFlight;
+  }
+
+  @Override
+  public String describe() {
+    return address.toString();
+  }
+
+  @Override
+  public void close() {
+    bucket.close();
+  }
+}

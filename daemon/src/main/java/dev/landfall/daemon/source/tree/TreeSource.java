@@ -1,0 +1,125 @@
+package dev.landfall.daemon.source.tree;
+
+import dev.landfall.daemon.source.Address;
+import dev.landfall.daemon.source.FileChangedException;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.UnreadableFileException;
+import dev.landfall.daemon.source.version.ArchiveNames;
+import dev.landfall.daemon.source.version.VersionChannel;
+import dev.landfall.daemon.source.version.VersionStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** A folder on a server. */
+public final class TreeSource implements Source {
+  private final Tree tree;
+  private final int filesInFlight;
+  private final boolean followLinks;
+
+  public TreeSource(Address address, Server server, boolean followLinks) {
+    this.tree = new Tree(address, new Sessions(server));
+    this.filesInFlight = server.filesInFlight();
+    this.followLinks = followLinks;
+  }
+
+  @Override
+  public void list(Predicate<String> enter, Consumer<Listed> files) {
+    new TreeWalk(tree, followLinks, enter, files).run();
+  }
+
+  @Override
+  public InputStream open(Listed file) {
+    return new VersionStream(file, transfer(file));
+  }
+
+  @Override
+  public SeekableByteChannel openRanges(Listed file) {
+    return new VersionChannel(file, transfer(file));
+  }
+
+  private Transfer transfer(Listed file) {
+    if (file.refusal() != null) {
+      throw new UnreadableFileException(file.refusal(), null);
+    }
+    return new Transfer(tree, file);
+  }
+
+  @Override
+  public void delete(Listed file) {
+    tree.call(
+        "delete " + file.path() + " from",
+        session -> {
+          session.delete(tree.locateVersion(session, file));
+          return file;
+        });
+  }
+
+  @Override
+  public void move(Listed file, String folder) {
+    Address archive = tree.address().archive(folder);
+    tree.call(
+        "move " + file.path() + " to " + archive + " from",
+        session -> move(session, file, archive));
+  }
+
+  private static String freePath(Session session, Listed file, Address archive) throws IOException {
+    for (int number = 0; ; number++) {
+      String path = Tree.locate(session, archive, ArchiveNames.numbered(file.path(), number));
+      if (session.stat(path) == null) {
+        return path;
+      }
+    }
+  }
+
+  private String move(Session session, Listed file, Address archive) throws IOException {
+    String to = freePath(session, file, archive);
+    createParent(session, to);
+    String from = tree.locateVersion(session, file);
+    session.rename(from, to);
+    Entry moved = session.stat(to);
+    if (moved != null
+        && (moved.size() != file.size()
+            || moved.modifiedMillis() != file.modifiedMicros() / 1000)) {
+      // A new version landed between the look and the rename, and has yet to be loaded.
+      if (session.stat(from) == null) {
+        session.rename(to, from);
+      }
+      throw new FileChangedException(file.path());
+    }
+    return to;
+  }
+
+  private static void createParent(Session session, String path) throws IOException {
+    String folder = path.substring(0, path.lastIndexOf('/'));
+    if (folder.isEmpty() || session.stat(folder) != null) {
+      return;
+    }
+    createParent(session, folder);
+    try {
+      session.createFolder(folder);
+    } catch (RefusedException e) {
+      if (session.stat(folder) == null) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public int filesInFlight() {
+    return filesInFlight;
+  }
+
+  @Override
+  public String describe() {
+    return tree.address().toString();
+  }
+
+  @Override
+  public void close() {
+    tree.sessions().close();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.landfall.daemon.source.tree;
+
+import dev.landfall.daemon.source.Listed;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** One listing of a tree on a server. */
+final class TreeWalk {
+  /** Some servers show a link as the folder it leads to, so a loop looks like endless depth. */
+  private static final int DEEPEST = 100;
+
+  private final Tree tree;
+  private final boolean followLinks;
+  private final Predicate<String> enter;
+  private final Consumer<Listed> files;
+
+  TreeWalk(Tree tree, boolean followLinks, Predicate<String> enter, Consumer<Listed> files) {
+    this.tree = tree;
+    this.followLinks = followLinks;
+    this.enter = enter;
+    this.files = files;
+  }
+
+  void run() {
+    walk("", 0);
+  }
+
+  private void walk(String folder, int depth) {
+    String action = folder.isEmpty() ? "list" : "list " + folder + " in";
+    if (depth > DEEPEST) {
+      throw tree.outage(action, new RefusedException("its folders seem to form a loop"));
+    }
+    for (Entry entry : tree.call(action, session -> entries(session, folder))) {
+      String name = entry.name();
+      // A name that could lead elsewhere is no entry of this folder, whatever the server says.
+      if (name.isEmpty() || name.equals(".") || name.equals("..") || name.contains("/")) {
+        continue;
+      }
+      String path = folder.isEmpty() ? name : folder + "/" + name;
+      if (entry.kind() == Entry.Kind.FOLDER && !enter.test(path)) {
+        continue;
+      }
+      if (name.indexOf(0xFFFD) >= 0) {
+        files.accept(entry.listed(path, "its name is not UTF-8; rename it"));
+      } else if (entry.kind() == Entry.Kind.FOLDER) {
+        walk(path, depth + 1);
+      } else {
+        files.accept(listed(entry, path));
+      }
+    }
+  }
+
+  private Listed listed(Entry entry, String path) {
+    if (entry.kind() != Entry.Kind.LINK) {
+      return entry.listed(path, entry.kind() == Entry.Kind.FILE ? null : "not a regular file");
+    }
+    if (!followLinks) {
+      return entry.listed(
+          path, "a link, which may lead out of the source; set follow-links to load it");
+    }
+    return tree.call("list " + path + " in", session -> target(session, path))
+        .filter(target -> target.kind() == Entry.Kind.FILE)
+        .map(target -> target.listed(path, null))
+        .orElseGet(
+            () ->
+                entry.listed(
+                    path, "a link to no file; on a server, only links to files are followed"));
+  }
+
+  private Optional<Entry> target(Session session, String path) throws IOException {
+    try {
+      return Optional.ofNullable(session.stat(tree.locate(session, path)));
+    } catch (RefusedException e) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * Empty for a folder that has vanished. Servers answer alike for that and for a forbidden one.
+   */
+  private List<Entry> entries(Session session, String folder) throws IOException {
+    try {
+      return session.list(tree.locate(session, folder));
+    } catch (RefusedException e) {
+      if (folder.isEmpty()) {
+        if (session.stat(tree.locate(session, "")) == null) {
+          throw tree.missing();
+        }
+        throw e;
+      }
+      int slash = folder.lastIndexOf('/');
+      String name = folder.substring(slash + 1);
+      if (entries(session, folder.substring(0, Math.max(0, slash))).stream()
+          .anyMatch(entry -> entry.name().equals(name))) {
+        throw e;
+      }
+      return List.of();
+    }
+  }
+}
