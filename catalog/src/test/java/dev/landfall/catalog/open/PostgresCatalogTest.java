@@ -1,0 +1,60 @@
+package dev.landfall.catalog.open;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.servers.PostgresServer;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.Test;
+
+class PostgresCatalogTest extends CatalogContract {
+  private PostgresServer server;
+
+  @Override
+  CatalogSettings start(Path folder) throws IOException {
+    server = closeAtEnd(new PostgresServer());
+    // Without it the driver stops sending a statement's text, which the relay looks for.
+    CatalogSettings plain = server.settings(folder);
+    return new CatalogSettings(
+        plain.kind(),
+        plain.name(),
+        plain.uri() + "?prepareThreshold=0",
+        plain.warehouse(),
+        plain.properties());
+  }
+
+  @Override
+  Closeable outage() {
+    return downUntilClosed(server.relay());
+  }
+
+  @Test
+  void aLostReplyIsNotTakenForAFailure() throws IOException {
+    assertALostReplyIsNoFailure(server.relay(), "UPDATE iceberg_tables");
+  }
+
+  @Test
+  void aRestartBetweenCallsGoesUnnoticed() {
+    TableIdentifier name = create("restarted");
+    server.relay().goDown();
+    server.relay().restore();
+    assertThat(catalog.tableExists(name)).isTrue();
+  }
+
+  @Test
+  void anUnknownUserIsExplainedWithoutThePasswordInTheUri() {
+    String uri = server.uri() + "?user=stranger&password=hunter2hunter2";
+    assertThatThrownBy(
+            () ->
+                Catalogs.open(
+                    new CatalogSettings(settings.kind(), "c", uri, settings.warehouse(), Map.of())))
+        .isInstanceOf(OutageException.class)
+        .hasMessageContainingAll("127.0.0.1", "stranger", "jdbc.user")
+        .hasMessageNotContaining("hunter2");
+  }
+}

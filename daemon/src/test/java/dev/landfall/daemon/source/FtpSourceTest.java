@@ -1,0 +1,154 @@
+package dev.landfall.daemon.source;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.servers.Relay;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.apache.ftpserver.FtpServer;
+import org.apache.ftpserver.FtpServerFactory;
+import org.apache.ftpserver.ftplet.DefaultFtpReply;
+import org.apache.ftpserver.ftplet.DefaultFtplet;
+import org.apache.ftpserver.ftplet.FtpException;
+import org.apache.ftpserver.ftplet.FtpRequest;
+import org.apache.ftpserver.ftplet.FtpSession;
+import org.apache.ftpserver.ftplet.FtpletResult;
+import org.apache.ftpserver.DataConnectionConfigurationFactory;
+import org.apache.ftpserver.listener.Listener;
+import org.apache.ftpserver.listener.ListenerFactory;
+import org.apache.ftpserver.usermanager.impl.BaseUser;
+import org.apache.ftpserver.usermanager.impl.ConcurrentLoginPermission;
+import org.apache.ftpserver.usermanager.impl.WritePermission;
+
+class FtpSourceTest extends SourceContract {
+  static final String PASSWORD = "ftp-secret-for-tests";
+
+  private final AtomicBoolean breakTransfer = new AtomicBoolean();
+  private volatile boolean listsFacts = true;
+  Relay relay;
+
+  @Override
+  protected void start() throws Exception {
+    relay = serve(new ListenerFactory());
+  }
+
+  Relay serve(ListenerFactory listening) throws FtpException, IOException {
+    DataConnectionConfigurationFactory data = new DataConnectionConfigurationFactory();
+    data.setPassiveAddress("127.0.0.1");
+    listening.setServerAddress("127.0.0.1");
+    listening.setPort(0);
+    listening.setDataConnectionConfiguration(data.createDataConnectionConfiguration());
+    Listener listener = listening.createListener();
+    BaseUser user = new BaseUser();
+    user.setName("me");
+    user.setPassword(PASSWORD);
+    user.setHomeDirectory(disk.toString());
+    user.setAuthorities(List.of(new WritePermission(), new ConcurrentLoginPermission(0, 0)));
+    FtpServerFactory factory = new FtpServerFactory();
+    factory.addListener("default", listener);
+    factory.getUserManager().save(user);
+    factory.setFtplets(new HashMap<>(Map.of("faults", new Faults())));
+    FtpServer server = factory.createServer();
+    server.start();
+    closeAtEnd(server::stop);
+    return closeAtEnd(new Relay(listener.getPort()));
+  }
+
+  @Override
+  protected String address(String path) {
+    return "ftp://me@127.0.0.1:" + relay.port() + "/~/" + testFolder + "/" + path;
+  }
+
+  @Override
+  protected Map<String, String> options() {
+    return Map.of("password", PASSWORD);
+  }
+
+  /** The server takes a backslash for a separator. */
+  @Override
+  protected List<String> oddNames() {
+    return super.oddNames().stream().filter(name -> !name.contains("\\")).toList();
+  }
+
+  @Override
+  protected Closeable outage() {
+    return downUntilClosed(relay);
+  }
+
+  @Override
+  protected void breakNextTransfer() {
+    breakTransfer.set(true);
+  }
+
+  @AfterEach
+  void endFaults() {
+    breakTransfer.set(false);
+    listsFacts = true;
+    relay.restore();
+  }
+
+  @Test
+  void aServerWithPlainListingsGivesTheSameTimes() throws IOException {
+    put("in/x/b c.csv", "second");
+    Map<String, Listed> withFacts = list(source);
+    listsFacts = false;
+    assertThat(list(open(address("in"), options()))).isEqualTo(withFacts).hasSize(2);
+  }
+
+  @Test
+  void aWrongPasswordIsExplainedAndNotShown() {
+    assertThatThrownBy(() -> list(open(address("in"), with("password", "hunter2hunter2"))))
+        .isInstanceOf(OutageException.class)
+        .hasMessageContainingAll("user me", "530", "password")
+        .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void aForbiddenFileFailsAlone() throws IOException {
+    put("in/forbidden", "no");
+    assertThatThrownBy(() -> read(source, listed("forbidden"))).isInstanceOf(UnreadableFileException.class);
+    assertThat(text(source, listed("a.csv"))).isEqualTo("first");
+  }
+
+  @Test
+  void aSilentServerTimesOut() {
+    relay.goSilent();
+    assertThatThrownBy(() -> list(open(address("in"), with("timeout", "50ms")))).isInstanceOf(OutageException.class).hasMessageContaining("imed out");
+  }
+
+  private final class Faults extends DefaultFtplet {
+    @Override
+    public FtpletResult beforeCommand(FtpSession session, FtpRequest request) throws FtpException, IOException {
+      boolean download = request.getCommand().equals("RETR");
+      if (request.getCommand().equals("FEAT") && !listsFacts) {
+        session.write(new DefaultFtpReply(502, "Not implemented"));
+      } else if (download && request.getArgument().endsWith("forbidden")) {
+        session.write(new DefaultFtpReply(550, "Permission denied"));
+      } else if (download && breakTransfer.getAndSet(false)) {
+        sendPart(session);
+      } else {
+        return FtpletResult.DEFAULT;
+      }
+      return FtpletResult.SKIP;
+    }
+
+    private void sendPart(FtpSession session) throws FtpException, IOException {
+      session.write(new DefaultFtpReply(150, "Sending"));
+      try {
+        session.getDataConnection().openConnection().transferToClient(session, new ByteArrayInputStream(LARGE, 0, 1 << 20));
+      } catch (Exception e) {
+        throw new IOException(e);
+      }
+      session.getDataConnection().closeDataConnection();
+      session.write(new DefaultFtpReply(426, "Transfer aborted"));
+    }
+  }
+}

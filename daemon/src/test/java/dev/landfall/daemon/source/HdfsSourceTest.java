@@ -1,0 +1,58 @@
+package dev.landfall.daemon.source;
+
+import java.io.Closeable;
+import dev.landfall.catalog.servers.HdfsServer;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.io.OutputStream;
+import org.junit.jupiter.api.Tag;
+import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.hadoop.fs.Path;
+
+@Tag("slow")
+class HdfsSourceTest extends SourceContract {
+  private HdfsServer server;
+
+  @Override
+  protected void start() throws IOException {
+    server = closeAtEnd(new HdfsServer(disk));
+  }
+
+  @Override
+  protected String address(String path) {
+    return server.uri() + inHdfs(path).toUri().getPath();
+  }
+
+  @Override
+  protected Map<String, String> options() {
+    return Map.of();
+  }
+
+  /** HDFS allows no colon in a name. */
+  @Override
+  protected List<String> oddNames() {
+    return super.oddNames().stream().filter(name -> !name.contains(":")).toList();
+  }
+
+  @Override
+  protected Closeable outage() {
+    return downUntilClosed(server.relay());
+  }
+
+  @Override
+  protected void put(String path, byte[] content) throws IOException {
+    try (OutputStream out = server.files().create(inHdfs(path), (short) 1)) {
+      out.write(content);
+    }
+  }
+
+  @Override
+  protected void remove(String path) throws IOException {
+    assertThat(server.files().delete(inHdfs(path), false)).isTrue();
+  }
+
+  private Path inHdfs(String path) {
+    return new Path("/" + testFolder + "/" + path);
+  }
+}
