@@ -215,7 +215,9 @@ abstract class CatalogContract {
     Table table = catalog.loadTable(name);
     relay.loseReplyTo(request);
     // Iceberg's own commit would append again, or clean up, if it were told of a failure.
-    catchRuntimeException(() -> table.newAppend().appendFile(write(table, "once")).commit());
+    RuntimeException outcome =
+        catchRuntimeException(() -> table.newAppend().appendFile(write(table, "once")).commit());
+    assertThat(outcome).isNotNull().isNotInstanceOf(CommitFailedException.class);
     assertThat(contents(rival.loadTable(name))).containsExactly("once");
   }
 

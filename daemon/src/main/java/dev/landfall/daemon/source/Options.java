@@ -1,6 +1,9 @@
 package dev.landfall.daemon.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.landfall.catalog.error.UsageException;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -47,21 +50,21 @@ public final class Options {
     return value;
   }
 
-  /** A file that must be there; null if the option is not set. */
-  public @Nullable Path file(String name) {
+  /** The text of a key or certificate file, which the option names or holds; null if not set. */
+  public byte @Nullable [] content(String name) {
     String value = values.get(name);
     if (value == null) {
       return null;
     }
-    Path file =
-        value.startsWith("~/")
-            ? Path.of(System.getProperty("user.home"), value.substring(2))
-            : Path.of(value);
-    if (!Files.isRegularFile(file) || !Files.isReadable(file)) {
+    if (value.contains("\n")) {
+      return value.getBytes(UTF_8);
+    }
+    try {
+      return Files.readAllBytes(Path.of(value));
+    } catch (IOException e) {
       throw wrong(
           name, "must name a file that user " + System.getProperty("user.name") + " can read");
     }
-    return file;
   }
 
   /** How long a server may stay silent. */

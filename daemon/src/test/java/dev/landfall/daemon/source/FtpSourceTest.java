@@ -1,18 +1,18 @@
 package dev.landfall.daemon.source;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.io.ByteArrayInputStream;
-import java.io.Closeable;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.landfall.catalog.error.OutageException;
-import dev.landfall.catalog.servers.Relay;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.servers.Relay;
+import java.io.ByteArrayInputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.ftpserver.DataConnectionConfigurationFactory;
 import org.apache.ftpserver.FtpServer;
 import org.apache.ftpserver.FtpServerFactory;
 import org.apache.ftpserver.ftplet.DefaultFtpReply;
@@ -21,12 +21,13 @@ import org.apache.ftpserver.ftplet.FtpException;
 import org.apache.ftpserver.ftplet.FtpRequest;
 import org.apache.ftpserver.ftplet.FtpSession;
 import org.apache.ftpserver.ftplet.FtpletResult;
-import org.apache.ftpserver.DataConnectionConfigurationFactory;
 import org.apache.ftpserver.listener.Listener;
 import org.apache.ftpserver.listener.ListenerFactory;
 import org.apache.ftpserver.usermanager.impl.BaseUser;
 import org.apache.ftpserver.usermanager.impl.ConcurrentLoginPermission;
 import org.apache.ftpserver.usermanager.impl.WritePermission;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 class FtpSourceTest extends SourceContract {
   static final String PASSWORD = "ftp-secret-for-tests";
@@ -114,19 +115,23 @@ class FtpSourceTest extends SourceContract {
   @Test
   void aForbiddenFileFailsAlone() throws IOException {
     put("in/forbidden", "no");
-    assertThatThrownBy(() -> read(source, listed("forbidden"))).isInstanceOf(UnreadableFileException.class);
+    assertThatThrownBy(() -> read(source, listed("forbidden")))
+        .isInstanceOf(UnreadableFileException.class);
     assertThat(text(source, listed("a.csv"))).isEqualTo("first");
   }
 
   @Test
   void aSilentServerTimesOut() {
     relay.goSilent();
-    assertThatThrownBy(() -> list(open(address("in"), with("timeout", "50ms")))).isInstanceOf(OutageException.class).hasMessageContaining("imed out");
+    assertThatThrownBy(() -> list(open(address("in"), with("timeout", "50ms"))))
+        .isInstanceOf(OutageException.class)
+        .hasMessageContaining("imed out");
   }
 
   private final class Faults extends DefaultFtplet {
     @Override
-    public FtpletResult beforeCommand(FtpSession session, FtpRequest request) throws FtpException, IOException {
+    public FtpletResult beforeCommand(FtpSession session, FtpRequest request)
+        throws FtpException, IOException {
       boolean download = request.getCommand().equals("RETR");
       if (request.getCommand().equals("FEAT") && !listsFacts) {
         session.write(new DefaultFtpReply(502, "Not implemented"));
@@ -143,7 +148,10 @@ class FtpSourceTest extends SourceContract {
     private void sendPart(FtpSession session) throws FtpException, IOException {
       session.write(new DefaultFtpReply(150, "Sending"));
       try {
-        session.getDataConnection().openConnection().transferToClient(session, new ByteArrayInputStream(LARGE, 0, 1 << 20));
+        session
+            .getDataConnection()
+            .openConnection()
+            .transferToClient(session, new ByteArrayInputStream(LARGE, 0, 1 << 20));
       } catch (Exception e) {
         throw new IOException(e);
       }

@@ -1,19 +1,20 @@
 package dev.landfall.daemon.source;
 
-import java.util.Base64;
-import java.nio.file.Files;
-import java.util.List;
-import java.util.Map;
-import dev.landfall.catalog.error.OutageException;
-import java.nio.file.Path;
-import dev.landfall.catalog.servers.Program;
-import dev.landfall.catalog.servers.Relay;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.servers.Program;
+import dev.landfall.catalog.servers.Relay;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.KeyStore;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
 import org.apache.ftpserver.listener.ListenerFactory;
 import org.apache.ftpserver.ssl.SslConfigurationFactory;
+import org.junit.jupiter.api.Test;
 
 class FtpsSourceTest extends FtpSourceTest {
   private Path certificate;
@@ -37,7 +38,9 @@ class FtpsSourceTest extends FtpSourceTest {
   @Test
   void anUnknownCertificateIsRefusedUnlessVerifyingIsOff() {
     Map<String, String> options = with("ca-file", null);
-    assertThatThrownBy(() -> list(open(address("in"), options))).isInstanceOf(OutageException.class).hasMessageContaining("certificate is not trusted");
+    assertThatThrownBy(() -> list(open(address("in"), options)))
+        .isInstanceOf(OutageException.class)
+        .hasMessageContaining("certificate is not trusted");
     options.put("verify-host", "false");
     assertThat(list(open(address("in"), options))).containsOnlyKeys("a.csv");
   }
@@ -46,14 +49,17 @@ class FtpsSourceTest extends FtpSourceTest {
   void aTrustedCertificateForAnotherHostIsRefused() throws Exception {
     Path other = certify("other", "dns:other.invalid");
     String address = at(serve(listening("other")));
-    assertThatThrownBy(() -> list(open(address, with("ca-file", other.toString())))).isInstanceOf(OutageException.class).hasMessageContaining("certificate is not trusted");
+    assertThatThrownBy(() -> list(open(address, with("ca-file", other.toString()))))
+        .isInstanceOf(OutageException.class)
+        .hasMessageContaining("certificate is not trusted");
   }
 
   @Test
   void tlsMayBeImplicit() throws Exception {
     ListenerFactory implicit = listening("right");
     implicit.setImplicitSsl(true);
-    assertThat(contents(open(at(serve(implicit)), with("tls", "implicit")))).containsEntry("a.csv", "first");
+    assertThat(contents(open(at(serve(implicit)), with("tls", "implicit"))))
+        .containsEntry("a.csv", "first");
   }
 
   @Test
@@ -79,11 +85,30 @@ class FtpsSourceTest extends FtpSourceTest {
   private Path certify(String name, String host) throws Exception {
     Path store = disk.resolve(name + ".p12");
     List<String> command =
-        List.of(System.getProperty("java.home") + "/bin/keytool", "-genkeypair", "-keyalg", "EC", "-alias", name, "-dname", "CN=" + name, "-ext", "san=" + host, "-keystore", store.toString(), "-storepass", PASSWORD);
+        List.of(
+            System.getProperty("java.home") + "/bin/keytool",
+            "-genkeypair",
+            "-keyalg",
+            "EC",
+            "-alias",
+            name,
+            "-dname",
+            "CN=" + name,
+            "-ext",
+            "san=" + host,
+            "-keystore",
+            store.toString(),
+            "-storepass",
+            PASSWORD);
     new Program(command, disk.resolve("keytool.log")).awaitSuccess();
-    byte[] der = KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray()).getCertificate(name).getEncoded();
+    byte[] der =
+        KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray())
+            .getCertificate(name)
+            .getEncoded();
     return Files.writeString(
         disk.resolve(name + ".pem"),
-        "-----BEGIN CERTIFICATE-----\n" + Base64.getMimeEncoder().encodeToString(der) + "\n-----END CERTIFICATE-----\n");
+        "-----BEGIN CERTIFICATE-----\n"
+            + Base64.getMimeEncoder().encodeToString(der)
+            + "\n-----END CERTIFICATE-----\n");
   }
 }

@@ -1,14 +1,15 @@
 package dev.landfall.daemon.source;
 
-import java.io.Closeable;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.landfall.catalog.servers.HdfsServer;
+import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
-import java.io.OutputStream;
-import org.junit.jupiter.api.Tag;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.apache.hadoop.fs.Path;
+import org.junit.jupiter.api.Tag;
 
 @Tag("slow")
 class HdfsSourceTest extends SourceContract {

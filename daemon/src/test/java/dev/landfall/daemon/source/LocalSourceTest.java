@@ -1,23 +1,23 @@
 package dev.landfall.daemon.source;
 
-import java.util.ArrayList;
-import java.io.Closeable;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import org.junit.jupiter.api.Test;
-import dev.landfall.catalog.error.UsageException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
+import dev.landfall.catalog.error.UsageException;
+import java.io.Closeable;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LocalSourceTest extends SourceContract {
   @Override
@@ -51,16 +51,32 @@ class LocalSourceTest extends SourceContract {
   @Test
   void linksAreFollowedOutOfTheSourceOnlyOnRequestAndNeverInLoops() throws IOException {
     put("outside/b.csv", "private");
-    Map<String, String> links = Map.of("near.csv", "a.csv", "far.csv", "../outside/b.csv", "folder", "../outside", "loop", ".", "dangling", "none", "self", "self");
+    Map<String, String> links =
+        Map.of(
+            "near.csv",
+            "a.csv",
+            "far.csv",
+            "../outside/b.csv",
+            "folder",
+            "../outside",
+            "loop",
+            ".",
+            "dangling",
+            "none",
+            "self",
+            "self");
     for (Map.Entry<String, String> link : links.entrySet()) {
       Files.createSymbolicLink(onDisk("in/" + link.getKey()), Path.of(link.getValue()));
     }
 
     Map<String, String> strict = contents(source);
     assertThat(strict).hasSize(7).containsEntry("near.csv", "first");
-    assertThat(List.of("far.csv", "folder")).allMatch(name -> strict.get(name).contains("out of the source"));
-    assertThat(List.of("dangling", "self")).allMatch(name -> strict.get(name).contains("link to nothing"));
-    assertThatThrownBy(() -> source.open(listed("far.csv"))).isInstanceOf(UnreadableFileException.class);
+    assertThat(List.of("far.csv", "folder"))
+        .allMatch(name -> strict.get(name).contains("out of the source"));
+    assertThat(List.of("dangling", "self"))
+        .allMatch(name -> strict.get(name).contains("link to nothing"));
+    assertThatThrownBy(() -> source.open(listed("far.csv")))
+        .isInstanceOf(UnreadableFileException.class);
 
     assertThat(contents(open(address("in"), options(), true)))
         .containsOnlyKeys("a.csv", "near.csv", "far.csv", "folder/b.csv", "dangling", "self")
@@ -89,7 +105,9 @@ class LocalSourceTest extends SourceContract {
         folder -> true,
         file -> {
           seen.add(file);
-          assertThat(onDisk(file.path().equals("a.csv") ? "in/b.csv" : "in/a.csv").toFile().delete()).isTrue();
+          assertThat(
+                  onDisk(file.path().equals("a.csv") ? "in/b.csv" : "in/a.csv").toFile().delete())
+              .isTrue();
         });
     assertThat(seen).hasSize(1);
 
@@ -111,7 +129,8 @@ class LocalSourceTest extends SourceContract {
     assumeThat(System.getProperty("os.name")).isEqualTo("Linux");
     Files.writeString(Path.of(URI.create(onDisk("in").toUri() + "caf%E9.csv")), "one");
     Files.writeString(Path.of(URI.create(onDisk("in").toUri() + "caf%E8.csv")), "two");
-    assertThat(contents(source)).contains(entry("caf\\xE9.csv", "one"), entry("caf\\xE8.csv", "two"));
+    assertThat(contents(source))
+        .contains(entry("caf\\xE9.csv", "one"), entry("caf\\xE8.csv", "two"));
 
     put("in/caf\\xE9.csv", "look-alike");
     assertThat(contents(source)).hasSize(4).containsEntry("caf\\xE9.csv", "look-alike");
@@ -152,7 +171,10 @@ class LocalSourceTest extends SourceContract {
     "ftp:///in, no host"
   })
   void aWrongAddressIsRefusedWithoutItsPassword(String address, String hint) {
-    assertThatThrownBy(() -> open(address, Map.of())).isInstanceOf(UsageException.class).hasMessageContaining(hint).hasMessageNotContaining("hunter2");
+    assertThatThrownBy(() -> open(address, Map.of()))
+        .isInstanceOf(UsageException.class)
+        .hasMessageContaining(hint)
+        .hasMessageNotContaining("hunter2");
   }
 
   @Test

@@ -1,31 +1,24 @@
 package dev.landfall.daemon.source;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.io.Closeable;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.landfall.catalog.error.OutageException;
-import java.nio.file.Path;
-import dev.landfall.catalog.servers.Relay;
-import java.util.concurrent.Semaphore;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import com.jcraft.jsch.JSch;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.servers.Relay;
+import java.io.Closeable;
+import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.LinkOption;
-import java.nio.file.OpenOption;
-import java.nio.file.attribute.FileAttribute;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.PublicKey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.sshd.common.config.keys.PublicKeyEntry;
 import org.apache.sshd.server.SshServer;
 import org.apache.sshd.server.config.keys.AuthorizedKeysAuthenticator;
@@ -34,6 +27,9 @@ import org.apache.sshd.server.session.ServerSession;
 import org.apache.sshd.sftp.server.Handle;
 import org.apache.sshd.sftp.server.SftpEventListener;
 import org.apache.sshd.sftp.server.SftpSubsystemFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 class SftpSourceTest extends SourceContract {
   private static final String PASSWORD = "sftp/secret@for-tests";
@@ -52,8 +48,11 @@ class SftpSourceTest extends SourceContract {
     server.setHost("127.0.0.1");
     server.setKeyPairProvider(hostKeys);
     server.setKeyboardInteractiveAuthenticator(null);
-    server.setPasswordAuthenticator((user, password, session) -> password.equals(PASSWORD) || wrongPasswords.incrementAndGet() < 0);
-    server.setPublickeyAuthenticator(new AuthorizedKeysAuthenticator(disk.resolve("authorized_keys")));
+    server.setPasswordAuthenticator(
+        (user, password, session) ->
+            password.equals(PASSWORD) || wrongPasswords.incrementAndGet() < 0);
+    server.setPublickeyAuthenticator(
+        new AuthorizedKeysAuthenticator(disk.resolve("authorized_keys")));
     server.setSubsystemFactories(List.of(sftp));
     server.start();
     relay = closeAtEnd(new Relay(server.getPort()));
@@ -97,7 +96,9 @@ class SftpSourceTest extends SourceContract {
     assertThatThrownBy(() -> list(open(address("in"), with("known-hosts", empty.toString()))))
         .isInstanceOf(OutageException.class)
         .hasMessageContaining("ssh-keyscan");
-    Path other = knownHosts("other_hosts", new SimpleGeneratorHostKeyProvider().loadKeys(null).get(0).getPublic());
+    Path other =
+        knownHosts(
+            "other_hosts", new SimpleGeneratorHostKeyProvider().loadKeys(null).get(0).getPublic());
     assertThatThrownBy(() -> list(open(address("in"), with("known-hosts", other.toString()))))
         .isInstanceOf(OutageException.class)
         .hasMessageContaining("host key differs");
@@ -105,11 +106,13 @@ class SftpSourceTest extends SourceContract {
 
   @Test
   void aPasswordMayBeInTheAddressAndAWrongOneIsTriedOnce() {
-    Source right = open(address("in").replace("me@", "me:sftp%2Fsecret@for-tests@"), with("password", null));
+    Source right =
+        open(address("in").replace("me@", "me:sftp%2Fsecret@for-tests@"), with("password", null));
     assertThat(list(right)).containsOnlyKeys("a.csv");
     assertThat(right.describe()).isEqualTo(address("in"));
 
-    assertThatThrownBy(() -> list(open(address("in").replace("me@", "me:hunter2@"), with("password", null))))
+    assertThatThrownBy(
+            () -> list(open(address("in").replace("me@", "me:hunter2@"), with("password", null))))
         .isInstanceOf(OutageException.class)
         .hasMessageContaining("does not accept user me")
         .hasMessageNotContaining("hunter2");
@@ -118,7 +121,8 @@ class SftpSourceTest extends SourceContract {
 
   @Test
   void signsInWithAnEncryptedKey() throws Exception {
-    com.jcraft.jsch.KeyPair key = com.jcraft.jsch.KeyPair.genKeyPair(new JSch(), com.jcraft.jsch.KeyPair.ECDSA, 256);
+    com.jcraft.jsch.KeyPair key =
+        com.jcraft.jsch.KeyPair.genKeyPair(new JSch(), com.jcraft.jsch.KeyPair.ECDSA, 256);
     key.writePrivateKey(disk + "/key", "phrase-for-tests".getBytes(UTF_8));
     key.writePublicKey(disk + "/authorized_keys", "test");
     Map<String, String> options = with("password", null);
@@ -132,11 +136,14 @@ class SftpSourceTest extends SourceContract {
   @Test
   void aForbiddenFileFailsAloneAndAForbiddenFolderIsAnOutage() throws IOException {
     put("in/forbidden", "no");
-    assertThatThrownBy(() -> read(source, listed("forbidden"))).isInstanceOf(UnreadableFileException.class);
+    assertThatThrownBy(() -> read(source, listed("forbidden")))
+        .isInstanceOf(UnreadableFileException.class);
     assertThat(text(source, listed("a.csv"))).isEqualTo("first");
 
     put("in/x/forbidden/b.csv", "no");
-    assertThatThrownBy(() -> list(source)).isInstanceOf(OutageException.class).hasMessageContaining("x/forbidden");
+    assertThatThrownBy(() -> list(source))
+        .isInstanceOf(OutageException.class)
+        .hasMessageContaining("x/forbidden");
   }
 
   @Test
@@ -152,7 +159,8 @@ class SftpSourceTest extends SourceContract {
     put("outside.csv", "private");
     Files.createSymbolicLink(onDisk("in/link.csv"), onDisk("outside.csv"));
     assertThat(listed("link.csv").refusal()).contains("follow-links");
-    assertThat(contents(open(address("in"), options(), true))).contains(entry("link.csv", "private"));
+    assertThat(contents(open(address("in"), options(), true)))
+        .contains(entry("link.csv", "private"));
   }
 
   @Test
@@ -161,14 +169,17 @@ class SftpSourceTest extends SourceContract {
     put("in/hung", "never");
     Listed file = listed("hung");
     try {
-      assertThatThrownBy(() -> read(open(address("in"), with("timeout", "1s")), file)).isInstanceOf(OutageException.class);
+      assertThatThrownBy(() -> read(open(address("in"), with("timeout", "1s")), file))
+          .isInstanceOf(OutageException.class);
     } finally {
       hungDisk.release(100);
     }
   }
 
   private Path knownHosts(String name, PublicKey key) throws IOException {
-    return Files.writeString(disk.resolve(name), "[127.0.0.1]:" + relay.port() + " " + PublicKeyEntry.toString(key) + "\n");
+    return Files.writeString(
+        disk.resolve(name),
+        "[127.0.0.1]:" + relay.port() + " " + PublicKeyEntry.toString(key) + "\n");
   }
 
   /** Permissions on disk would not stop a test that runs as root. */

@@ -1,47 +1,46 @@
 package dev.landfall.daemon.source;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.junit.jupiter.api.BeforeEach;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.time.temporal.ChronoUnit;
-import java.io.Closeable;
-import java.util.stream.Collectors;
-import java.util.Deque;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.landfall.catalog.error.OutageException;
-import java.nio.file.Path;
-import java.util.Random;
-import dev.landfall.catalog.servers.Relay;
-import java.nio.channels.SeekableByteChannel;
-import dev.landfall.daemon.config.SourceConfig;
-import dev.landfall.daemon.source.open.Sources;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
-import java.io.UncheckedIOException;
-import dev.landfall.catalog.error.UsageException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
-import java.util.stream.Stream;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.servers.Relay;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.source.open.Sources;
+import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.io.TempDir;
 
 /**
  * What every source must do. Each kind runs it against a real server. Paths given to the store
@@ -83,7 +82,9 @@ public abstract class SourceContract {
   }
 
   protected List<String> oddNames() {
-    return List.of("a b+c%20é.csv", "日本/x=1/a.csv", "*.csv", "q?#[1].csv", "back\\slash.csv", "-l", "a:b;c&'.csv");
+    return List.of(
+        "a b+c%20é.csv",
+        "日本/x=1/a.csv", "*.csv", "q?#[1].csv", "back\\slash.csv", "-l", "a:b;c&'.csv");
   }
 
   @BeforeAll
@@ -115,9 +116,10 @@ public abstract class SourceContract {
   @Test
   void listsItsOwnFilesAtAnyDepthAndNoNeighbours() throws IOException {
     put("in/x/y/b.csv", "second");
-    put("in/.hidden", "");
+    put("in/_SUCCESS", "");
     put("inbox/c.csv", "neighbour");
-    assertThat(contents(source)).containsOnly(entry("a.csv", "first"), entry("x/y/b.csv", "second"), entry(".hidden", ""));
+    assertThat(contents(source))
+        .containsOnly(entry("a.csv", "first"), entry("x/y/b.csv", "second"), entry("_SUCCESS", ""));
     assertThat(contents(open(address("in/"), options()))).isEqualTo(contents(source));
   }
 
@@ -174,7 +176,8 @@ public abstract class SourceContract {
     try (SeekableByteChannel channel = source.openRanges(listed("large"))) {
       assertThat(channel.size()).isEqualTo(LARGE.length);
       for (int start : new int[] {LARGE.length - 8, 0, 400_000, 2_500_000, 1}) {
-        ByteBuffer range = start % 2 == 0 ? ByteBuffer.allocate(300_000) : ByteBuffer.allocateDirect(300_000);
+        ByteBuffer range =
+            start % 2 == 0 ? ByteBuffer.allocate(300_000) : ByteBuffer.allocateDirect(300_000);
         int length = channel.position(start).read(range);
         assertThat(length).isEqualTo(Math.min(300_000, LARGE.length - start));
         assertThat(range.flip()).isEqualTo(ByteBuffer.wrap(LARGE, start, length));
@@ -191,7 +194,8 @@ public abstract class SourceContract {
     try (InputStream abandoned = source.open(large)) {
       assertThat(abandoned.read()).isEqualTo(LARGE[0] & 0xFF);
     }
-    assertThat(IntStream.range(0, 6).parallel().mapToObj(n -> text(source, small))).containsOnly("first");
+    assertThat(IntStream.range(0, 6).parallel().mapToObj(n -> text(source, small)))
+        .containsOnly("first");
   }
 
   @Test
@@ -222,7 +226,9 @@ public abstract class SourceContract {
     } catch (FileChangedException e) {
       whole = false;
     }
-    assertThat(whole && !Arrays.equals(seen.toByteArray(), LARGE)).as("ended with mixed bytes").isFalse();
+    assertThat(whole && !Arrays.equals(seen.toByteArray(), LARGE))
+        .as("ended with mixed bytes")
+        .isFalse();
   }
 
   @Test
@@ -233,13 +239,18 @@ public abstract class SourceContract {
     }
     assertThat(contents(source)).containsOnlyKeys("a.csv");
     assertThat(contents(open(address("done/orders"), options())))
-        .containsOnly(entry("x/b.csv.gz", "one"), entry("x/b.1.csv.gz", "second"), entry("x/b.2.csv.gz", "the third"));
+        .containsOnly(
+            entry("x/b.csv.gz", "one"),
+            entry("x/b.1.csv.gz", "second"),
+            entry("x/b.2.csv.gz", "the third"));
   }
 
   @Test
   void aMoveToAnotherStoreOrToItselfIsRefused() {
     for (String folder : List.of("sftp://me@127.0.0.1:1/done", address("in"))) {
-      assertThatThrownBy(() -> source.move(listed("a.csv"), folder)).isInstanceOf(UsageException.class).hasMessageContaining("move-to");
+      assertThatThrownBy(() -> source.move(listed("a.csv"), folder))
+          .isInstanceOf(UsageException.class)
+          .hasMessageContaining("move-to");
     }
     assertThat(contents(source)).containsOnlyKeys("a.csv");
   }
@@ -248,7 +259,10 @@ public abstract class SourceContract {
   void anOutageBlamesNoFileAndEndsByItself() throws IOException {
     Listed file = listed("a.csv");
     try (Closeable down = outage()) {
-      assertThatThrownBy(() -> list(source)).isInstanceOf(OutageException.class).hasMessageContaining(source.describe()).hasMessageNotContaining("for-tests");
+      assertThatThrownBy(() -> list(source))
+          .isInstanceOf(OutageException.class)
+          .hasMessageContaining(source.describe())
+          .hasMessageNotContaining("for-tests");
       assertThatThrownBy(() -> read(source, file)).isInstanceOf(OutageException.class);
     }
     assertThat(text(source, file)).isEqualTo("first");
@@ -271,7 +285,8 @@ public abstract class SourceContract {
               }
             })
         .isInstanceOf(FileChangedException.class);
-    assertThatThrownBy(() -> source.move(file, address("done"))).isInstanceOf(FileChangedException.class);
+    assertThatThrownBy(() -> source.move(file, address("done")))
+        .isInstanceOf(FileChangedException.class);
     assertThatThrownBy(() -> source.delete(file)).isInstanceOf(FileChangedException.class);
   }
 
@@ -307,7 +322,23 @@ public abstract class SourceContract {
   protected Source open(String address, Map<String, String> options, boolean followLinks) {
     Source opened =
         Sources.open(
-            new SourceConfig(address, options, List.of("**"), List.of(), null, Duration.ZERO, SourceConfig.Order.MODIFIED, Duration.ZERO, null, SourceConfig.Delivery.FILE, null, SourceConfig.OnRemove.KEEP, SourceConfig.Duplicates.SKIP, SourceConfig.AfterLoad.KEEP, null, followLinks));
+            new SourceConfig(
+                address,
+                options,
+                List.of("**"),
+                List.of(),
+                null,
+                Duration.ZERO,
+                SourceConfig.Order.MODIFIED,
+                Duration.ZERO,
+                null,
+                SourceConfig.Delivery.FILE,
+                null,
+                SourceConfig.OnRemove.KEEP,
+                SourceConfig.Duplicates.SKIP,
+                SourceConfig.AfterLoad.KEEP,
+                null,
+                followLinks));
     sources.add(opened);
     return opened;
   }
@@ -325,7 +356,9 @@ public abstract class SourceContract {
   /** The text of each file, or why it is refused. */
   protected static Map<String, String> contents(Source from) {
     return list(from).values().stream()
-        .collect(Collectors.toMap(Listed::path, file -> file.refusal() == null ? text(from, file) : file.refusal()));
+        .collect(
+            Collectors.toMap(
+                Listed::path, file -> file.refusal() == null ? text(from, file) : file.refusal()));
   }
 
   protected static String text(Source from, Listed file) {

@@ -2,10 +2,9 @@ package dev.landfall.daemon.source.ftp;
 
 import dev.landfall.catalog.storage.Failures;
 import dev.landfall.daemon.source.Options;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
@@ -29,7 +28,7 @@ record Tls(List<TrustManager> trust, boolean verifyHost, boolean implicit) {
     try {
       TrustManagerFactory factory =
           TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-      Path issuers = options.file("ca-file");
+      byte[] issuers = options.content("ca-file");
       factory.init(issuers == null ? null : read(issuers));
       return new Tls(List.of(factory.getTrustManagers()), true, implicit);
     } catch (IOException | GeneralSecurityException e) {
@@ -48,10 +47,10 @@ record Tls(List<TrustManager> trust, boolean verifyHost, boolean implicit) {
     }
   }
 
-  private static KeyStore read(Path issuers) throws IOException, GeneralSecurityException {
+  private static KeyStore read(byte[] issuers) throws IOException, GeneralSecurityException {
     KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
     store.load(null, null);
-    try (InputStream in = Files.newInputStream(issuers)) {
+    try (InputStream in = new ByteArrayInputStream(issuers)) {
       for (Certificate issuer : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
         store.setCertificateEntry("issuer" + store.size(), issuer);
       }

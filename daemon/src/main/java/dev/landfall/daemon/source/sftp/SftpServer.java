@@ -3,6 +3,7 @@ package dev.landfall.daemon.source.sftp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.jcraft.jsch.ChannelSftp;
+import com.jcraft.jsch.JSch;
 import com.jcraft.jsch.JSchAlgoNegoFailException;
 import com.jcraft.jsch.JSchChangedHostKeyException;
 import com.jcraft.jsch.JSchException;
@@ -15,17 +16,15 @@ import dev.landfall.daemon.source.Options;
 import dev.landfall.daemon.source.tree.Account;
 import dev.landfall.daemon.source.tree.Server;
 import dev.landfall.daemon.source.tree.Session;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.commons.vfs2.FileSystemException;
 import org.apache.commons.vfs2.FileSystemOptions;
-import org.apache.commons.vfs2.provider.sftp.IdentityInfo;
-import org.apache.commons.vfs2.provider.sftp.IdentityProvider;
 import org.apache.commons.vfs2.provider.sftp.SftpClientFactory;
 import org.apache.commons.vfs2.provider.sftp.SftpFileSystemConfigBuilder;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +38,9 @@ public final class SftpServer implements Server {
 
   private final Address address;
   private final Account account;
-  private final @Nullable Path privateKey;
+  private final byte @Nullable [] privateKey;
   private final @Nullable String passphrase;
-  private final @Nullable Path knownHosts;
+  private final byte @Nullable [] knownHosts;
   private final boolean verifyHost;
   private final Duration timeout;
   private final int filesInFlight;
@@ -59,9 +58,9 @@ public final class SftpServer implements Server {
             "files-in-flight"));
     this.address = address;
     this.account = Account.of(address, options);
-    this.privateKey = options.file("private-key");
+    this.privateKey = options.content("private-key");
     this.passphrase = options.text("passphrase");
-    this.knownHosts = options.file("known-hosts");
+    this.knownHosts = options.content("known-hosts");
     this.verifyHost = options.choice("verify-host", "true", "false").equals("true");
     this.timeout = options.timeout();
     this.filesInFlight = options.filesInFlight(4);
@@ -109,30 +108,33 @@ public final class SftpServer implements Server {
     builder.setStrictHostKeyChecking(settings, verifyHost ? "yes" : "no");
     builder.setSessionTimeout(settings, timeout);
     builder.setPreferredAuthentications(settings, "publickey,password,keyboard-interactive");
-    builder.setIdentityProvider(settings, identities());
-    if (knownHosts != null) {
-      builder.setKnownHosts(settings, knownHosts.toFile());
-    }
+    builder.setIdentityProvider(settings, this::addKeys);
     return settings;
   }
 
-  /** The given key; with neither key nor password, the user's usual ones. */
-  private IdentityProvider[] identities() {
-    Stream<Path> keys = Stream.ofNullable(privateKey);
-    if (privateKey == null && account.password() == null) {
-      keys =
-          Stream.of("id_ed25519", "id_ecdsa", "id_rsa")
-              .map(name -> Path.of(System.getProperty("user.home"), ".ssh", name))
-              .filter(Files::isReadable);
+  /** The given keys; with neither key nor password, the user's usual ones. */
+  private void addKeys(JSch ssh) throws JSchException {
+    if (knownHosts != null) {
+      ssh.setKnownHosts(new ByteArrayInputStream(knownHosts));
     }
     byte[] unlock = passphrase == null ? null : passphrase.getBytes(UTF_8);
-    return keys.map(key -> new IdentityInfo(key.toFile(), unlock)).toArray(IdentityProvider[]::new);
+    if (privateKey != null) {
+      // JSch wipes what it is given.
+      ssh.addIdentity("private-key", privateKey.clone(), null, unlock);
+    } else if (account.password() == null) {
+      for (String name : List.of("id_ed25519", "id_ecdsa", "id_rsa")) {
+        Path key = Path.of(System.getProperty("user.home"), ".ssh", name);
+        if (Files.isReadable(key)) {
+          ssh.addIdentity(key.toString(), unlock);
+        }
+      }
+    }
   }
 
   /** Returns what may be tried again, and throws the rest: retried passwords lock accounts. */
   private IOException explain(FileSystemException failure) {
     String reason = Failures.reason(Objects.requireNonNullElse(failure.getCause(), failure));
-    String file = knownHosts == null ? "~/.ssh/known_hosts" : knownHosts.toString();
+    String file = knownHosts == null ? "~/.ssh/known_hosts" : "known-hosts";
     String problem;
     if (Failures.find(failure, JSchChangedHostKeyException.class).isPresent()) {
       problem =
@@ -144,7 +146,7 @@ public final class SftpServer implements Server {
           "its host key is not trusted in %s. Add the output of ssh-keyscan -p %d %s, once its owner has confirmed the fingerprint"
               .formatted(file, address.portOr(PORT), address.host());
     } else if (failure.getCode().endsWith("load-private-key.error")) {
-      problem = "the private key cannot be read. Check private-key and passphrase";
+      problem = "a key cannot be read. Check private-key, passphrase and known-hosts";
     } else if (reason.matches(
         "(?is).*(auth fail|auth cancel|USERAUTH fail|authentication failures).*")) {
       problem =

@@ -1,23 +1,24 @@
 package dev.landfall.daemon.source.s3;
 
-import dev.landfall.daemon.source.Address;
-import org.junit.jupiter.api.AfterEach;
-import java.util.Arrays;
-import java.io.Closeable;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import dev.landfall.daemon.source.Listed;
-import java.util.Map;
-import dev.landfall.catalog.error.OutageException;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.landfall.catalog.servers.Relay;
-import dev.landfall.catalog.servers.S3Server;
-import dev.landfall.daemon.source.SourceContract;
-import org.junit.jupiter.api.Test;
-import dev.landfall.daemon.source.UnreadableFileException;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.servers.Relay;
+import dev.landfall.catalog.servers.S3Server;
+import dev.landfall.daemon.source.Address;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceContract;
+import dev.landfall.daemon.source.UnreadableFileException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class S3SourceTest extends SourceContract {
   private S3Server server;
@@ -83,7 +84,9 @@ class S3SourceTest extends SourceContract {
   @Test
   void anAnswerThatIsNoListingIsNotAnEmptyOne() {
     relay.answer("GET ", 200, "<html><body>Welcome</body></html>");
-    assertThatThrownBy(() -> list(source)).isInstanceOf(OutageException.class).hasMessageContaining("s3.endpoint");
+    assertThatThrownBy(() -> list(source))
+        .isInstanceOf(OutageException.class)
+        .hasMessageContaining("s3.endpoint");
   }
 
   @Test
@@ -101,7 +104,9 @@ class S3SourceTest extends SourceContract {
   void aWithheldObjectFailsAlone(String code, String hint) throws IOException {
     put("in/b.csv", "second");
     relay.answer("GET \\S+/a.csv", 403, error(code));
-    assertThatThrownBy(() -> read(source, listed("a.csv"))).isInstanceOf(UnreadableFileException.class).hasMessageContaining(hint);
+    assertThatThrownBy(() -> read(source, listed("a.csv")))
+        .isInstanceOf(UnreadableFileException.class)
+        .hasMessageContaining(hint);
     assertThat(text(source, listed("b.csv"))).isEqualTo("second");
   }
 
@@ -110,12 +115,15 @@ class S3SourceTest extends SourceContract {
   void aRefusalOfEverythingIsAnOutage(int status, String code) {
     Listed file = listed("a.csv");
     relay.answer("GET ", status, error(code));
-    assertThatThrownBy(() -> read(source, file)).isInstanceOf(OutageException.class).hasMessageContaining(bucket);
+    assertThatThrownBy(() -> read(source, file))
+        .isInstanceOf(OutageException.class)
+        .hasMessageContaining(bucket);
   }
 
   @Test
   void aWrongSecretIsExplainedAndNotShown() {
-    assertThatThrownBy(() -> list(open(address("in"), with("s3.secret-access-key", "hunter2hunter2"))))
+    assertThatThrownBy(
+            () -> list(open(address("in"), with("s3.secret-access-key", "hunter2hunter2"))))
         .isInstanceOf(OutageException.class)
         .hasMessageContainingAll(bucket, "secret key is wrong")
         .hasMessageNotContaining("hunter2");
@@ -124,7 +132,8 @@ class S3SourceTest extends SourceContract {
   @Test
   void aSilentServerTimesOut() {
     relay.goSilent();
-    assertThatThrownBy(() -> list(open(address("in"), with("http-client.apache.socket-timeout-ms", "50"))))
+    assertThatThrownBy(
+            () -> list(open(address("in"), with("http-client.apache.socket-timeout-ms", "50"))))
         .isInstanceOf(OutageException.class)
         .hasMessageContaining("timed out");
   }
@@ -133,7 +142,8 @@ class S3SourceTest extends SourceContract {
   void aMoveThatWasCutShortIsFinishedWithoutASecondCopy() {
     Listed file = listed("a.csv");
     relay.answer("DELETE ", 403, error("AccessDenied"));
-    assertThatThrownBy(() -> source.move(file, address("done"))).isInstanceOf(OutageException.class);
+    assertThatThrownBy(() -> source.move(file, address("done")))
+        .isInstanceOf(OutageException.class);
     relay.restore();
     source.move(file, address("done"));
     assertThat(list(source)).isEmpty();
