@@ -10,6 +10,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.types.Types;
 import org.apache.orc.BinaryColumnStatistics;
 import org.apache.orc.ColumnStatistics;
+import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
@@ -22,7 +23,6 @@ import org.apache.orc.storage.ql.exec.vector.VectorizedRowBatch;
  * Reads an ORC file, holding one stripe. Data that is not a struct is one column, {@code value}.
  */
 final class OrcDecoder implements Decoder {
-  private static final Configuration DEFAULTS = new Configuration(false);
   private static final List<String> HIVE_TRANSACTION =
       List.of("operation", "originalTransaction", "bucket", "rowId", "currentTransaction", "row");
 
@@ -37,14 +37,18 @@ final class OrcDecoder implements Decoder {
   OrcDecoder(Ranges file, Audit audit) throws IOException {
     this.audit = audit;
     file.expect(0, file.size());
+    Configuration settings = new Configuration(false);
     reader =
         OrcFile.createReader(
             OrcFileSystem.PATH,
-            OrcFile.readerOptions(DEFAULTS)
+            OrcFile.readerOptions(settings)
                 .filesystem(new OrcFileSystem(file))
                 .maxLength(file.size())
                 .useUTCTimestamp(true)
                 .convertToProlepticGregorian(true));
+    // Where a file names no calendar, only the Java writer means the Julian one before 1582.
+    OrcConf.PROLEPTIC_GREGORIAN_DEFAULT.setBoolean(
+        settings, reader.getFileTail().getFooter().getWriter() != OrcFile.WriterImplementation.ORC_JAVA.getId());
     refuseUnreadable(reader);
     TypeDescription schema = reader.getSchema();
     boolean struct = schema.getCategory() == TypeDescription.Category.STRUCT;

@@ -104,10 +104,11 @@ final class OrcNodes {
     return new OrcNode.Scalar(
         leaf,
         (vector, i, out) -> {
-          // The milliseconds repeat the first three digits of the nanoseconds.
+          // The milliseconds repeat the first digits of the nanoseconds, which Arrow writes as a
+          // negative number before 1970.
           TimestampColumnVector values = (TimestampColumnVector) vector;
-          leaf.addTimestamp(
-              out, Math.floorDiv(values.time[i], 1000), TimeUnit.SECONDS, values.nanos[i]);
+          int nanos = values.nanos[i];
+          leaf.addTimestamp(out, values.time[i] - nanos / 1_000_000, TimeUnit.MILLISECONDS, nanos);
         });
   }
 
