@@ -1,0 +1,153 @@
+package dev.landfall.daemon.sql;
+
+import java.io.Closeable;
+import java.nio.file.Path;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Properties;
+import java.util.function.Supplier;
+import org.apache.iceberg.types.Types;
+import org.duckdb.DuckDBConnection;
+import org.duckdb.DuckDBDriver;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A database of its own, in memory and in UTC, with no access to files, the network or extensions,
+ * and with settings that SQL cannot change. It is for one thread at a time, and its failures are
+ * {@link SqlException}s.
+ */
+public final class SqlSession implements Closeable {
+  private final DuckDBConnection connection;
+
+  /** A session on one thread that fails rather than use more than this, outside the heap. */
+  public SqlSession(long memoryBytes) {
+    this(memoryBytes, 1, null);
+  }
+
+  /**
+   * A session that may use several threads.
+   *
+   * @param spill a folder that holds nothing else, since SQL can read it, for what does not fit in
+   *     memory; null to fail instead
+   */
+  public SqlSession(long memoryBytes, int threads, @Nullable Path spill) {
+    Properties settings = new Properties();
+    settings.setProperty("autoinstall_known_extensions", "false");
+    settings.setProperty("autoload_known_extensions", "false");
+    settings.setProperty("allow_community_extensions", "false");
+    settings.setProperty("allow_persistent_secrets", "false");
+    settings.setProperty("memory_limit", memoryBytes + "B");
+    settings.setProperty("threads", String.valueOf(threads));
+    settings.setProperty(DuckDBDriver.JDBC_STREAM_RESULTS, "true");
+    try {
+      connection = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", settings);
+    } catch (SQLException e) {
+      throw new SqlException(e);
+    }
+    try {
+      confine(spill);
+    } catch (SqlException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private void confine(@Nullable Path spill) {
+    execute(
+        "set temp_directory = " + literal(spill == null ? "" : spill.toAbsolutePath().toString()));
+    execute("set enable_external_access = false");
+    execute("set global TimeZone = 'UTC'");
+    execute("set global Calendar = 'gregorian'");
+    // A prepared plan outlives the rows that its table held, so it must assume nothing of them.
+    execute("set disabled_optimizers = 'statistics_propagation'");
+    execute("set lock_configuration = true");
+  }
+
+  /** Any text as an identifier. */
+  public static String quote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  /** Any text as a string constant. */
+  public static String literal(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  /** Creates an empty table, or replaces one, in the schema that needs no naming. */
+  public SqlTable createTable(String name, List<Types.NestedField> fields) {
+    return createTable(DuckDBConnection.DEFAULT_SCHEMA, name, fields);
+  }
+
+  /** Creates an empty table, or replaces one, and its schema if need be. */
+  public SqlTable createTable(String schema, String name, List<Types.NestedField> fields) {
+    String qualified = "memory." + quote(schema);
+    execute("create schema if not exists " + qualified);
+    execute("create or replace table " + qualified + "." + quote(name) + SqlTypes.columns(fields));
+    return new SqlTable(connection, schema, name);
+  }
+
+  /** Checks that a user's text is one query that only reads, without looking its names up. */
+  public SqlSyntax parse(String sql) {
+    return SqlSyntax.parse(sql, this::syntaxTree);
+  }
+
+  private String syntaxTree(String sql) {
+    String serialize =
+        "select json_serialize_sql(?::varchar, skip_null := true, skip_empty := true)";
+    try (PreparedStatement statement = connection.prepareStatement(serialize)) {
+      statement.setString(1, sql);
+      try (ResultSet result = statement.executeQuery()) {
+        result.next();
+        return result.getString(1);
+      }
+    } catch (SQLException e) {
+      throw new SqlException(e);
+    }
+  }
+
+  /**
+   * Binds a query, to be run any number of times. A user's text must have been through {@link
+   * #parse}.
+   *
+   * @param sources the columns that it reads; a result column with the name and SQL type of one
+   *     keeps that column's Iceberg type, such as a fixed length or nanoseconds
+   */
+  public SqlQuery prepare(String sql, List<Types.NestedField> sources) {
+    try {
+      return new SqlQuery(connection, sql, sources);
+    } catch (SQLException e) {
+      throw new SqlException(e);
+    }
+  }
+
+  /** Runs some work, and then drops the rows that it appended. */
+  public <T> T thenDiscard(Supplier<T> work) {
+    execute("begin");
+    try {
+      return work.get();
+    } finally {
+      execute("rollback");
+    }
+  }
+
+  private void execute(String sql) {
+    try (Statement statement = connection.createStatement()) {
+      statement.execute(sql);
+    } catch (SQLException e) {
+      throw new SqlException(e);
+    }
+  }
+
+  /** Closes its queries too. */
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (SQLException e) {
+      throw new SqlException(e);
+    }
+  }
+}
