@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +30,7 @@ public final class Debezium {
   private static final Set<String> NOT_ORDERING = Set.of("before", "after", "op");
 
   private final List<String> sequenceBy;
+  private final Set<String> ordering = new LinkedHashSet<>();
   private byte[] schemaText = {};
   private ConnectSchema schema = ConnectSchema.NONE;
 
@@ -50,6 +52,11 @@ public final class Debezium {
       }
     }
     return events;
+  }
+
+  /** The columns so far that come from the envelopes rather than from their rows. */
+  public Set<String> envelopeColumns() {
+    return ordering;
   }
 
   private @Nullable Event record(int row, List<String> names, List<Values> columns) {
@@ -141,6 +148,7 @@ public final class Debezium {
     for (String name : sequenceBy) {
       Node value = NOT_ORDERING.contains(name) ? Node.Blank.ABSENT : lookUp(envelope, name);
       if (value != Node.Blank.ABSENT && NameRules.find(image.names(), name) < 0) {
+        ordering.add(NameRules.normalize(name));
         fields =
             new Node.Struct(
                 Stream.concat(fields.names().stream(), Stream.of(NameRules.normalize(name)))

@@ -22,7 +22,9 @@ final class ChangeFrames implements Frames {
   private final @Nullable OperationColumn operation;
 
   private final Set<String> names = new LinkedHashSet<>();
+  private boolean anyRecord;
   private boolean anyWrite;
+  private boolean operationsCarried;
 
   ChangeFrames(Frames source, MergeConfig merge, @Nullable OperationColumn operation) {
     this.source = source;
@@ -34,15 +36,21 @@ final class ChangeFrames implements Frames {
   public @Nullable Frame next() {
     Frame frame = source.next();
     if (frame == null) {
+      if (anyRecord) {
+        requireOperation(List.copyOf(names));
+      }
       if (anyWrite) {
         requireColumns(List.copyOf(names));
       }
       return null;
     }
+    operationsCarried |= frame.hasOperations;
     if (!source.facts().tabular()) {
       names.addAll(frame.names);
+      anyRecord |= !frame.sound().isEmpty();
     } else if (frame.names.size() > frame.fromPath.size()) {
       requireColumns(frame.names);
+      requireOperation(frame.names);
     }
     if (operation != null) {
       takeOperations(frame, operation);
@@ -58,7 +66,10 @@ final class ChangeFrames implements Frames {
   private void requireColumns(List<String> present) {
     merge.key().forEach(name -> require(present, name, "key"));
     merge.sequenceBy().forEach(name -> require(present, name, "sequence-by"));
-    if (operation != null && operation.isRequired()) {
+  }
+
+  private void requireOperation(List<String> present) {
+    if (operation != null && operation.isRequired() && !operationsCarried) {
       require(present, operation.name(), "cdc");
     }
   }
@@ -76,24 +87,31 @@ final class ChangeFrames implements Frames {
     }
   }
 
-  private void takeOperations(Frame frame, OperationColumn column) {
-    int position = column.position(frame.names);
-    if (position < 0 && column.whenBlank() != null) {
-      return;
+  private static void takeOperations(Frame frame, OperationColumn column) {
+    int position =
+        frame.hasOperations ? Names.find(frame.names, column.name()) : column.position(frame.names);
+    if (position >= 0) {
+      readOperations(frame, column, position);
+      frame.names.remove(position);
+      frame.columns.remove(position);
+    } else if (!frame.hasOperations && column.whenBlank() == null) {
+      frame.sound().stream()
+          .forEach(row -> frame.reject(row, Names.normalize(column.name()), column.unknown(null)));
     }
-    Values values = position < 0 ? null : frame.columns.remove(position);
-    String name = position < 0 ? Names.normalize(column.name()) : frame.names.remove(position);
+  }
+
+  /** Sets each row's operation from the column at this position, or rejects the row. */
+  static void readOperations(Frame frame, OperationColumn column, int position) {
+    Values values = frame.columns.get(position);
     for (int row = 0; row < frame.size; row++) {
-      Operation asked = values == null ? null : column.read(values, row);
+      Operation asked = column.read(values, row);
       if (asked != null) {
         frame.operations[row] = asked;
-      } else if (frame.fault(row) == null) {
-        anyWrite = !names.isEmpty();
+      } else {
         frame.reject(
             row,
-            name,
-            column.unknown(
-                values == null || values.isBlank(row) ? null : JsonNodes.text(values.node(row))));
+            frame.names.get(position),
+            column.unknown(values.isBlank(row) ? null : JsonNodes.text(values.node(row))));
       }
     }
   }

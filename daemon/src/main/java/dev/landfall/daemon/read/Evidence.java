@@ -25,20 +25,30 @@ public final class Evidence {
 
   final List<String> notices;
 
-  /** Where there is a transform, the evidence of its input. */
-  final @Nullable Evidence input;
+  /** Where there is a transform, how its input was typed. */
+  final @Nullable TransformInput input;
 
   Evidence(
       List<Column> columns,
       boolean whole,
       boolean substantial,
       List<String> notices,
-      @Nullable Evidence input) {
+      @Nullable TransformInput input) {
     this.columns = columns;
     this.whole = whole;
     this.substantial = substantial;
     this.notices = notices;
     this.input = input;
+  }
+
+  /** Shows nothing, and so only asks for another reading once the other files have spoken. */
+  static Evidence deferred() {
+    return new Evidence(List.of(), false, false, List.of(), null);
+  }
+
+  /** The same, with no need to share a column with anything. */
+  Evidence ofTransformInput() {
+    return new Evidence(columns, whole, false, notices, null);
   }
 
   List<String> names() {

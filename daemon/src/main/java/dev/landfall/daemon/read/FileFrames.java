@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +45,7 @@ final class FileFrames implements Frames {
     if (batch == null) {
       return null;
     }
-    Frame frame = debezium == null ? records(batch) : events(batch, debezium.events(batch));
+    Frame frame = debezium == null ? records(batch) : events(batch, debezium);
     path.addTo(frame);
     frame.columns.replaceAll(column -> nulls.apply(column, frame.size));
     return frame;
@@ -75,7 +74,8 @@ final class FileFrames implements Frames {
     return frame;
   }
 
-  private Frame events(RawBatch batch, List<Event> events) {
+  private Frame events(RawBatch batch, Debezium feed) {
+    List<Event> events = feed.events(batch);
     int size = events.size();
     Frame frame =
         new Frame(
@@ -97,6 +97,10 @@ final class FileFrames implements Frames {
             .set(row, event.fields().values().get(i));
       }
     }
+    // The envelope's columns follow the row's, even if a truncate or a delete came first.
+    feed.envelopeColumns().stream()
+        .filter(fields::containsKey)
+        .forEach(name -> fields.put(name, fields.remove(name)));
     List<Values> columns = new ArrayList<>();
     fields.forEach((name, nodes) -> columns.add(new Values.Nodes(nodes, types.get(name))));
     header.addRecords(frame, List.copyOf(fields.keySet()), columns);
@@ -113,13 +117,7 @@ final class FileFrames implements Frames {
   @Override
   public RawReader.Facts facts() {
     RawReader.Facts facts = reader.facts();
-    return new RawReader.Facts(
-        facts.tabular() && debezium == null,
-        facts.delimiter(),
-        facts.lines(),
-        facts.appendable(),
-        facts.cutOff(),
-        Stream.concat(facts.notices().stream(), notices.stream()).toList());
+    return Frames.with(facts, facts.tabular() && debezium == null, notices);
   }
 
   @Override

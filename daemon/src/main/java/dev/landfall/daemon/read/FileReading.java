@@ -5,6 +5,7 @@ import dev.landfall.daemon.cdc.Dms;
 import dev.landfall.daemon.cdc.OperationColumn;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Content;
 import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.format.ReadHints;
@@ -14,28 +15,31 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The passes over one file for one shape. */
 final class FileReading {
   private final TableConfig config;
+  private final RowRules rules;
   private final Content content;
   private final Map<String, String> pathColumns;
   private final Shape shape;
   private final long afterLine;
   private final @Nullable OperationColumn operation;
   private final ReadHints hints;
+  private @Nullable TransformInput input;
   private int framesFitted;
 
   FileReading(
       TableConfig config,
+      RowRules rules,
       Path scratch,
       Content content,
       Map<String, String> pathColumns,
       Shape shape,
       long afterLine) {
     this.config = config;
+    this.rules = rules;
     this.content = content;
     this.pathColumns = pathColumns;
     this.shape = shape;
@@ -64,9 +68,38 @@ final class FileReading {
     return names.isEmpty() ? null : cell -> Names.find(names, header.name(cell)) >= 0;
   }
 
+  /**
+   * Settles the types with which the file meets the transform. On a first reading it returns false
+   * if they hang on a date order that another file of the batch may show.
+   */
+  boolean typeTransformInput(@Nullable Evidence known) {
+    input = known == null ? null : known.input;
+    if (input != null) {
+      return true;
+    }
+    TableConfig settings = TransformInput.settings(config, operation);
+    Evidence evidence;
+    try (Frames frames = new PeekedFrames(openFile(), operation)) {
+      evidence = new Survey(settings, shape, true).of(frames, false, null);
+    }
+    if (known == null
+        && evidence.columns.stream()
+            .anyMatch(
+                column ->
+                    column.seen().needsDateOrder()
+                        && !shape.dateOrders().containsKey(column.name()))) {
+      return false;
+    }
+    // With no column there is no sound row either, and nothing for the SQL to name.
+    if (evidence.columns.stream().anyMatch(column -> !column.fromPath())) {
+      input = TransformInput.choose(settings, rules, shape, evidence);
+    }
+    return true;
+  }
+
   Evidence survey(boolean sample) {
     try (Frames frames = open()) {
-      return new Survey(config, shape).of(frames, sample, null);
+      return new Survey(config, shape, false).of(frames, sample, input);
     }
   }
 
@@ -82,8 +115,7 @@ final class FileReading {
         return null;
       }
       RawReader.Facts facts = frames.facts();
-      List<String> notices =
-          Stream.concat(facts.notices().stream(), fitting.notices().stream()).distinct().toList();
+      List<String> notices = Frames.with(facts, facts.tabular(), fitting.notices()).notices();
       return new ReadResult.Done(facts, fitting.columns(), frames.filtered(), notices);
     }
   }
@@ -102,15 +134,31 @@ final class FileReading {
       }
       framesFitted++;
       delivery.rejectNulls(frame, values);
+      try {
+        rules.check(shape, frame, values);
+      } catch (BadFileException e) {
+        if (fitting.isSettled()) {
+          throw e;
+        }
+        // The rest of the file may bring the column, or the type, that a check needs.
+        return false;
+      }
       delivery.deliver(frame, values);
     }
     return true;
   }
 
   private Frames open() {
-    return new ChangeFrames(
-        new FileFrames(config, Formats.open(content, hints), pathColumns),
-        config.merge(),
-        operation);
+    Frames frames = openFile();
+    if (input != null) {
+      frames =
+          new TransformedFrames(
+              new PeekedFrames(frames, operation), rules, config, operation, input, afterLine);
+    }
+    return new ChangeFrames(frames, config.merge(), operation);
+  }
+
+  private Frames openFile() {
+    return new FileFrames(config, Formats.open(content, hints), pathColumns);
   }
 }

@@ -98,6 +98,11 @@ final class Fitting {
     return !settled && !shares && (writes || tabular);
   }
 
+  /** Whether the whole file has been surveyed. */
+  boolean isSettled() {
+    return settled;
+  }
+
   List<String> columns() {
     return present.stream().mapToObj(names::get).toList();
   }

@@ -39,6 +39,9 @@ final class Frame {
   final List<Values> columns = new ArrayList<>();
   final Set<String> fromPath = new HashSet<>();
 
+  /** Whether the operations were read before a transform, which then need not pass them on. */
+  boolean hasOperations;
+
   private final @Nullable Fault[] faults;
   private final BitSet faulty = new BitSet();
 

@@ -36,11 +36,7 @@ final class Growth {
   private final Pending pending;
   private final Admission admission;
 
-  Growth(
-      TableConfig config,
-      TableConfig.NewColumns newColumns,
-      Shape before,
-      Predicate<String> holdsWideLongs) {
+  Growth(TableConfig config, Shape before, Predicate<String> holdsWideLongs) {
     this.config = config;
     this.before = before;
     this.holdsWideLongs = holdsWideLongs;
@@ -53,7 +49,7 @@ final class Growth {
     // The first file makes the table, whatever the setting.
     admission =
         new Admission(
-            fields.isEmpty() ? TableConfig.NewColumns.ADD : newColumns,
+            fields.isEmpty() ? TableConfig.NewColumns.ADD : config.newColumns(),
             before.untyped(),
             dateOrders,
             pending.disputed);
@@ -67,6 +63,9 @@ final class Growth {
     int[] declared = NameRules.match(declaredNames, names);
     BitSet merging = Fitting.mergingColumns(config.merge(), names);
     requireSharedColumn(evidence, stored);
+    if (evidence.input != null) {
+      learnDateOrders(evidence.input.evidence());
+    }
     for (int i = 0; i < names.size(); i++) {
       Evidence.Column column = evidence.columns.get(i);
       if (stored[i] >= 0) {
@@ -116,6 +115,13 @@ final class Growth {
                 + ", and the table has "
                 + listed(before.names())
                 + ". If it belongs here, use `rename`; if not, `source.exclude`");
+  }
+
+  /** A transform gives dates, so their order shows only in its input. */
+  private void learnDateOrders(Evidence input) {
+    input.columns.stream()
+        .filter(column -> column.seen().dateOrder() != null)
+        .forEach(column -> admission.admit(column.name(), null, column.seen()));
   }
 
   private void addDeclared(String declaredName, Evidence.Column column) {

@@ -19,11 +19,17 @@ import org.jspecify.annotations.Nullable;
 public final class RowReader implements Closeable {
   private final TableConfig config;
   private final Path scratch;
+  private final RowRules rules;
 
-  /** The scratch folder takes temporary files. */
+  /**
+   * A reader whose temporary files go to the scratch folder.
+   *
+   * @throws UsageException if the SQL of {@code transform} or {@code checks} is not valid
+   */
   public RowReader(TableConfig config, Path scratch) {
     this.config = config;
     this.scratch = scratch;
+    rules = new RowRules(config.quality());
   }
 
   /**
@@ -40,7 +46,11 @@ public final class RowReader implements Closeable {
       @Nullable Evidence known,
       long afterLine,
       RowSink sink) {
-    FileReading file = new FileReading(config, scratch, content, pathColumns, shape, afterLine);
+    FileReading file =
+        new FileReading(config, rules, scratch, content, pathColumns, shape, afterLine);
+    if (rules.transforms() && !file.typeTransformInput(known)) {
+      return new ReadResult.Outgrown(Evidence.deferred());
+    }
     Evidence evidence = known;
     boolean sample = known == null;
     while (true) {
@@ -67,7 +77,7 @@ public final class RowReader implements Closeable {
    * @throws BadFileException if the file cannot join the table
    */
   public Shape grow(Shape shape, Evidence evidence, Predicate<String> holdsWideLongs) {
-    return new Growth(config, config.newColumns(), shape, holdsWideLongs).with(evidence);
+    return new Growth(config, shape, holdsWideLongs).with(evidence);
   }
 
   private boolean changes(Shape shape, Evidence evidence) {
@@ -80,5 +90,7 @@ public final class RowReader implements Closeable {
   }
 
   @Override
-  public void close() {}
+  public void close() {
+    rules.close();
+  }
 }

@@ -30,11 +30,18 @@ final class Survey {
   private final TableConfig config;
   private final Shape shape;
   private final Map<String, Profile> profiles = new LinkedHashMap<>();
+  private final Map<String, Profile> ofDeletes = new LinkedHashMap<>();
+  private final boolean forTransform;
   private final Set<String> own = new HashSet<>();
   private final AtomicInteger fields = new AtomicInteger();
   private boolean substantial;
 
-  Survey(TableConfig config, Shape shape) {
+  /**
+   * With {@code forTransform}, deletes count for columns that have no other value: any may make the
+   * key.
+   */
+  Survey(TableConfig config, Shape shape, boolean forTransform) {
+    this.forTransform = forTransform;
     this.config = config;
     this.shape = shape;
   }
@@ -42,7 +49,7 @@ final class Survey {
   /**
    * The evidence of the whole file; of its head if {@code sample} allows and that is conclusive.
    */
-  Evidence of(Frames frames, boolean sample, @Nullable Evidence input) {
+  Evidence of(Frames frames, boolean sample, @Nullable TransformInput input) {
     long rows = 0;
     boolean mayStop = sample;
     for (Frame frame = frames.next(); frame != null; frame = frames.next()) {
@@ -63,6 +70,8 @@ final class Survey {
   private void add(Frame frame, boolean tabular) {
     BitSet writes = frame.writes();
     BitSet sound = frame.sound();
+    BitSet deletes = frame.sound();
+    deletes.andNot(writes);
     BitSet merging = Fitting.mergingColumns(config.merge(), frame.names);
     substantial |= !writes.isEmpty() || (tabular && frame.names.size() > frame.fromPath.size());
     for (int i = 0; i < frame.names.size(); i++) {
@@ -70,13 +79,24 @@ final class Survey {
       if (!frame.fromPath.contains(name)) {
         own.add(name);
       }
-      profiles
-          .computeIfAbsent(name, unused -> new Profile(config.format(), fields))
-          .add(frame.columns.get(i), merging.get(i) ? sound : writes);
+      profile(profiles, name).add(frame.columns.get(i), merging.get(i) ? sound : writes);
+      if (forTransform && !deletes.isEmpty()) {
+        profile(ofDeletes, name).add(frame.columns.get(i), deletes);
+      }
     }
   }
 
-  private Evidence evidence(boolean whole, RawReader.Facts facts, @Nullable Evidence input) {
+  private Profile profile(Map<String, Profile> all, String name) {
+    return all.computeIfAbsent(name, unused -> new Profile(config.format(), fields));
+  }
+
+  private Evidence evidence(boolean whole, RawReader.Facts facts, @Nullable TransformInput input) {
+    ofDeletes.forEach(
+        (name, profile) ->
+            profiles.merge(
+                name,
+                profile,
+                (written, deleted) -> written.seen(Mark.PLAIN).isEmpty() ? deleted : written));
     Mark configured = Fitting.configuredMark(config.format());
     Mark ofFile = markOfFile();
     List<Evidence.Column> columns = new ArrayList<>();

@@ -6,6 +6,7 @@ import dev.landfall.catalog.rows.BytesColumn;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.daemon.format.Cells;
+import java.util.Arrays;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 
@@ -54,7 +55,7 @@ public final class ColumnFitter {
       }
       if (values instanceof Values.Typed typed
           && (keepsAbsent || !typed.column().hasAbsent())
-          && TypeUtil.isPromotionAllowed(typed.column().type(), type.asPrimitiveType())) {
+          && isPromotable(typed.column())) {
         return promoted(typed.column(), size);
       }
     }
@@ -126,6 +127,21 @@ public final class ColumnFitter {
       value = value * 10 + digit;
     }
     return outside < 0 ? -1 : value;
+  }
+
+  /** Whether every value converts exactly, with no need to spell it out. */
+  private boolean isPromotable(Column source) {
+    if (TypeUtil.isPromotionAllowed(source.type(), type.asPrimitiveType())) {
+      return true;
+    }
+    long limit =
+        type.typeId() == Type.TypeID.INTEGER
+            ? Integer.MAX_VALUE
+            : type.typeId() == Type.TypeID.DOUBLE ? Numeral.DOUBLE_WHOLES : -1;
+    return limit > 0
+        && Numeral.isWhole(source.type())
+        && Arrays.stream(((LongColumn) source).values(), 0, source.size())
+            .allMatch(value -> value >= -limit && value <= limit);
   }
 
   private Column promoted(Column source, int size) {

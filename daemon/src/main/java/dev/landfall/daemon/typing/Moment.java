@@ -221,6 +221,23 @@ final class Moment {
   }
 
   private boolean time() {
+    return isoTime() || anyTime();
+  }
+
+  /** Most times are whole seconds, at the end or before a Z. */
+  private boolean isoTime() {
+    int left = end - at;
+    if ((left != 8 && (left != 9 || bytes[at + 8] != 'Z'))
+        || bytes[at + 2] != ':'
+        || bytes[at + 5] != ':'
+        || !clock(pair(at), pair(at + 3), pair(at + 6))) {
+      return false;
+    }
+    at += 8;
+    return true;
+  }
+
+  private boolean anyTime() {
     int hour = number(2);
     int minute = width > 0 && skip(':') ? twoDigits() : -1;
     int seconds = 0;
@@ -233,6 +250,10 @@ final class Moment {
     if (at + 1 < end) {
       hour = halfDay(hour);
     }
+    return clock(hour, minute, seconds);
+  }
+
+  private boolean clock(int hour, int minute, int seconds) {
     hasTime = true;
     second = hour * 3600 + minute * 60 + seconds;
     return (hour | minute | seconds) >= 0 && hour < 24 && minute < 60 && seconds < 60;

@@ -7,12 +7,16 @@ import java.math.RoundingMode;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.apache.iceberg.types.Type;
 
 /**
  * Takes a number apart, and says which types hold it exactly. One instance is used again for value
  * after value; only numbers of very many digits or in a local spelling allocate.
  */
 final class Numeral {
+  /** Up to here a double holds every whole number. */
+  static final long DOUBLE_WHOLES = 1L << 53;
+
   private static final int LONG_DIGITS = 19;
   private static final int SAFE_DOUBLE_DIGITS = 15;
   private static final int MAX_LENGTH = 1100;
@@ -37,6 +41,10 @@ final class Numeral {
   private boolean padded;
   private boolean pointed;
   private int groups;
+
+  static boolean isWhole(Type type) {
+    return type.typeId() == Type.TypeID.LONG || type.typeId() == Type.TypeID.INTEGER;
+  }
 
   /** Whether the bytes are a number in this spelling. All other methods speak of the last one. */
   boolean scan(byte[] text, int from, int to, Mark mark) {

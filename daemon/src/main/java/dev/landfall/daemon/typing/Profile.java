@@ -3,6 +3,7 @@ package dev.landfall.daemon.typing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.config.FormatConfig.DateOrder;
 import dev.landfall.daemon.format.BadFileException;
@@ -53,6 +54,10 @@ public final class Profile {
   public void add(Values values, BitSet rows) {
     if (values instanceof Values.Typed typed) {
       declare(typed.column().type());
+      if (Numeral.isWhole(typed.column().type())) {
+        wholes((LongColumn) typed.column(), rows);
+        return;
+      }
     } else if (values instanceof Values.Nodes nodes && nodes.type() != null) {
       declare(nodes.type());
     }
@@ -89,6 +94,25 @@ public final class Profile {
     Seen seen = common.seen().with(0, below.isEmpty() ? Map.of() : below).and(declared);
     Tally marked = byMark.get(mark);
     return marked == null ? seen : seen.and(marked.seen());
+  }
+
+  /**
+   * A number between two that were seen adds nothing, unless floating point would lose a digit of
+   * it.
+   */
+  private void wholes(LongColumn column, BitSet rows) {
+    long least = Long.MAX_VALUE;
+    long greatest = Long.MIN_VALUE;
+    for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
+      long value = column.getLong(row);
+      boolean notFloat = (common.traits & Seen.NOT_FLOAT) == 0 && (long) (float) value != value;
+      boolean notDouble = (common.traits & Seen.NOT_DOUBLE) == 0 && (long) (double) value != value;
+      if (!column.isNull(row) && (value < least || value > greatest || notFloat || notDouble)) {
+        least = Math.min(least, value);
+        greatest = Math.max(greatest, value);
+        add(Node.of(column.type(), column.get(row)));
+      }
+    }
   }
 
   /** Whether more values of this type would add nothing. */

@@ -1,0 +1,146 @@
+package dev.landfall.daemon.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.daemon.config.QualityConfig;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.quality.Checks;
+import dev.landfall.daemon.quality.Transform;
+import java.io.Closeable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's {@code transform} and {@code checks}, over columns that may have no type yet.
+ * Thread-safe.
+ */
+final class RowRules implements Closeable {
+  /** SQL must know a column's type even if it holds only nulls, so these are tried in turn. */
+  static final List<Type> BLANK_TYPES =
+      List.of(
+          Types.StringType.get(),
+          Types.LongType.get(),
+          Types.TimestampType.withoutZone(),
+          Types.BooleanType.get());
+
+  private static final int REMEMBERED_REFUSALS = 256;
+
+  private final @Nullable Transform transform;
+  private final @Nullable Checks checks;
+
+  /** Finding that SQL does not fit some fields is slow, and file after file has the same ones. */
+  private final Map<List<Types.NestedField>, BadFileException> refusedByTransform =
+      new ConcurrentHashMap<>();
+
+  private final Map<List<Types.NestedField>, BadFileException> refusedByChecks =
+      new ConcurrentHashMap<>();
+
+  RowRules(QualityConfig quality) {
+    transform = quality.transform() == null ? null : new Transform(quality.transform());
+    checks = quality.checks().isEmpty() ? null : new Checks(quality.checks());
+  }
+
+  static List<Types.NestedField> fields(Shape shape) {
+    List<Types.NestedField> fields = new ArrayList<>();
+    for (Shape.Field field : shape.fields()) {
+      fields.add(Types.NestedField.optional(fields.size() + 1, field.name(), field.type()));
+    }
+    return fields;
+  }
+
+  /** The shape with this type for each column that has none. */
+  static Shape withBlanksAs(Shape shape, Type type) {
+    List<Shape.Field> fields =
+        shape.fields().stream()
+            .map(
+                field ->
+                    shape.untyped().contains(field.name())
+                        ? new Shape.Field(field.name(), type, false, field.origin())
+                        : field)
+            .toList();
+    return new Shape(fields, shape.untyped(), shape.dateOrders(), shape.pending());
+  }
+
+  boolean transforms() {
+    return transform != null;
+  }
+
+  Transform.Result transform(List<Types.NestedField> fields, RowBatch rows) {
+    return requireNonNull(transform).apply(fields, rows);
+  }
+
+  /** Why the transform cannot take rows of this shape, or null. */
+  @Nullable BadFileException transformRefusal(Shape input) {
+    return refusal(refusedByTransform, input, this::transform);
+  }
+
+  /** Rejects the rows to be written that fail a check. */
+  void check(Shape shape, Frame frame, RowBatch values) {
+    int[] rows = checks == null ? new int[0] : frame.writes().stream().toArray();
+    if (checks == null || rows.length == 0) {
+      return;
+    }
+    Shape typed = checkable(shape, checks);
+    List<Column> columns = new ArrayList<>();
+    for (Shape.Field field : typed.fields()) {
+      Column column = values.column(columns.size());
+      if (shape.untyped().contains(field.name())) {
+        columns.add(Column.repeating(field.type(), null, rows.length));
+      } else {
+        columns.add(rows.length == frame.size ? column : column.select(rows, rows.length));
+      }
+    }
+    checks
+        .failures(fields(typed), new RowBatch(columns, rows.length))
+        .forEach((row, reason) -> frame.reject(rows[row], null, reason));
+  }
+
+  private Shape checkable(Shape shape, Checks all) {
+    if (shape.untyped().isEmpty()) {
+      return shape;
+    }
+    return BLANK_TYPES.stream()
+        .map(type -> withBlanksAs(shape, type))
+        .filter(typed -> refusal(refusedByChecks, typed, all::failures) == null)
+        .findFirst()
+        .orElse(shape);
+  }
+
+  private static @Nullable BadFileException refusal(
+      Map<List<Types.NestedField>, BadFileException> known,
+      Shape shape,
+      BiConsumer<List<Types.NestedField>, RowBatch> sql) {
+    List<Types.NestedField> fields = fields(shape);
+    BadFileException refusal = known.get(fields);
+    if (refusal != null) {
+      return refusal;
+    }
+    try {
+      sql.accept(fields, new RowBatch(RowBatch.emptyColumns(fields, 0), 0));
+      return null;
+    } catch (BadFileException e) {
+      if (known.size() < REMEMBERED_REFUSALS) {
+        known.put(fields, e);
+      }
+      return e;
+    }
+  }
+
+  @Override
+  public void close() {
+    if (transform != null) {
+      transform.close();
+    }
+    if (checks != null) {
+      checks.close();
+    }
+  }
+}

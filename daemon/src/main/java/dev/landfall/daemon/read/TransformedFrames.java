@@ -1,0 +1,188 @@
+package dev.landfall.daemon.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.daemon.cdc.OperationColumn;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.RawReader;
+import dev.landfall.daemon.quality.Transform;
+import dev.landfall.daemon.typing.NameRules;
+import dev.landfall.daemon.typing.Values;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** A file's frames after the transform. Rows rejected before or by it keep their place. */
+final class TransformedFrames implements Frames {
+  private final Frames source;
+  private final RowRules rules;
+  private final MergeConfig merge;
+  private final @Nullable OperationColumn operation;
+  private final Shape input;
+  private final Fitting fitting;
+  private final long afterLine;
+  private long filtered;
+
+  TransformedFrames(
+      Frames source,
+      RowRules rules,
+      TableConfig config,
+      @Nullable OperationColumn operation,
+      TransformInput input,
+      long afterLine) {
+    this.source = source;
+    this.rules = rules;
+    this.operation = operation;
+    this.input = input.shape();
+    this.afterLine = afterLine;
+    merge = config.merge();
+    fitting =
+        new Fitting(TransformInput.settings(config, operation), input.shape(), input.evidence());
+  }
+
+  @Override
+  public @Nullable Frame next() {
+    Frame in = source.next();
+    if (in == null) {
+      return null;
+    }
+    RowBatch values = requireNonNull(fitting.fit(in));
+    // A full export needs the keys of its rejected rows too, as the transform makes them.
+    int[] sent =
+        IntStream.range(0, in.size)
+            .filter(
+                row ->
+                    in.operations[row] != Operation.TRUNCATE
+                        && (in.fault(row) == null || merge.mode() == MergeConfig.Mode.MIRROR))
+            .toArray();
+    Transform.Result result =
+        rules.transform(
+            RowRules.fields(input),
+            sent.length == in.size ? values : values.select(sent, sent.length));
+    result.errors().forEach((row, reason) -> in.reject(sent[row], null, reason));
+    int[] origins = Arrays.stream(result.origins()).map(row -> sent[row]).toArray();
+    List<String> names =
+        NameRules.distinct(result.fields().stream().map(Types.NestedField::name).toList());
+    boolean carried = operation != null && operation.position(in.names) >= 0;
+    if (operation != null && carried && Names.find(names, operation.name()) < 0) {
+      ChangeFrames.readOperations(in, operation, operation.position(in.names));
+    }
+    Layout layout = layOut(in, origins);
+    Frame out = layout.frame();
+    out.hasOperations = carried;
+    for (int i = 0; i < names.size(); i++) {
+      Column made = result.rows().column(i);
+      Column plain = in.hasFaults() ? untouchedKey(names.get(i), values, made, origins) : null;
+      out.add(names.get(i), new Values.Typed(layout.spread(made, plain)));
+    }
+    names.stream().filter(in.fromPath::contains).forEach(out.fromPath::add);
+    return out;
+  }
+
+  private Layout layOut(Frame in, int[] origins) {
+    int[] from = new int[origins.length + in.size];
+    int[] made = new int[from.length];
+    int size = 0;
+    int next = 0;
+    for (int row = 0; row < in.size; row++) {
+      int first = next;
+      while (next < origins.length && origins[next] == row) {
+        next++;
+      }
+      boolean once = in.fault(row) != null || in.operations[row] == Operation.TRUNCATE;
+      for (int i = 0; i < (once ? 1 : next - first); i++) {
+        from[size] = row;
+        made[size++] = first + i < next ? first + i : -1;
+      }
+      filtered += !once && first == next && in.line.applyAsLong(row) > afterLine ? 1 : 0;
+    }
+    return new Layout(in, Arrays.copyOf(from, size), made);
+  }
+
+  /** The input's column, if it is a key that the transform has passed on as it was in every row. */
+  private @Nullable Column untouchedKey(String name, RowBatch values, Column made, int[] origins) {
+    int position = Names.find(merge.key(), name) < 0 ? -1 : Names.find(input.names(), name);
+    if (position < 0
+        || origins.length == 0
+        || !values.column(position).type().equals(made.type())) {
+      return null;
+    }
+    Column given = values.column(position);
+    return IntStream.range(0, origins.length)
+            .allMatch(row -> Objects.equals(made.get(row), given.get(origins[row])))
+        ? given
+        : null;
+  }
+
+  /** For each row of the next frame, its input row and its row in the result, or -1. */
+  private static final class Layout {
+    private final Frame in;
+    private final int[] from;
+    private final int[] made;
+
+    Layout(Frame in, int[] from, int[] made) {
+      this.in = in;
+      this.from = from;
+      this.made = made;
+    }
+
+    Frame frame() {
+      Frame out =
+          new Frame(
+              from.length, row -> in.line.applyAsLong(from[row]), row -> in.raw.apply(from[row]));
+      for (int row = 0; row < from.length; row++) {
+        out.operations[row] = in.operations[from[row]];
+        Frame.Fault fault = in.fault(from[row]);
+        if (fault != null) {
+          boolean lost = made[row] < 0 && fault.flaw() == Frame.Flaw.VALUE;
+          out.reject(
+              row,
+              lost ? new Frame.Fault(fault.column(), fault.reason(), Frame.Flaw.RECORD) : fault);
+        }
+      }
+      return out;
+    }
+
+    /** A result's column with a cell for every row; absent where a rejected row's is unknown. */
+    Column spread(Column result, @Nullable Column otherwise) {
+      if (!in.hasFaults() && from.length == result.size()) {
+        return result;
+      }
+      Column column = Column.of(result.type(), from.length);
+      for (int row = 0; row < from.length; row++) {
+        Frame.Fault fault = in.fault(from[row]);
+        Column source = made[row] < 0 ? otherwise : result;
+        int cell = made[row] < 0 ? from[row] : made[row];
+        if (source == null
+            || (source.isNull(cell) && fault != null && fault.flaw() == Frame.Flaw.RECORD)) {
+          column.addAbsent();
+        } else {
+          column.addFrom(source, cell);
+        }
+      }
+      return column;
+    }
+  }
+
+  @Override
+  public RawReader.Facts facts() {
+    return Frames.with(source.facts(), source.facts().tabular(), fitting.notices());
+  }
+
+  @Override
+  public long filtered() {
+    return filtered;
+  }
+
+  @Override
+  public void close() {
+    source.close();
+  }
+}

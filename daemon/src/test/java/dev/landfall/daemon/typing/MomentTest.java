@@ -1,0 +1,125 @@
+package dev.landfall.daemon.typing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.landfall.daemon.config.FormatConfig.DateOrder;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class MomentTest {
+  private static final int CASES = 2000;
+
+  private final Moment moment = new Moment(null);
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      textBlock =
+          """
+      uuuu-MM-dd'T'HH:mm:ss.SSSSSSSSSXXX; DMY
+      uuuu-MM-dd HH:mm:ss,SSS Z; DMY
+      uuuu/M/d H:mm:ssX; DMY
+      d/M/uuuu H:mm:ss xxx; DMY
+      M/d/uuuu h:mm:ss a XXX; MDY
+      dd.MM.uuuu, HH:mm:ss 'UTC'xxx; MDY
+      EEE, d MMM uuuu HH:mm:ss Z; MDY
+      MMMM d, uuuu HH:mm:ssXXX; DMY
+      dd-MMM-uuuu HH:mm:ssXXX; MDY
+      """)
+  void agreesWithTheJdk(String pattern, DateOrder order) {
+    DateTimeFormatter format = DateTimeFormatter.ofPattern(pattern, Locale.US);
+    long seed = pattern.hashCode();
+    Random random = new Random(seed);
+    for (int i = 0; i < CASES; i++) {
+      Instant instant =
+          Instant.ofEpochSecond(
+              random.nextLong(-62_135_000_000L, 253_402_000_000L), random.nextInt(1_000_000_000));
+      String text =
+          format.format(instant.atOffset(ZoneOffset.ofTotalSeconds(900 * random.nextInt(-48, 57))));
+      assertThat(scan(text, order)).as("seed %d: %s", seed, text).isTrue();
+      assertThat(
+              Instant.ofEpochSecond(moment.localSeconds() - moment.offsetSeconds(), moment.nano()))
+          .as("seed %d: %s", seed, text)
+          .isEqualTo(OffsetDateTime.parse(text, format).toInstant());
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {1})
+  void knowsWhichDaysExist(long seed) {
+    Random random = new Random(seed);
+    for (int i = 0; i < 5 * CASES; i++) {
+      String text =
+          String.format(
+              Locale.ROOT,
+              "%04d-%02d-%02d",
+              random.nextInt(2500) * (i % 2 == 0 ? 4 : 1),
+              random.nextInt(14),
+              random.nextInt(26, 33));
+      assertThat(scan(text, null) ? LocalDate.ofEpochDay(moment.epochDay()) : null)
+          .as("seed %d: %s", seed, text)
+          .isEqualTo(dateOrNull(text));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(longs = {2})
+  void damagedTextNeverReadsPastItsEnd(long seed) {
+    Random random = new Random(seed);
+    List<String> whole =
+        List.of(
+            "Sept 3rd, 2024 1:02:03.5 pm UTC+01:00",
+            "Wednesday, 25 March 2024 10:00Z",
+            "2024-03-25T10:00:00-0130");
+    for (int i = 0; i < 10 * CASES; i++) {
+      String text = whole.get(random.nextInt(whole.size()));
+      byte[] bytes = text.substring(0, random.nextInt(text.length()) + 1).getBytes(UTF_8);
+      bytes[random.nextInt(bytes.length)] = (byte) text.charAt(random.nextInt(text.length()));
+      assertThat(moment.scan(bytes, 0, bytes.length, null))
+          .as("seed %d", seed)
+          .isEqualTo(scan(new String(bytes, UTF_8), null));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "04/07/2023",
+        "March 2024",
+        "2024-03",
+        "10-11-12",
+        "2024.1.2",
+        "2024-03-25T",
+        "2024-03-25 24:00",
+        "2024-03-25 10:00 CET",
+        "2024-03-25 13:00 pm"
+      })
+  void isNoDateByItself(String text) {
+    assertThat(scan(text, null)).isFalse();
+  }
+
+  private static LocalDate dateOrNull(String text) {
+    try {
+      return LocalDate.parse(text);
+    } catch (DateTimeParseException e) {
+      return null;
+    }
+  }
+
+  private boolean scan(String text, DateOrder order) {
+    byte[] bytes = ("1" + text + "1").getBytes(UTF_8);
+    return moment.scan(bytes, 1, bytes.length - 1, order);
+  }
+}
