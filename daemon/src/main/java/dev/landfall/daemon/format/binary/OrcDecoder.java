@@ -48,7 +48,9 @@ final class OrcDecoder implements Decoder {
                 .convertToProlepticGregorian(true));
     // Where a file names no calendar, only the Java writer means the Julian one before 1582.
     OrcConf.PROLEPTIC_GREGORIAN_DEFAULT.setBoolean(
-        settings, reader.getFileTail().getFooter().getWriter() != OrcFile.WriterImplementation.ORC_JAVA.getId());
+        settings,
+        reader.getFileTail().getFooter().getWriter()
+            != OrcFile.WriterImplementation.ORC_JAVA.getId());
     refuseUnreadable(reader);
     TypeDescription schema = reader.getSchema();
     boolean struct = schema.getCategory() == TypeDescription.Category.STRUCT;
