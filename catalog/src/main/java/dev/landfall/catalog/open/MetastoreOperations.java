@@ -1,5 +1,7 @@
 package dev.landfall.catalog.open;
 
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import java.util.function.Supplier;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.TableMetadata;
@@ -36,6 +38,9 @@ final class MetastoreOperations implements TableOperations {
       operations.commit(base, updated);
     } catch (MetadataFileIO.GiveUpException e) {
       throw e.failure;
+    } catch (CommitFailedException e) {
+      // Glue reports a lost race to create a table so, unlike the other catalogs.
+      throw base == null ? new AlreadyExistsException(e, "Table already exists: %s", updated.location()) : e;
     }
     CatalogUtil.deleteRemovedMetadataFiles(io(), base, updated);
   }
