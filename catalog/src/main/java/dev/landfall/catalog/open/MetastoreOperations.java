@@ -1,11 +1,11 @@
 package dev.landfall.catalog.open;
 
-import org.apache.iceberg.exceptions.AlreadyExistsException;
-import org.apache.iceberg.exceptions.CommitFailedException;
 import java.util.function.Supplier;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +40,9 @@ final class MetastoreOperations implements TableOperations {
       throw e.failure;
     } catch (CommitFailedException e) {
       // Glue reports a lost race to create a table so, unlike the other catalogs.
-      throw base == null ? new AlreadyExistsException(e, "Table already exists: %s", updated.location()) : e;
+      throw base == null
+          ? new AlreadyExistsException(e, "Table already exists: %s", updated.location())
+          : e;
     }
     CatalogUtil.deleteRemovedMetadataFiles(io(), base, updated);
   }
