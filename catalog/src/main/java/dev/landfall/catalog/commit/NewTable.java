@@ -1,0 +1,89 @@
+package dev.landfall.catalog.commit;
+
+import java.util.Map;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates tables, empty and with the properties that frequent commits need, and finds them again.
+ */
+public final class NewTable {
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
+          // The search for the cursor reads these when another engine has expired snapshots.
+          TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "100",
+          TableProperties.MANIFEST_MIN_MERGE_COUNT, "16",
+          TableProperties.PARQUET_COMPRESSION, "zstd",
+          TableProperties.WRITE_TARGET_FILE_SIZE_BYTES, Long.toString(256L << 20));
+
+  private NewTable() {}
+
+  /** Returns the table, also when a rival has just created it. */
+  public static Table create(
+      Catalog catalog,
+      TableIdentifier name,
+      Schema schema,
+      int formatVersion,
+      Map<String, String> properties) {
+    if (catalog instanceof SupportsNamespaces namespaces) {
+      createNamespace(namespaces, name.namespace());
+    }
+    try {
+      return catalog
+          .buildTable(name, schema)
+          .withProperties(DEFAULTS)
+          .withProperties(properties)
+          .withProperty(TableProperties.FORMAT_VERSION, Integer.toString(formatVersion))
+          .create();
+    } catch (RuntimeException e) {
+      // Catalogs differ in what they throw at the loser of a race.
+      Table existing = refreshOrLoad(catalog, name, null);
+      if (existing == null) {
+        throw e;
+      }
+      return existing;
+    }
+  }
+
+  /** The table as the catalog has it now, or null if it has none of that name. */
+  public static @Nullable Table refreshOrLoad(
+      Catalog catalog, TableIdentifier name, @Nullable Table known) {
+    if (known != null) {
+      try {
+        known.refresh();
+        if (((HasTableOperations) known).operations().current() != null) {
+          return known;
+        }
+      } catch (NoSuchTableException | IllegalStateException droppedOrReplaced) {
+        return refreshOrLoad(catalog, name, null);
+      }
+    }
+    try {
+      return catalog.loadTable(name);
+    } catch (NoSuchTableException | org.apache.iceberg.exceptions.NoSuchNamespaceException e) {
+      return null;
+    }
+  }
+
+  private static void createNamespace(SupportsNamespaces namespaces, Namespace namespace) {
+    if (namespaces.namespaceExists(namespace)) {
+      return;
+    }
+    try {
+      namespaces.createNamespace(namespace);
+    } catch (RuntimeException e) {
+      if (!namespaces.namespaceExists(namespace)) {
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package dev.landfall.catalog.index;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.landfall.catalog.rows.Bytes;
+import dev.landfall.catalog.work.LocalFile;
+import java.util.List;
+import java.util.zip.CRC32C;
+
+/** Writes a {@link Run}, from entries in order. */
+final class RunWriter {
+  private static final int ENTRIES_PER_SLOT = 16;
+  private static final int BLOCK_BYTES = 768;
+  private static final int WRITE_BYTES = 128 << 10;
+
+  private final LocalFile file;
+  private final int bits;
+  private final Output slots;
+  private final Output blocks;
+  private final Bytes block = new Bytes(2 * BLOCK_BYTES);
+  private final CRC32C crc = new CRC32C();
+  private long slotsFilled;
+  private long count;
+
+  RunWriter(LocalFile file, long mostEntries) {
+    this.file = file;
+    bits = Math.max(1, 64 - Long.numberOfLeadingZeros(mostEntries / ENTRIES_PER_SLOT));
+    slots = new Output(0);
+    blocks = new Output(8L << bits);
+  }
+
+  void add(Entries entry, long rank) {
+    fillSlots((entry.high() >>> (64 - bits)) + 1);
+    entry.copyTo(block, rank);
+    count++;
+    if (block.size() >= BLOCK_BYTES) {
+      endBlock();
+    }
+  }
+
+  Run finish(List<Run.Covered> covered) {
+    if (block.size() > 0) {
+      endBlock();
+    }
+    fillSlots(1L << bits);
+    long end = blocks.offset();
+    block.addInt(bits);
+    block.addLong(count);
+    block.addInt(covered.size());
+    for (Run.Covered one : covered) {
+      byte[] location = one.location().getBytes(UTF_8);
+      block.addLong(one.entries());
+      block.addInt(location.length);
+      block.add(location);
+    }
+    endBlock();
+    blocks.pending.addLong(end);
+    blocks.pending.addLong(Run.MAGIC);
+    slots.flush();
+    blocks.flush();
+    return new Run(file, bits, count, end, covered);
+  }
+
+  private void fillSlots(long upTo) {
+    for (; slotsFilled < upTo; slotsFilled++) {
+      slots.pending.addLong(Run.slot(slotsFilled, blocks.offset()));
+      slots.flushIfFull();
+    }
+  }
+
+  private void endBlock() {
+    int checksum = Run.checksum(crc, blocks.offset(), block.array(), 0, block.size());
+    blocks.pending.addInt(block.size());
+    blocks.pending.addInt(checksum);
+    blocks.pending.add(block.array(), 0, block.size());
+    blocks.flushIfFull();
+    block.clear();
+  }
+
+  /** Bytes on their way to one part of the file. */
+  private final class Output {
+    final Bytes pending = new Bytes(1 << 12);
+    private long written;
+
+    Output(long offset) {
+      written = offset;
+    }
+
+    long offset() {
+      return written + pending.size();
+    }
+
+    void flushIfFull() {
+      if (pending.size() >= WRITE_BYTES) {
+        flush();
+      }
+    }
+
+    void flush() {
+      file.write(written, pending.array(), pending.size());
+      written += pending.size();
+      pending.clear();
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.landfall.catalog.manifest;
+
+import static org.apache.iceberg.types.Types.NestedField.required;
+
+import dev.landfall.catalog.commit.Cursor;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.write.PartitionedRows;
+import dev.landfall.catalog.write.TableWriter;
+import dev.landfall.catalog.write.WriteListener;
+import java.io.Closeable;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.DateTimeUtil;
+
+/**
+ * The deletes that were applied, in {@code T__tombstones}, so that an older change cannot bring a
+ * row back. Keys and ordering values are JSON text: that stays right when a column widens, with no
+ * second table to change in the same commit.
+ */
+public final class Tombstones {
+  public static final Schema SCHEMA =
+      new Schema(
+          required(1, "batch_id", Types.LongType.get()),
+          required(2, "batch_sequence", Types.LongType.get()),
+          required(3, "deleted_at", Types.TimestampType.withZone()),
+          required(4, "key", Types.StringType.get()),
+          required(5, "sequence", Types.StringType.get()));
+
+  public static final int BATCH_ID = 0;
+  public static final int KEY = 3;
+  public static final int SEQUENCE = 4;
+
+  private final Workshop workshop;
+  private final SideTable side;
+
+  public Tombstones(Catalog catalog, Workshop workshop, TableIdentifier main) {
+    this.workshop = workshop;
+    side = new SideTable(catalog, workshop, main, "tombstones", SCHEMA);
+  }
+
+  public SideTable side() {
+    return side;
+  }
+
+  public Pending gather(BatchId batch, long deletedAt) {
+    return new Pending(batch, deletedAt);
+  }
+
+  /** The tombstones of a batch. Thread-safe. */
+  public final class Pending implements Closeable {
+    private final BatchId batch;
+    private final long deletedAt;
+    private final PartitionedRows gathered = side.gather();
+    private volatile boolean any;
+
+    private Pending(BatchId batch, long deletedAt) {
+      this.batch = batch;
+      this.deletedAt = deletedAt;
+    }
+
+    public void add(Column keys, Column sequences) {
+      int size = keys.size();
+      if (size == 0) {
+        return;
+      }
+      any = true;
+      gathered.add(
+          RowBatch.of(
+              List.of(
+                  Column.repeating(Types.LongType.get(), batch.id(), size),
+                  Column.repeating(Types.LongType.get(), batch.sequence(), size),
+                  Column.repeating(
+                      Types.TimestampType.withZone(),
+                      DateTimeUtil.timestamptzFromMicros(deletedAt),
+                      size),
+                  keys,
+                  sequences)));
+    }
+
+    public void write(Cursor cursor, Map<String, String> uuids, WriteListener listener) {
+      if (any) {
+        side.append(
+            cursor, uuids, table -> new TableWriter(workshop, table, listener).write(gathered));
+      }
+    }
+
+    @Override
+    public void close() {
+      gathered.close();
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.landfall.catalog.merge;
+
+import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.KeyRange;
+import dev.landfall.catalog.index.Sorter;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.rows.ValueCodec;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
+import java.io.Closeable;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Brings the whole rows of some keys together, stored and incoming, sorted by key in flat memory.
+ */
+final class Fetch implements Closeable {
+  private final Stage stage;
+  private final List<StoredFile> files;
+  private final StagedSet incoming;
+  private final List<Wants> wants = Collections.synchronizedList(new ArrayList<>());
+  private final Sorter sorter;
+
+  Fetch(Stage stage, List<StoredFile> files) {
+    this.stage = stage;
+    this.files = files;
+    incoming = new StagedSet(stage);
+    sorter = new Sorter(stage.workshop);
+  }
+
+  /** The rows that one thread asks for. */
+  final class Wants {
+    private final Positions stored = new Positions(files.size());
+    private boolean any;
+
+    /** Asks for all rows of the key, and takes its changes. */
+    void add(Key key) {
+      any = true;
+      key.stored.forEach(stored::add);
+      for (Version change; (change = key.nextChange()) != null; ) {
+        if (change.operation != Operation.TRUNCATE) {
+          incoming.add(change.arrival);
+        }
+      }
+    }
+  }
+
+  Wants wants() {
+    Wants more = new Wants();
+    wants.add(more);
+    return more;
+  }
+
+  /** Reads the rows; false if none was asked for. */
+  boolean run() {
+    if (wants.stream().noneMatch(some -> some.any)) {
+      return false;
+    }
+    stage
+        .workshop
+        .workers()
+        .forEach(IntStream.range(0, files.size()).boxed().toList(), this::fetchStored);
+    stage.rows.forEach(
+        staged -> {
+          RowBatch wanted =
+              staged.filter(row -> incoming.contains(Stage.arrivals(staged).getLong(row)));
+          add(wanted, Stage.arrivals(wanted)::getLong);
+        });
+    sorter.finish();
+    return true;
+  }
+
+  /** A key's stored rows come first, then its changes in order of arrival. */
+  Entries walk(KeyRange range) {
+    return sorter.walk(range);
+  }
+
+  static boolean isStored(long rank) {
+    return rank < 0;
+  }
+
+  Version read(Entries entry) {
+    long rank = entry.rank();
+    Version row =
+        isStored(rank)
+            ? Lookup.storedRow(entry, (int) (rank >>> 32) & Integer.MAX_VALUE)
+            : new Version(Arrival.operation(rank), entry.order(), entry.digest());
+    ByteBuffer in = ByteBuffer.wrap(entry.extra());
+    byte[] key = new byte[in.getInt()];
+    in.get(key);
+    @Nullable Object[] values = new Object[stage.layout.fields.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = in.get() == 0 ? Version.ABSENT : ValueCodec.read(stage.layout.type(i), in);
+    }
+    row.key = key;
+    row.values = values;
+    if (!isStored(rank)) {
+      row.arrival = rank;
+    } else if (stage.layout.rowId >= 0 && values[stage.layout.rowId] instanceof Long rowId) {
+      row.rowId = rowId;
+    }
+    return row;
+  }
+
+  private void fetchStored(int file) {
+    RoaringBitmap wanted = new RoaringBitmap();
+    List.copyOf(wants).forEach(some -> wanted.or(some.stored.of(file)));
+    LiveRows.readAt(
+        stage.table,
+        files.get(file).data(),
+        stage.layout.schema,
+        wanted,
+        (rows, positions) ->
+            add(
+                rows,
+                row ->
+                    Long.MIN_VALUE
+                        | (long) file << 32
+                        | positions[row]
+                        | (stage.layout.isRetired(rows, row) ? Indexes.RETIRED : 0)));
+  }
+
+  private void add(RowBatch rows, java.util.function.IntToLongFunction rank) {
+    stage.entries.add(
+        rows,
+        sorter,
+        rank,
+        (row, key, out) -> {
+          out.addInt(key.size());
+          out.add(key.array(), 0, key.size());
+          for (Column column : rows.columns().subList(0, stage.layout.fields.size())) {
+            out.addByte(column.isAbsent(row) ? 0 : 1);
+            if (!column.isAbsent(row)) {
+              ValueCodec.write(column, row, out);
+            }
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    sorter.close();
+  }
+}

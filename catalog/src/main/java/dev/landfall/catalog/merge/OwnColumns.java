@@ -1,0 +1,23 @@
+package dev.landfall.catalog.merge;
+
+import java.util.Set;
+
+/** The columns that Landfall adds to a table. */
+public final class OwnColumns {
+  public static final String SOURCE_FILE = "_source_file";
+  public static final String SOURCE_LINE = "_source_line";
+  public static final String LOADED_AT = "_loaded_at";
+  public static final String IS_DELETED = "_is_deleted";
+  public static final String VALID_FROM = "_valid_from";
+  public static final String VALID_TO = "_valid_to";
+  public static final String IS_CURRENT = "_is_current";
+
+  private static final Set<String> ALL =
+      Set.of(SOURCE_FILE, SOURCE_LINE, LOADED_AT, IS_DELETED, VALID_FROM, VALID_TO, IS_CURRENT);
+
+  private OwnColumns() {}
+
+  public static boolean includes(String name) {
+    return ALL.contains(name);
+  }
+}

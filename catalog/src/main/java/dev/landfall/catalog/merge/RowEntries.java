@@ -1,0 +1,143 @@
+package dev.landfall.catalog.merge;
+
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hasher128;
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.landfall.catalog.index.Sorter;
+import dev.landfall.catalog.rows.Bytes;
+import dev.landfall.catalog.rows.BytesColumn;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.DoubleColumn;
+import dev.landfall.catalog.rows.LongColumn;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.rows.Tuples;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.IntToLongFunction;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Boils rows down to entries: the hash of the key, the ordering values and a digest of the rest.
+ * Thread-safe.
+ */
+final class RowEntries {
+  /** Writes what an entry carries besides. */
+  interface Extra {
+    void write(int row, Bytes key, Bytes out);
+  }
+
+  private final Layout layout;
+  private final Hasher128 keys;
+  private final Hasher64 values;
+
+  /** The seed is the table's own, so that no file can be made to collide in every table. */
+  RowEntries(Layout layout, UUID table) {
+    this.layout = layout;
+    keys = Hashing.xxh3_128(table.getLeastSignificantBits());
+    values = Hashing.komihash5_0(table.getMostSignificantBits());
+  }
+
+  void add(RowBatch rows, Sorter sorter, IntToLongFunction rank, Extra extra) {
+    add(rows, layout.key, layout.order, digests(rows), sorter, rank, extra);
+  }
+
+  void add(
+      RowBatch rows,
+      int[] keyColumns,
+      int[] orderColumns,
+      long[] digests,
+      Sorter sorter,
+      IntToLongFunction rank,
+      Extra extra) {
+    Bytes key = new Bytes(32);
+    Bytes order = new Bytes(32);
+    Bytes more = new Bytes(32);
+    sorter.add(
+        buffer -> {
+          for (int row = 0; row < rows.size(); row++) {
+            key.clear();
+            order.clear();
+            more.clear();
+            Tuples.write(rows, keyColumns, row, key);
+            Tuples.write(rows, orderColumns, row, order);
+            extra.write(row, key, more);
+            HashValue128 hash = keys.hashBytesTo128Bits(key.array(), 0, key.size());
+            buffer.add(
+                hash.getMostSignificantBits(),
+                hash.getLeastSignificantBits(),
+                rank.applyAsLong(row),
+                digests[row],
+                order,
+                more);
+          }
+        });
+  }
+
+  /**
+   * A sum over the fields that are not null, so a row keeps its digest when the table gains
+   * columns.
+   */
+  private long[] digests(RowBatch rows) {
+    long[] digests = new long[rows.size()];
+    for (int position : layout.compared) {
+      Column column = rows.column(position);
+      Types.NestedField field = layout.fields.get(position);
+      boolean nulls = column.hasNulls();
+      for (int row = 0; row < digests.length; row++) {
+        if (!nulls || !column.isNull(row)) {
+          digests[row] +=
+              values.hashLongLongToLong(field.fieldId(), digest(column, field.type(), row));
+        }
+      }
+    }
+    return digests;
+  }
+
+  private long digest(Column column, Type type, int row) {
+    if (column instanceof LongColumn longs) {
+      return longs.getLong(row);
+    }
+    if (column instanceof BytesColumn bytes) {
+      return values.hashBytesToLong(bytes.data(), bytes.start(row), bytes.length(row));
+    }
+    if (column instanceof DoubleColumn doubles) {
+      return Double.doubleToLongBits(doubles.getDouble(row));
+    }
+    return digest(type, column.get(row));
+  }
+
+  private long digest(Type type, @Nullable Object value) {
+    if (value == null) {
+      return 0;
+    }
+    long digest = 0;
+    if (type instanceof Types.StructType struct) {
+      for (int i = 0; i < struct.fields().size(); i++) {
+        Object member = ((StructLike) value).get(i, Object.class);
+        Types.NestedField field = struct.fields().get(i);
+        digest +=
+            member == null
+                ? 0
+                : values.hashLongLongToLong(field.fieldId(), digest(field.type(), member));
+      }
+    } else if (type instanceof Types.ListType list) {
+      for (Object element : (List<?>) value) {
+        digest = values.hashLongLongToLong(digest, digest(list.elementType(), element));
+      }
+    } else if (type instanceof Types.MapType map) {
+      for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+        digest +=
+            values.hashLongLongToLong(
+                digest(map.keyType(), entry.getKey()), digest(map.valueType(), entry.getValue()));
+      }
+    } else {
+      digest = digest(Column.repeating(type, value, 1), type, 0);
+    }
+    return values.hashLongToLong(digest);
+  }
+}

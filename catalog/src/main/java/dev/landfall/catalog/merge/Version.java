@@ -1,0 +1,109 @@
+package dev.landfall.catalog.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.rows.Operation;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One row of a key: stored, incoming, or put together from both. */
+final class Version {
+  /** Stands among {@link #values} for a field that the record did not mention. */
+  static final Object ABSENT = new Object();
+
+  static final long NO_ROW_ID = -1;
+
+  /**
+   * {@code TRUNCATE} stands for any sweep that the key does not survive, also a full export that
+   * lacks it.
+   */
+  final Operation operation;
+
+  final byte[] order;
+  final long digest;
+
+  /** For an incoming row. */
+  long arrival = Arrival.COMPOSED;
+
+  /** For a stored row, the place of its file among the table's; else -1. */
+  int file = -1;
+
+  int position;
+  long rowId = NO_ROW_ID;
+
+  /** Soft-deleted, or a closed version. */
+  boolean retired;
+
+  /** The key as a tuple; known for deletes, and wherever the values are. */
+  byte @Nullable [] key;
+
+  /** Fetched only for keys that cannot be settled without them. */
+  @Nullable Object @Nullable [] values;
+
+  Version(Operation operation, byte[] order, long digest) {
+    this.operation = operation;
+    this.order = order;
+    this.digest = digest;
+  }
+
+  static Version sweep(long arrival, byte[] order) {
+    Version sweep = new Version(Operation.TRUNCATE, order, 0);
+    sweep.arrival = arrival;
+    return sweep;
+  }
+
+  /** A new row with this one's place in the order. */
+  Version with(@Nullable Object[] newValues) {
+    Version composed = new Version(Operation.WRITE, order, 0);
+    composed.values = newValues;
+    composed.arrival = arrival;
+    composed.rowId = rowId;
+    return composed;
+  }
+
+  boolean isStored() {
+    return file >= 0;
+  }
+
+  boolean isPartial() {
+    return arrival >= 0 && Arrival.isPartial(arrival);
+  }
+
+  @Nullable Object[] copyOfValues() {
+    return requireNonNull(values).clone();
+  }
+
+  boolean equalsIn(Layout layout, Version other) {
+    if (values == null || other.values == null) {
+      return digest == other.digest;
+    }
+    for (int column : layout.compared) {
+      if (!Objects.deepEquals(values[column], other.values[column])) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /**
+   * This incoming row as it is stored, once the row that it updates has filled in what it does not
+   * set.
+   */
+  Version over(Layout layout, @Nullable Version before, boolean updates) {
+    if (values == null) {
+      return this;
+    }
+    @Nullable Object[] merged = copyOfValues();
+    @Nullable Object[] old =
+        before == null ? new Object[merged.length] : requireNonNull(before.values);
+    for (int column = 0; column < merged.length; column++) {
+      if (merged[column] == ABSENT) {
+        merged[column] = old[column];
+      }
+    }
+    for (int i = 0; updates && i < layout.frozen.length; i++) {
+      merged[layout.frozen[i]] = old[layout.frozen[i]];
+    }
+    return with(merged);
+  }
+}

@@ -1,0 +1,139 @@
+package dev.landfall.catalog.rows;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.apache.iceberg.types.Type;
+
+/** A batch as bytes, for temporary files of this process. The form is never stored for longer. */
+public final class BatchCodec {
+  private BatchCodec() {}
+
+  public static void write(RowBatch rows, Bytes out) {
+    for (Column column : rows.columns()) {
+      writeBits(column.nulls, out);
+      writeBits(column.absent, out);
+      int size = column.size;
+      if (column instanceof LongColumn longs) {
+        writeLongs(longs.values, size, out);
+      } else if (column instanceof DoubleColumn doubles) {
+        room(out, 8 * size).asDoubleBuffer().put(doubles.values, 0, size);
+      } else if (column instanceof BytesColumn bytes) {
+        room(out, 4 * (size + 1)).asIntBuffer().put(bytes.offsets, 0, size + 1);
+        out.add(bytes.data, 0, bytes.offsets[size]);
+      } else {
+        for (int row = 0; row < size; row++) {
+          ValueCodec.write(column.type(), column.get(row), out);
+        }
+      }
+    }
+  }
+
+  public static RowBatch read(List<Type> types, int size, ByteBuffer in) {
+    List<Column> columns = new ArrayList<>();
+    for (Type type : types) {
+      Column column = Column.of(type, 0);
+      column.nulls.or(readBits(in));
+      column.absent.or(readBits(in));
+      readValues(column, size, in);
+      column.size = size;
+      columns.add(column);
+    }
+    return new RowBatch(columns, size);
+  }
+
+  private static void readValues(Column column, int size, ByteBuffer in) {
+    if (column instanceof LongColumn longs) {
+      longs.values = readLongs(size, in);
+    } else if (column instanceof DoubleColumn doubles) {
+      doubles.values = new double[size];
+      take(in, 8 * size).asDoubleBuffer().get(doubles.values);
+    } else if (column instanceof BytesColumn bytes) {
+      bytes.offsets = new int[size + 1];
+      take(in, 4 * (size + 1)).asIntBuffer().get(bytes.offsets);
+      bytes.data = new byte[bytes.offsets[size]];
+      in.get(bytes.data);
+    } else {
+      for (int row = 0; row < size; row++) {
+        column.add(ValueCodec.read(column.type(), in));
+      }
+    }
+  }
+
+  /**
+   * Stores each value as its distance from the first, in as few bytes as all need: most columns
+   * span little.
+   */
+  private static void writeLongs(long[] values, int size, Bytes out) {
+    long base = size == 0 ? 0 : values[0];
+    long spread = 0;
+    for (int i = 0; i < size; i++) {
+      long distance = values[i] - base;
+      spread |= (distance << 1) ^ (distance >> 63);
+    }
+    int width = spread == 0 ? 0 : spread >>> 16 == 0 ? 2 : spread >>> 32 == 0 ? 4 : 8;
+    out.addByte(width);
+    out.addLong(base);
+    ByteBuffer room = room(out, width * size);
+    switch (width) {
+      case 2 -> {
+        for (int i = 0; i < size; i++) {
+          room.putShort(2 * i, (short) (values[i] - base));
+        }
+      }
+      case 4 -> {
+        for (int i = 0; i < size; i++) {
+          room.putInt(4 * i, (int) (values[i] - base));
+        }
+      }
+      case 8 -> room.asLongBuffer().put(values, 0, size);
+      default -> {}
+    }
+  }
+
+  private static long[] readLongs(int size, ByteBuffer in) {
+    int width = in.get();
+    long base = in.getLong();
+    ByteBuffer stored = take(in, width * size);
+    long[] values = new long[size];
+    switch (width) {
+      case 2 -> {
+        for (int i = 0; i < size; i++) {
+          values[i] = base + stored.getShort(2 * i);
+        }
+      }
+      case 4 -> {
+        for (int i = 0; i < size; i++) {
+          values[i] = base + stored.getInt(4 * i);
+        }
+      }
+      case 8 -> stored.asLongBuffer().get(values);
+      default -> Arrays.fill(values, base);
+    }
+    return values;
+  }
+
+  private static void writeBits(BitSet bits, Bytes out) {
+    byte[] bytes = bits.toByteArray();
+    out.addInt(bytes.length);
+    out.add(bytes);
+  }
+
+  private static BitSet readBits(ByteBuffer in) {
+    return BitSet.valueOf(take(in, in.getInt()));
+  }
+
+  private static ByteBuffer room(Bytes out, int length) {
+    int at = out.extend(length);
+    return ByteBuffer.wrap(out.array(), at, length).slice().order(ByteOrder.nativeOrder());
+  }
+
+  private static ByteBuffer take(ByteBuffer in, int length) {
+    ByteBuffer part = in.slice(in.position(), length).order(ByteOrder.nativeOrder());
+    in.position(in.position() + length);
+    return part;
+  }
+}

@@ -1,0 +1,80 @@
+package dev.landfall.catalog.rows;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A growing array of bytes. Numbers are big-endian, so that they sort as their bytes do. */
+public final class Bytes {
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+
+  private byte[] array;
+  private int size;
+
+  public Bytes(int capacity) {
+    array = new byte[capacity];
+  }
+
+  public static long longAt(byte[] bytes, int offset) {
+    return (long) LONGS.get(bytes, offset);
+  }
+
+  public static int intAt(byte[] bytes, int offset) {
+    return (int) INTS.get(bytes, offset);
+  }
+
+  /** The backing array, valid up to {@link #size} and until the next addition. */
+  public byte[] array() {
+    return array;
+  }
+
+  public int size() {
+    return size;
+  }
+
+  public void clear() {
+    size = 0;
+  }
+
+  public byte[] copy() {
+    return Arrays.copyOf(array, size);
+  }
+
+  public void addByte(int value) {
+    int at = extend(1);
+    array[at] = (byte) value;
+  }
+
+  public void addInt(int value) {
+    int at = extend(4);
+    INTS.set(array, at, value);
+  }
+
+  public void addLong(long value) {
+    int at = extend(8);
+    LONGS.set(array, at, value);
+  }
+
+  public void add(byte[] bytes) {
+    add(bytes, 0, bytes.length);
+  }
+
+  public void add(byte[] bytes, int start, int length) {
+    int at = extend(length);
+    System.arraycopy(bytes, start, array, at, length);
+  }
+
+  /** Makes room for this many bytes at the end, and returns where they start. */
+  int extend(int length) {
+    int at = size;
+    size = Math.addExact(size, length);
+    if (size > array.length) {
+      array = Arrays.copyOf(array, Column.grown(array.length, size));
+    }
+    return at;
+  }
+}

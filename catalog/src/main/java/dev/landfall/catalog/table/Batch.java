@@ -1,0 +1,233 @@
+package dev.landfall.catalog.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.commit.Committer;
+import dev.landfall.catalog.commit.Cursor;
+import dev.landfall.catalog.commit.Draft;
+import dev.landfall.catalog.manifest.BatchId;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.ManifestRow;
+import dev.landfall.catalog.manifest.Rejects;
+import dev.landfall.catalog.manifest.TextMaps;
+import dev.landfall.catalog.merge.Append;
+import dev.landfall.catalog.merge.Changes;
+import dev.landfall.catalog.merge.Indexes;
+import dev.landfall.catalog.merge.Layout;
+import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.merge.Plan;
+import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.catalog.merge.Stage;
+import dev.landfall.catalog.merge.Stored;
+import java.io.Closeable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt to move a table from its cursor to the next: data files first, then the side tables'
+ * rows, then the one commit that makes them all count. An attempt that is given up, or dies, has
+ * changed nothing.
+ */
+public final class Batch implements Closeable {
+  /** Counts go into a snapshot's summary under this prefix. */
+  public static final String ROWS_PREFIX = "landfall.rows.";
+
+  private final ManagedTable table;
+  private final BatchId id;
+  private final Cursor from;
+  private final long loadedAt;
+  private final Rejects.Pending rejects;
+  private final List<Entry> entries = new ArrayList<>();
+
+  private record Entry(FileRecord file, @Nullable String watermarks) {}
+
+  Batch(ManagedTable table, BatchId id) {
+    this.table = table;
+    this.id = id;
+    from = table.cursor();
+    loadedAt = Math.max(table.workshop().nowMicros(), from.loadedAt() + 1);
+    rejects = table.rejects().gather(id, loadedAt);
+  }
+
+  public BatchId id() {
+    return id;
+  }
+
+  /** The {@code _loaded_at} of the batch's rows, in microseconds. */
+  public long loadedAt() {
+    return loadedAt;
+  }
+
+  public Rejects.Pending rejects() {
+    return rejects;
+  }
+
+  /**
+   * Readies a private copy of the table, changed to fit the definition, to take the rows of this
+   * many files.
+   */
+  public Load load(Definition definition, int files) {
+    return new Load(definition, files);
+  }
+
+  /** The turn that the next recorded file has. */
+  public long nextTurn() {
+    return id.turnOf(entries.size());
+  }
+
+  /** Adds a row to the manifest, with the watermarks that the file moved. */
+  public void record(FileRecord file, Map<String, String> watermarks) {
+    entries.add(new Entry(file, watermarks.isEmpty() ? null : TextMaps.write(watermarks)));
+  }
+
+  public boolean isEmpty() {
+    return entries.isEmpty();
+  }
+
+  /**
+   * Commits the recorded files, and the rows of {@code load}, which is null if none change.
+   *
+   * @param notes what {@link Manifest#notes} gives from now on
+   * @return false if a rival came first, and the work must be planned again
+   */
+  public boolean commit(
+      @Nullable Load load, String notes, @Nullable String watermark, RowCounts counts) {
+    Map<String, String> sideTables = new HashMap<>(from.sideTables());
+    Draft draft = load == null ? new Draft(table.table()) : load.draft;
+    Function<Table, SnapshotUpdate<?>> change =
+        load == null ? Table::newAppend : load.write(sideTables);
+    rejects.write(from, sideTables);
+    List<ManifestRow> rows = manifestRows(notes);
+    table.manifest().write(rows, sideTables);
+    Cursor to = new Cursor(id.id(), id.sequence(), loadedAt, watermark, Map.copyOf(sideTables));
+    boolean landed =
+        Committer.commit(
+            draft,
+            from,
+            to,
+            target -> {
+              SnapshotUpdate<?> update = change.apply(target);
+              counts
+                  .byLabel()
+                  .forEach(
+                      (label, count) -> {
+                        if (count > 0) {
+                          update.set(ROWS_PREFIX + label, count.toString());
+                        }
+                      });
+              return update;
+            });
+    if (landed) {
+      table.committed(to, rows);
+      return true;
+    }
+    // Our snapshot may have landed and already been expired.
+    table.refresh(false);
+    return table.manifest().holds(id.id());
+  }
+
+  private List<ManifestRow> manifestRows(String notes) {
+    if (entries.isEmpty()) {
+      return List.of(new ManifestRow(id, 0, loadedAt, null, null, notes));
+    }
+    return IntStream.range(0, entries.size())
+        .mapToObj(
+            i ->
+                new ManifestRow(
+                    id,
+                    i,
+                    loadedAt,
+                    entries.get(i).file(),
+                    entries.get(i).watermarks(),
+                    i == entries.size() - 1 ? notes : null))
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    rejects.close();
+  }
+
+  /**
+   * The batch's change to the table's schema and rows: staged, then planned, then written by the
+   * commit.
+   */
+  public final class Load implements Closeable {
+    private final Draft draft = new Draft(table.table());
+    private final Table before = new Draft(table.table()).table();
+    private final List<String> rewritten;
+    private final Layout layout;
+    private final Stage stage;
+    private final Stored stored;
+    private @Nullable Plan plan;
+    private boolean readsTable;
+    private boolean copyOnWrite;
+
+    private Load(Definition definition, int files) {
+      rewritten = Evolution.apply(draft, definition);
+      layout = new Layout(draft.table(), definition.rules());
+      stage =
+          new Stage(
+              table.workshop(),
+              draft.table(),
+              layout,
+              definition.columns().stream().map(Definition.Field::name).toList(),
+              files,
+              loadedAt);
+      stored =
+          new Stored(
+              table.live(),
+              table.indexes(),
+              () -> table.tombstones().side().open(from),
+              table.manifest()::holds,
+              () -> table.tombstones().gather(id, loadedAt));
+    }
+
+    public Stage stage() {
+      return stage;
+    }
+
+    /** The columns whose new type means writing the whole table anew. */
+    public List<String> rewrittenColumns() {
+      return rewritten;
+    }
+
+    /** Decides what the accepted rows do. Called once. */
+    public RowCounts plan(Mode mode, boolean rewritesFiles) {
+      if (!rewritten.isEmpty()) {
+        Evolution.rewrite(table.workshop(), before, draft, table.live(), from);
+      }
+      readsTable = !(mode instanceof Append);
+      copyOnWrite = rewritesFiles;
+      plan = mode.plan(stage, stored);
+      return plan.counts();
+    }
+
+    private Function<Table, SnapshotUpdate<?>> write(Map<String, String> sideTables) {
+      Plan decided = requireNonNull(plan, "the load has not been planned");
+      Changes changes = Changes.write(stage, decided, stored, copyOnWrite);
+      if (decided.tombstones() != null) {
+        try (Indexes.Feed feed = table.indexes().feedTombstones(draft.table(), layout)) {
+          decided.tombstones().write(from, sideTables, feed);
+          feed.publish();
+        }
+      }
+      return target -> changes.updateOf(target, readsTable);
+    }
+
+    @Override
+    public void close() {
+      stage.close();
+      if (plan != null) {
+        plan.close();
+      }
+    }
+  }
+}

@@ -1,0 +1,310 @@
+package dev.landfall.catalog.table;
+
+import static java.util.Objects.requireNonNull;
+import static org.apache.iceberg.types.Types.NestedField.optional;
+
+import dev.landfall.catalog.commit.Committer;
+import dev.landfall.catalog.commit.Cursor;
+import dev.landfall.catalog.commit.CursorSearch;
+import dev.landfall.catalog.commit.Draft;
+import dev.landfall.catalog.commit.NewTable;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.catalog.manifest.ManifestRow;
+import dev.landfall.catalog.manifest.Rejects;
+import dev.landfall.catalog.manifest.Tombstones;
+import dev.landfall.catalog.merge.Indexes;
+import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.work.Workshop;
+import java.io.Closeable;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that Landfall loads, with its side tables and caches, as of its last refresh. For one
+ * thread at a time.
+ */
+public final class ManagedTable implements Closeable {
+  /** A new table has just these columns until its first batch commits. */
+  static final Schema LINEAGE =
+      new Schema(
+          optional(1, OwnColumns.SOURCE_FILE, Types.StringType.get()),
+          optional(2, OwnColumns.SOURCE_LINE, Types.LongType.get()),
+          optional(3, OwnColumns.LOADED_AT, Types.TimestampType.withZone()));
+
+  private static final int NEWEST_FORMAT = 3;
+  private static final String CREATED = "landfall.created";
+
+  private final Catalog catalog;
+  private final TableIdentifier name;
+  private final Workshop workshop;
+  private final Manifest manifest;
+  private final Rejects rejects;
+  private final Tombstones tombstones;
+  private final LiveRows live = new LiveRows();
+  private final Indexes indexes;
+  private @Nullable Table table;
+  private @Nullable String searched;
+  private CursorSearch.Found found = new CursorSearch.Found(Cursor.NONE, false, false);
+
+  public ManagedTable(Catalog catalog, TableIdentifier name, Workshop workshop) {
+    this.catalog = catalog;
+    this.name = name;
+    this.workshop = workshop;
+    manifest = new Manifest(catalog, workshop, name);
+    rejects = new Rejects(catalog, workshop, name);
+    tombstones = new Tombstones(catalog, workshop, name);
+    indexes = new Indexes(workshop);
+  }
+
+  /**
+   * Catches up with the catalog, and writes nothing. With {@code trust}, believes the manifest
+   * where the history proves nothing.
+   */
+  public void refresh(boolean trust) {
+    table = NewTable.refreshOrLoad(catalog, name, table);
+    TableMetadata metadata =
+        table == null ? null : ((HasTableOperations) table).operations().current();
+    if (metadata == null) {
+      found = new CursorSearch.Found(Cursor.NONE, false, false);
+    } else if (metadata.formatVersion() > NEWEST_FORMAT) {
+      throw new UsageException(
+          name
+              + " is in Iceberg's format "
+              + metadata.formatVersion()
+              + "; Landfall writes formats 2 and 3. Load into another table.");
+    } else if (!Objects.equals(searched, metadata.metadataFileLocation())) {
+      found = CursorSearch.find(name.toString(), metadata, table().io(), trust);
+    }
+    searched = metadata == null ? null : metadata.metadataFileLocation();
+    manifest.moveTo(found.cursor());
+  }
+
+  /**
+   * Refreshes, and writes the cursor again if another engine has rolled the table back or expired
+   * its proof.
+   *
+   * @return whether it was rolled back
+   */
+  public boolean refreshToWrite(boolean trust) {
+    boolean rolledBack = false;
+    for (refresh(trust); found.fragile(); refresh(trust)) {
+      Draft draft = new Draft(table());
+      if (found.rolledBack()) {
+        Evolution.restoreColumns(draft);
+      }
+      rolledBack |= found.rolledBack();
+      Committer.commit(draft, cursor(), cursor(), Table::newAppend);
+    }
+    return rolledBack;
+  }
+
+  /** Creates the table, empty, so that its first rows take the same path as all others. */
+  public void create(int formatVersion, Map<String, String> properties) {
+    Map<String, String> all = new HashMap<>(properties);
+    // Whole paths as bounds let a corrected file's rows be found without reading the others.
+    all.putIfAbsent(
+        TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + OwnColumns.SOURCE_FILE, "full");
+    all.put(CREATED, "true");
+    table = NewTable.create(catalog, name, LINEAGE, formatVersion, all);
+  }
+
+  /** Starts a batch on top of the present cursor. */
+  public Batch newBatch() {
+    return new Batch(this, manifest.nextBatch(cursor().batch()));
+  }
+
+  /** Whether Landfall created the table, rather than adopted it. */
+  public boolean isOurs() {
+    return table != null && table.properties().containsKey(CREATED);
+  }
+
+  /** The size of the current snapshot's files. */
+  public long bytes() {
+    Snapshot snapshot = snapshot();
+    return snapshot == null
+        ? 0
+        : PropertyUtil.propertyAsLong(snapshot.summary(), "total-files-size", 0);
+  }
+
+  public boolean exists() {
+    return table != null;
+  }
+
+  public TableIdentifier name() {
+    return name;
+  }
+
+  public Table table() {
+    return requireNonNull(table, "the table does not exist");
+  }
+
+  public Cursor cursor() {
+    return found.cursor();
+  }
+
+  public Manifest manifest() {
+    return manifest;
+  }
+
+  public Rejects rejects() {
+    return rejects;
+  }
+
+  public Tombstones tombstones() {
+    return tombstones;
+  }
+
+  public LiveRows live() {
+    return live;
+  }
+
+  public Indexes indexes() {
+    return indexes;
+  }
+
+  public Workshop workshop() {
+    return workshop;
+  }
+
+  public @Nullable Snapshot snapshot() {
+    return table == null ? null : table.currentSnapshot();
+  }
+
+  public boolean hasRows() {
+    Snapshot snapshot = snapshot();
+    return snapshot != null && !"0".equals(snapshot.summary().get("total-data-files"));
+  }
+
+  /** The table's columns but for Landfall's own. */
+  public List<Types.NestedField> userColumns() {
+    return table == null
+        ? List.of()
+        : table.schema().columns().stream()
+            .filter(field -> !OwnColumns.includes(field.name()))
+            .toList();
+  }
+
+  /**
+   * How many rows are live; in a history or under soft deletes, without those kept only for the
+   * record.
+   */
+  public long countCurrentRows() {
+    if (table == null) {
+      return 0;
+    }
+    Table counted = table;
+    String flag =
+        Stream.of(OwnColumns.IS_CURRENT, OwnColumns.IS_DELETED)
+            .filter(column -> counted.schema().findField(column) != null)
+            .findFirst()
+            .orElse(null);
+    Boolean retired = OwnColumns.IS_DELETED.equals(flag);
+    AtomicLong count = new AtomicLong();
+    workshop
+        .workers()
+        .forEach(
+            StoredFile.all(counted),
+            file -> {
+              if (flag == null) {
+                count.addAndGet(live.count(counted, file));
+              } else {
+                live.read(
+                    counted,
+                    file,
+                    counted.schema().select(flag),
+                    (rows, positions) ->
+                        count.addAndGet(
+                            rows.filter(row -> !retired.equals(rows.column(0).get(row))).size()));
+              }
+            });
+    return count.get();
+  }
+
+  /** Whether a column of longs may hold a value that no double equals. */
+  public boolean mayHoldWideLongs(String path) {
+    Types.NestedField field = table == null ? null : table.schema().findField(path);
+    if (field == null || field.type().typeId() != Type.TypeID.LONG) {
+      return false;
+    }
+    // Bounds settle it for most files. Where a file has none, as inside lists, its values do.
+    long exact = 1L << 53;
+    Schema projection = TypeUtil.select(table().schema(), Set.of(field.fieldId()));
+    boolean topLevel = projection.columns().get(0).fieldId() == field.fieldId();
+    Expression wide =
+        topLevel
+            ? Expressions.or(
+                Expressions.greaterThan(path, exact), Expressions.lessThan(path, -exact))
+            : Expressions.alwaysTrue();
+    AtomicBoolean seen = new AtomicBoolean();
+    for (StoredFile file : StoredFile.matching(table(), wide)) {
+      live.read(
+          table(),
+          file,
+          projection,
+          (rows, positions) -> {
+            if (IntStream.range(0, rows.size())
+                .anyMatch(row -> holdsBeyond(exact, rows.column(0).get(row)))) {
+              seen.set(true);
+            }
+          });
+    }
+    return seen.get();
+  }
+
+  private static boolean holdsBeyond(long limit, @Nullable Object value) {
+    if (value instanceof StructLike struct) {
+      return IntStream.range(0, struct.size())
+          .anyMatch(i -> holdsBeyond(limit, struct.get(i, Object.class)));
+    }
+    if (value instanceof Map<?, ?> map) {
+      return holdsBeyond(limit, map.values());
+    }
+    if (value instanceof Collection<?> elements) {
+      return elements.stream().anyMatch(element -> holdsBeyond(limit, element));
+    }
+    return value instanceof Long number && (number > limit || number < -limit);
+  }
+
+  /** Keeps the key index small. Worth calling after a commit, when nothing waits. */
+  public void tidy() {
+    indexes.tidy(table(), tombstones.side().open(cursor()));
+  }
+
+  void committed(Cursor cursor, List<ManifestRow> rows) {
+    found = new CursorSearch.Found(cursor, false, false);
+    searched = null;
+    manifest.committed(cursor, rows);
+  }
+
+  @Override
+  public void close() {
+    indexes.close();
+  }
+}

@@ -1,0 +1,110 @@
+package dev.landfall.catalog.work;
+
+import java.io.Closeable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The threads that read and write files. With one thread, all work runs on the caller's, in order.
+ */
+public final class Workers implements Closeable {
+  /** What one thread's reader, sort buffer and open Parquet file may take together. */
+  private static final long HEAP_PER_THREAD = 112L << 20;
+
+  private static final ThreadLocal<Boolean> ON_WORKER = ThreadLocal.withInitial(() -> false);
+
+  private final int threads;
+  private final ExecutorService pool;
+
+  public Workers(int threads) {
+    this.threads = threads;
+    pool =
+        Executors.newFixedThreadPool(
+            threads,
+            task -> {
+              Thread thread =
+                  new Thread(
+                      () -> {
+                        ON_WORKER.set(true);
+                        task.run();
+                      },
+                      "landfall-worker");
+              thread.setDaemon(true);
+              return thread;
+            });
+  }
+
+  /** A thread for each core, or fewer if the heap could not feed them. */
+  public static Workers forThisMachine() {
+    Runtime runtime = Runtime.getRuntime();
+    return new Workers(
+        (int)
+            Math.max(
+                1, Math.min(runtime.availableProcessors(), runtime.maxMemory() / HEAP_PER_THREAD)));
+  }
+
+  public int threads() {
+    return threads;
+  }
+
+  /**
+   * Runs the task for every item, starting them in order. After a failure no further one starts,
+   * and the first failure is thrown once the running ones have ended.
+   */
+  public <T> void forEach(List<T> items, Consumer<T> task) {
+    if (threads == 1 || items.size() < 2 || ON_WORKER.get()) {
+      items.forEach(task);
+      return;
+    }
+    AtomicInteger next = new AtomicInteger();
+    AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+    Runnable drain =
+        () -> {
+          try {
+            for (int i; failure.get() == null && (i = next.getAndIncrement()) < items.size(); ) {
+              task.accept(items.get(i));
+            }
+          } catch (RuntimeException | Error e) {
+            failure.compareAndSet(null, e);
+          }
+        };
+    List<CompletableFuture<Void>> running = new ArrayList<>();
+    for (int i = 0; i < Math.min(threads, items.size()); i++) {
+      running.add(CompletableFuture.runAsync(drain, pool));
+    }
+    running.forEach(CompletableFuture::join);
+    Throwable thrown = failure.get();
+    if (thrown instanceof Error error) {
+      throw error;
+    }
+    if (thrown != null) {
+      throw (RuntimeException) thrown;
+    }
+  }
+
+  /** As {@link #forEach}, with the results in the order of the items. */
+  public <T, R> List<R> map(List<T> items, Function<T, R> task) {
+    Map<Integer, R> results = new ConcurrentHashMap<>();
+    forEach(
+        IntStream.range(0, items.size()).boxed().toList(),
+        i -> results.put(i, task.apply(items.get(i))));
+    return List.copyOf(new TreeMap<>(results).values());
+  }
+
+  @Override
+  public void close() {
+    pool.shutdown();
+  }
+}

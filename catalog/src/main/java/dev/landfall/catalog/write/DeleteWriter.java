@@ -1,0 +1,74 @@
+package dev.landfall.catalog.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.parquet.PositionDeleteFile;
+import dev.landfall.catalog.work.Workshop;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Writes the one delete file that each data file may have: position deletes in format 2, a deletion
+ * vector in format 3.
+ */
+public final class DeleteWriter {
+  private DeleteWriter() {}
+
+  /** All deleted positions of a data file, the earlier ones included. */
+  public record Positions(DataFile file, RoaringBitmap deleted) {}
+
+  public static List<DeleteFile> write(Workshop workshop, Table table, List<Positions> all) {
+    if (all.isEmpty()) {
+      return List.of();
+    }
+    if (org.apache.iceberg.TableUtil.formatVersion(table) >= 3) {
+      return writeVectors(table, all);
+    }
+    return workshop
+        .workers()
+        .map(
+            all,
+            positions ->
+                PositionDeleteFile.write(
+                    TableWriter.newFile(table, "-deletes.parquet"),
+                    positions.file(),
+                    specOf(table, positions.file()),
+                    positions.deleted(),
+                    table.properties()));
+  }
+
+  private static List<DeleteFile> writeVectors(Table table, List<Positions> all) {
+    BaseDVFileWriter writer =
+        new BaseDVFileWriter(
+            OutputFileFactory.builderFor(table, 0, 0)
+                .format(FileFormat.PUFFIN)
+                .suffix("deletes")
+                .build(),
+            location -> null);
+    try (writer) {
+      for (Positions positions : all) {
+        DataFile file = positions.file();
+        PartitionSpec spec = specOf(table, file);
+        for (int position : positions.deleted()) {
+          writer.delete(file.location(), position, spec, file.partition());
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return writer.result().deleteFiles();
+  }
+
+  private static PartitionSpec specOf(Table table, DataFile file) {
+    return requireNonNull(table.specs().get(file.specId()));
+  }
+}

@@ -1,0 +1,139 @@
+package dev.landfall.catalog.write;
+
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.work.Pool;
+import dev.landfall.catalog.work.Workshop;
+import java.io.Closeable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows on their way into a table, sorted into partitions in flat memory. Any number of threads add
+ * rows; nothing reaches the table's storage until a {@link TableWriter} takes them, so each
+ * partition gets few files however its rows were scattered.
+ */
+public final class PartitionedRows implements Closeable {
+  /** What an empty column of a partition's buffer costs. */
+  private static final int COLUMN_OVERHEAD = 300;
+
+  private final Workshop workshop;
+  private final List<Types.NestedField> fields;
+  private final Spool spool;
+  private final Pool<Buffer> buffers;
+  private final Map<List<@Nullable Object>, List<Spool.Chunk>> chunks = new LinkedHashMap<>();
+
+  /** For batches with these columns: the table's, then perhaps more that are not written. */
+  public PartitionedRows(Workshop workshop, PartitionSpec spec, List<Types.NestedField> fields) {
+    this.workshop = workshop;
+    this.fields = fields;
+    spool = new Spool(workshop, fields.stream().map(Types.NestedField::type).toList());
+    buffers = new Pool<>(() -> new Buffer(new Partitioner(spec, fields)));
+  }
+
+  public void add(RowBatch rows) {
+    if (rows.size() > 0) {
+      buffers.use(buffer -> buffer.add(rows));
+    }
+  }
+
+  /** Hands over every row added so far, on all threads and in no order. */
+  public void forEach(Consumer<RowBatch> receiver) {
+    workshop
+        .workers()
+        .forEach(
+            byPartition().values().stream().flatMap(List::stream).toList(),
+            chunk -> receiver.accept(read(chunk)));
+  }
+
+  /** No thread may be adding. */
+  Map<List<@Nullable Object>, List<Spool.Chunk>> byPartition() {
+    workshop.workers().forEach(buffers.drain(), Buffer::flush);
+    return chunks;
+  }
+
+  RowBatch read(Spool.Chunk chunk) {
+    return spool.get(chunk);
+  }
+
+  private void store(List<@Nullable Object> partition, RowBatch rows) {
+    spool.put(
+        rows,
+        chunk -> {
+          synchronized (chunks) {
+            chunks.computeIfAbsent(partition, unused -> new ArrayList<>()).add(chunk);
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    spool.close();
+  }
+
+  /** Gathers one thread's rows into chunks that are worth storing. */
+  private final class Buffer {
+    private final Partitioner partitioner;
+    private final Map<List<@Nullable Object>, List<Column>> open = new LinkedHashMap<>();
+    private long bytes;
+
+    Buffer(Partitioner partitioner) {
+      this.partitioner = partitioner;
+    }
+
+    void add(RowBatch batch) {
+      partitioner
+          .split(batch)
+          .forEach(
+              (partition, rows) -> {
+                if (rows.count() == batch.size() && batch.size() >= RowBatch.TARGET_ROWS / 4) {
+                  flush(partition);
+                  store(partition, batch);
+                } else {
+                  gather(partition, batch, rows);
+                }
+              });
+    }
+
+    private void gather(List<@Nullable Object> partition, RowBatch batch, Partitioner.Rows rows) {
+      List<Column> columns = open.get(partition);
+      if (columns == null) {
+        columns = RowBatch.emptyColumns(fields, rows.count());
+        open.put(partition, columns);
+        bytes += (long) COLUMN_OVERHEAD * fields.size();
+      }
+      long held = 0;
+      for (int i = 0; i < columns.size(); i++) {
+        Column column = columns.get(i);
+        bytes -= column.bytes();
+        column.addFrom(batch.column(i), rows.numbers(), 0, rows.count());
+        held += column.bytes();
+      }
+      bytes += held;
+      if (bytes > workshop.bufferBytes() / 2) {
+        flush();
+      } else if (columns.get(0).size() >= RowBatch.TARGET_ROWS || held >= RowBatch.TARGET_BYTES) {
+        flush(partition);
+      }
+    }
+
+    private void flush(List<@Nullable Object> partition) {
+      List<Column> columns = open.remove(partition);
+      if (columns != null) {
+        RowBatch rows = RowBatch.of(columns);
+        bytes -= rows.bytes() + (long) COLUMN_OVERHEAD * fields.size();
+        store(partition, rows);
+      }
+    }
+
+    void flush() {
+      new ArrayList<>(open.keySet()).forEach(this::flush);
+    }
+  }
+}

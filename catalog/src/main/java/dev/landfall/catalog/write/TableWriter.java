@@ -1,0 +1,142 @@
+package dev.landfall.catalog.write;
+
+import dev.landfall.catalog.parquet.DataFileWriter;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.work.Workshop;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Writes data files for a table's current schema and partition spec, on all threads. */
+public final class TableWriter {
+  /**
+   * A partition is shared out among idle threads only in pieces of this many bytes of rows or more.
+   */
+  private static final long SMALLEST_PIECE = 64L << 20;
+
+  private final Workshop workshop;
+  private final Table table;
+  private final Schema schema;
+  private final WriteListener listener;
+
+  public TableWriter(Workshop workshop, Table table, WriteListener listener) {
+    this.workshop = workshop;
+    this.table = table;
+    this.listener = listener;
+    schema = fileSchema(table);
+  }
+
+  /** The columns of a data file: the table's, and from format 3 on those of row lineage. */
+  public static Schema fileSchema(Table table) {
+    return org.apache.iceberg.TableUtil.supportsRowLineage(table)
+        ? MetadataColumns.schemaWithRowLineage(table.schema())
+        : table.schema();
+  }
+
+  /**
+   * A new file in the table's data folder. Partition values are users' text, so they stay out of
+   * its name.
+   */
+  static OutputFile newFile(Table table, String ending) {
+    return table
+        .io()
+        .newOutputFile(table.locationProvider().newDataLocation(UUID.randomUUID() + ending));
+  }
+
+  public List<DataFile> write(PartitionedRows rows) {
+    return write(rows, UnaryOperator.identity());
+  }
+
+  /**
+   * Writes what {@code choose} leaves of each batch, which must be in the columns of {@link
+   * #fileSchema}.
+   */
+  public List<DataFile> write(PartitionedRows rows, UnaryOperator<RowBatch> choose) {
+    List<Piece> pieces = pieces(rows.byPartition());
+    return workshop.workers().map(pieces, piece -> write(piece, rows, choose)).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private record Piece(List<@Nullable Object> partition, List<Spool.Chunk> chunks) {
+    long bytes() {
+      return chunks.stream().mapToLong(Spool.Chunk::bytes).sum();
+    }
+  }
+
+  private List<Piece> pieces(Map<List<@Nullable Object>, List<Spool.Chunk>> partitions) {
+    List<Piece> whole = new ArrayList<>();
+    partitions.forEach((partition, chunks) -> whole.add(new Piece(partition, chunks)));
+    long share =
+        Math.max(
+            SMALLEST_PIECE,
+            whole.stream().mapToLong(Piece::bytes).sum() / workshop.workers().threads());
+    List<Piece> pieces = new ArrayList<>();
+    for (Piece piece : whole) {
+      int count = piece.chunks().size();
+      long parts = Math.max(1, Math.min(count, (piece.bytes() + share / 2) / share));
+      for (int i = 0; i < parts; i++) {
+        pieces.add(
+            new Piece(
+                piece.partition(),
+                piece
+                    .chunks()
+                    .subList((int) (i * (long) count / parts), (int) ((i + 1L) * count / parts))));
+      }
+    }
+    return pieces;
+  }
+
+  private List<DataFile> write(Piece piece, PartitionedRows rows, UnaryOperator<RowBatch> choose) {
+    long target =
+        PropertyUtil.propertyAsLong(
+            table.properties(),
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
+    Iterator<RowBatch> batches =
+        piece.chunks().stream()
+            .map(chunk -> choose.apply(rows.read(chunk)))
+            .filter(batch -> batch.size() > 0)
+            .iterator();
+    List<DataFile> files = new ArrayList<>();
+    while (batches.hasNext()) {
+      OutputFile file = newFile(table, ".parquet");
+      try (DataFileWriter writer =
+          DataFileWriter.open(file, schema, table.spec(), partition(piece), table.properties())) {
+        long position = 0;
+        do {
+          RowBatch batch = batches.next();
+          writer.write(batch);
+          listener.written(file.location(), position, batch);
+          position += batch.size();
+        } while (writer.length() < target && position < Integer.MAX_VALUE / 2 && batches.hasNext());
+        files.add(writer.finish());
+      }
+    }
+    return files;
+  }
+
+  private @Nullable StructLike partition(Piece piece) {
+    if (piece.partition().isEmpty()) {
+      return null;
+    }
+    PartitionData partition = new PartitionData(table.spec().partitionType());
+    for (int i = 0; i < piece.partition().size(); i++) {
+      partition.set(i, piece.partition().get(i));
+    }
+    return partition;
+  }
+}
