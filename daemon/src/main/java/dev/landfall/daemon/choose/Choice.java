@@ -1,0 +1,29 @@
+package dev.landfall.daemon.choose;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.daemon.source.Listed;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What one look at a source found to do.
+ *
+ * @param deliveries those of the next batch, in order
+ * @param withdrawn loaded files that have gone, and whose rows go with them in the next batch
+ * @param records changes to the manifest that need no reading
+ * @param takeAway loaded files that {@code after-load} has yet to act on
+ * @param standing how many files have each status, if nothing more is done
+ * @param settling whether some file only needs a little more time
+ */
+public record Choice(
+    List<Delivery> deliveries,
+    List<FileRecord> withdrawn,
+    List<FileRecord> records,
+    List<Listed> takeAway,
+    Map<FileStatus, Integer> standing,
+    boolean settling) {
+  public boolean isIdle() {
+    return deliveries.isEmpty() && withdrawn.isEmpty() && records.isEmpty();
+  }
+}

@@ -1,0 +1,94 @@
+package dev.landfall.daemon.choose;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.config.TableConfig;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** What follows from the files that the manifest has and a listing lacks. */
+public final class Departures {
+  /** In place of a size: it is the removal of this file that is held. */
+  private static final long GONE = -1;
+
+  private final List<FileRecord> withdrawn = new ArrayList<>();
+  private final List<FileRecord> records = new ArrayList<>();
+  private int held;
+
+  Departures(
+      TableConfig config,
+      PathRules rules,
+      Listing listing,
+      Manifest manifest,
+      Predicate<String> approved) {
+    boolean deletesRows = config.source().onRemove() == SourceConfig.OnRemove.DELETE_ROWS;
+    for (FileRecord known : manifest.files()) {
+      if (listing.files().containsKey(known.path()) || known.status() == FileStatus.REMOVED) {
+        continue;
+      }
+      // A file that the filters no longer let through has not been withdrawn.
+      boolean takesRows =
+          deletesRows
+              && known.applied() != null
+              && !known.applied().takenAway()
+              && rules.isData(known.path());
+      if (takesRows && isHeldRemoval(known)) {
+        if (approved.test(known.path()) || !known.settings().equals(config.fingerprint())) {
+          withdrawn.add(known);
+        } else {
+          held++;
+        }
+      } else if (takesRows && listing.files().isEmpty()) {
+        records.add(
+            hold(
+                known,
+                "every file of the source has gone at once, which looks like a lost mount",
+                config));
+      } else if (takesRows) {
+        withdrawn.add(known);
+      } else if (known.status().needsAttention() || known.status() == FileStatus.WAITING) {
+        records.add(
+            known.with(
+                FileStatus.REMOVED, "it disappeared while it was " + known.status().label()));
+      }
+    }
+  }
+
+  /** The record of a file that has gone, but whose rows stay until the user approves. */
+  public static FileRecord hold(FileRecord known, String why, TableConfig config) {
+    String reason =
+        why
+            + "; put the file back, or delete its rows with `landfall approve "
+            + config.name()
+            + "`";
+    return new FileRecord(
+        known.path(),
+        FileStatus.HELD,
+        reason,
+        new FileRecord.Seen(GONE, known.seen().modifiedMicros(), "", null),
+        config.fingerprint(),
+        known.place(),
+        null,
+        known.rejected(),
+        known.applied());
+  }
+
+  public static boolean isHeldRemoval(FileRecord known) {
+    return known.seen().size() == GONE;
+  }
+
+  List<FileRecord> withdrawn() {
+    return withdrawn;
+  }
+
+  List<FileRecord> records() {
+    return records;
+  }
+
+  int held() {
+    return held;
+  }
+}

@@ -1,0 +1,29 @@
+package dev.landfall.daemon.choose;
+
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.Source;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The data files and markers of a source at one moment.
+ *
+ * @param startedMicros when the listing began: a file is known to have been quiet only up to then
+ */
+public record Listing(Map<String, Listed> files, Set<String> markers, long startedMicros) {
+  public static Listing of(Source source, PathRules rules, long nowMicros) {
+    Map<String, Listed> files = new ConcurrentHashMap<>();
+    Set<String> markers = ConcurrentHashMap.newKeySet();
+    source.list(
+        rules::mayHoldData,
+        file -> {
+          if (rules.isData(file.path())) {
+            files.put(file.path(), file);
+          } else if (rules.isMarker(file.path())) {
+            markers.add(file.path());
+          }
+        });
+    return new Listing(files, markers, nowMicros);
+  }
+}

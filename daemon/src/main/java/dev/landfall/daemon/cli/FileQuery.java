@@ -1,0 +1,49 @@
+package dev.landfall.daemon.cli;
+
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.choose.Glob;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.pipeline.Lakehouse;
+import java.util.List;
+import java.util.function.Predicate;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** A command that lists something about a table's files. */
+abstract class FileQuery implements Subcommand {
+  @Mixin private CommonOptions options = new CommonOptions();
+
+  @Parameters(index = "0", paramLabel = "TABLE", description = "The table.")
+  private String name = "";
+
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "GLOB",
+      description = "Only the files that match.")
+  private String glob = "**";
+
+  abstract List<String> columns(boolean json);
+
+  abstract void list(ManagedTable table, Predicate<String> paths, boolean json, Output.Rows rows);
+
+  @Override
+  public final ExitCode run(Invocation invocation) {
+    Config config = options.config(invocation);
+    TableConfig table = TableNames.pick(config, name);
+    Predicate<String> paths = Glob.anyOf(List.of(glob));
+    Output output = options.output(invocation);
+    try (Lakehouse lakehouse = new Lakehouse(config)) {
+      output.table(
+          columns(output.json()),
+          rows -> lakehouse.read(table, state -> list(state, paths, output.json(), rows)));
+    }
+    return ExitCode.DONE;
+  }
+
+  @Override
+  public final boolean readOnly() {
+    return true;
+  }
+}

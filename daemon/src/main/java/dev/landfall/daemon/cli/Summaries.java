@@ -1,0 +1,55 @@
+package dev.landfall.daemon.cli;
+
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.daemon.pipeline.Once;
+import dev.landfall.daemon.pipeline.Summary;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Prints what loading did, and gives the exit code that follows from it. */
+final class Summaries {
+  private Summaries() {}
+
+  static ExitCode report(Output output, Once.Result result) {
+    print(output, result.summaries());
+    if (!result.failures().isEmpty()) {
+      return result.failures().stream().allMatch(UsageException.class::isInstance)
+          ? ExitCode.USAGE
+          : ExitCode.FAILED;
+    }
+    return result.summaries().stream().anyMatch(Summary::needsAttention)
+        ? ExitCode.ATTENTION
+        : ExitCode.DONE;
+  }
+
+  static void print(Output output, List<Summary> summaries) {
+    if (output.json()) {
+      output.object(Map.of("tables", summaries.stream().map(Summary::fields).toList()));
+      return;
+    }
+    for (Summary summary : summaries) {
+      output.line(
+          summary.table()
+              + ": files "
+              + counts(summary.files())
+              + "; rows "
+              + counts(summary.rows().byLabel())
+              + "; "
+              + summary.seconds()
+              + " s");
+    }
+  }
+
+  /** The first count, and those of the others that are not zero. */
+  private static String counts(Map<String, ? extends Number> counts) {
+    List<String> parts = new ArrayList<>();
+    counts.forEach(
+        (label, count) -> {
+          if (parts.isEmpty() || count.longValue() > 0) {
+            parts.add(count + " " + label);
+          }
+        });
+    return String.join(", ", parts);
+  }
+}

@@ -1,0 +1,10 @@
+package dev.landfall.daemon.cli;
+
+import java.util.List;
+
+/** The commands that look after tables. */
+final class UpkeepCommands {
+  static final List<Commands.Entry> ALL = List.of();
+
+  private UpkeepCommands() {}
+}

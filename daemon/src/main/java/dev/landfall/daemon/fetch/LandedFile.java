@@ -1,0 +1,216 @@
+package dev.landfall.daemon.fetch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.daemon.format.Content;
+import dev.landfall.daemon.source.FileChangedException;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.Source;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a file, for a reader. It takes the SHA-256 of the very bytes that it hands out,
+ * and remembers a failure of the source, so that a library which swallows one cannot make it look
+ * like a fault of the file.
+ */
+public final class LandedFile implements Content {
+  /** A file up to this size is fetched whole, and once. */
+  static final int SMALL = 4 << 20;
+
+  private final Source source;
+  private final Listed file;
+  private final AtomicLong budget;
+  private byte @Nullable [] bytes;
+  private boolean released;
+  private volatile @Nullable String sha256;
+  private volatile @Nullable RuntimeException trouble;
+
+  /** {@code budget} is how many more bytes of small files may be held; it is shared by a batch. */
+  LandedFile(Source source, Listed file, AtomicLong budget) {
+    this.source = source;
+    this.file = file;
+    this.budget = budget;
+  }
+
+  public static String sha256Of(Source source, Listed file) {
+    return new LandedFile(source, file, new AtomicLong()).sha256();
+  }
+
+  @Override
+  public String path() {
+    return file.path();
+  }
+
+  @Override
+  public long size() {
+    return file.size();
+  }
+
+  @Override
+  public InputStream open() {
+    return size() <= SMALL ? new ByteArrayInputStream(whole()) : new Hashed();
+  }
+
+  @Override
+  public SeekableByteChannel openRanges() throws IOException {
+    return size() <= SMALL
+        ? new SeekableInMemoryByteChannel(whole())
+        : new WatchedChannel(watch(() -> source.openRanges(file)), this::note);
+  }
+
+  /** Reads the file if no pass has reached its end yet. */
+  public String sha256() {
+    if (sha256 == null) {
+      digestOfFirst(Long.MAX_VALUE);
+    }
+    return requireNonNull(sha256);
+  }
+
+  /** Whether the file begins with the bytes of an earlier version. */
+  public boolean startsWith(long length, String earlierSha256) {
+    return digestOfFirst(length).equals(earlierSha256);
+  }
+
+  /** Throws what the source threw while the file was read, if it did. */
+  public void rethrowTrouble() {
+    RuntimeException failure = trouble;
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  /** The bytes are probably not needed again: they stay only while there is room to spare. */
+  public synchronized void release() {
+    released = true;
+    if (bytes != null && budget.get() < Fetcher.BUDGET / 2) {
+      budget.addAndGet(bytes.length);
+      bytes = null;
+    }
+  }
+
+  /** Any failure is met again by the reader. */
+  synchronized void fetchAhead() {
+    if (released) {
+      return;
+    }
+    try {
+      whole();
+    } catch (RuntimeException e) {
+      trouble = null;
+    }
+  }
+
+  private synchronized byte[] whole() {
+    if (bytes == null) {
+      try (InputStream in = new Hashed()) {
+        byte[] all = new byte[(int) size()];
+        if (in.readNBytes(all, 0, all.length) < all.length || in.read() >= 0) {
+          throw note(new FileChangedException(path()));
+        }
+        budget.addAndGet(-all.length);
+        bytes = all;
+      } catch (IOException e) {
+        throw note(outage(e));
+      }
+    }
+    return bytes;
+  }
+
+  private String digestOfFirst(long length) {
+    MessageDigest digest = newDigest();
+    byte[] buffer = new byte[(int) Math.min(1 << 16, size() + 1)];
+    try (InputStream in = open()) {
+      long left = length;
+      for (int read;
+          left > 0 && (read = in.read(buffer, 0, (int) Math.min(buffer.length, left))) >= 0;
+          left -= read) {
+        if (length != Long.MAX_VALUE) {
+          digest.update(buffer, 0, read);
+        }
+      }
+    } catch (IOException e) {
+      throw note(outage(e));
+    }
+    return HexFormat.of().formatHex(digest.digest());
+  }
+
+  private OutageException outage(IOException cause) {
+    return new OutageException(
+        "cannot read " + path() + " from " + source.describe() + ": " + cause, cause);
+  }
+
+  private <T> T watch(WatchedChannel.Call<T> call) {
+    try {
+      return call.run();
+    } catch (IOException e) {
+      throw note(outage(e));
+    } catch (RuntimeException e) {
+      throw note(e);
+    }
+  }
+
+  private RuntimeException note(RuntimeException failure) {
+    if (trouble == null) {
+      trouble = failure;
+    }
+    return failure;
+  }
+
+  private static MessageDigest newDigest() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /**
+   * One pass over the source's bytes. Every pass that reaches the end must have seen the same ones.
+   */
+  private final class Hashed extends InputStream {
+    private final InputStream in = watch(() -> source.open(file));
+    private final MessageDigest digest = newDigest();
+    private boolean ended;
+
+    @Override
+    public int read() {
+      byte[] one = new byte[1];
+      return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+    }
+
+    @Override
+    public int read(byte[] into, int start, int length) {
+      int read = ended ? -1 : watch(() -> in.read(into, start, length));
+      if (read >= 0) {
+        digest.update(into, start, read);
+      } else if (!ended) {
+        ended = true;
+        String seen = HexFormat.of().formatHex(digest.digest());
+        if (sha256 != null && !sha256.equals(seen)) {
+          throw note(new FileChangedException(path()));
+        }
+        sha256 = seen;
+      }
+      return read;
+    }
+
+    @Override
+    public void close() {
+      watch(
+          () -> {
+            in.close();
+            return true;
+          });
+    }
+  }
+}

@@ -1,0 +1,201 @@
+package dev.landfall.daemon.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.catalog.table.Batch;
+import dev.landfall.daemon.choose.FileOrder;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.RawReader;
+import dev.landfall.daemon.read.Reject;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Writes down what became of a batch's files: a row of the manifest for each, and notices for the
+ * user.
+ */
+final class Ledger {
+  /** Of a file that failed by its rejects, enough of them to see what is wrong. */
+  private static final int REJECTS_OF_A_FAILED_FILE = 1000;
+
+  private final TableConfig config;
+  private final Manifest manifest;
+  private final Batch batch;
+  private final List<FileRecord> recorded = new ArrayList<>();
+  private final List<String> notices = new ArrayList<>();
+
+  Ledger(TableConfig config, Manifest manifest, Batch batch) {
+    this.config = config;
+    this.manifest = manifest;
+    this.batch = batch;
+  }
+
+  List<FileRecord> recorded() {
+    return recorded;
+  }
+
+  List<String> notices() {
+    return notices;
+  }
+
+  void notice(String text) {
+    notices.add(text);
+  }
+
+  /**
+   * Leaves out a record that says nothing new, so that a retry with the same result commits
+   * nothing.
+   */
+  void add(FileRecord file) {
+    if (!file.equals(manifest.file(file.path()))) {
+      write(file, Map.of());
+    }
+  }
+
+  void addWithdrawal(FileRecord file) {
+    add(
+        file.with(FileStatus.REMOVED, "it disappeared, and its rows were deleted")
+            .with(FileRecord.Rejected.NONE, null));
+  }
+
+  void add(List<Job> delivery, Notes notes) {
+    delivery.stream().filter(job -> job.dropped != null).forEach(this::addDropped);
+    long turn = batch.nextTurn();
+    for (Job job : delivery) {
+      if (job.isAlive()) {
+        addLoaded(job, turn);
+        notes.lastTurn = turn;
+      }
+    }
+    if (notes.lastTurn == turn && config.merge().mode() == MergeConfig.Mode.MIRROR) {
+      supersedeHeld(delivery);
+    }
+  }
+
+  private void addDropped(Job job) {
+    Job.Dropped dropped = requireNonNull(job.dropped);
+    if (dropped.status() == null) {
+      return;
+    }
+    FileRecord file =
+        job.restored
+            ? job.candidate.record(FileStatus.LOADED, null, job.sha256, config.fingerprint())
+            : job.candidate.record(
+                dropped.status(), dropped.reason(), job.sha256, config.fingerprint());
+    if (job.copyOf != null) {
+      file =
+          new FileRecord(
+              file.path(),
+              file.status(),
+              file.reason(),
+              file.seen(),
+              file.settings(),
+              file.place(),
+              job.copyOf,
+              FileRecord.Rejected.NONE,
+              job.replacesRows(config) ? null : file.applied());
+    } else if (job.failedByRejects && dropped.status() == FileStatus.FAILED) {
+      job.intake().keepRejects(REJECTS_OF_A_FAILED_FILE);
+      file =
+          file.with(
+              new FileRecord.Rejected(job.intake().rejected(), batch.id().sequence()),
+              file.applied());
+    }
+    add(file);
+  }
+
+  /** The files of one delivery share a turn, since none was applied after another. */
+  private void addLoaded(Job job, long turn) {
+    Intake intake = job.intake();
+    intake.keepRejects(Long.MAX_VALUE);
+    FileRecord file =
+        job.candidate.record(FileStatus.LOADED, null, job.sha256, config.fingerprint());
+    FileRecord.Applied before = job.candidate.loaded();
+    RawReader.Facts facts = job.done().facts();
+    FileRecord.Applied applied =
+        new FileRecord.Applied(
+            requireNonNull(job.sha256),
+            job.content.size(),
+            facts.appendable() ? facts.lines() : 0,
+            before == null ? batch.loadedAt() : before.since(),
+            before == null ? batch.nextTurn() : before.firstTurn(),
+            turn,
+            config.source().afterLoad() != SourceConfig.AfterLoad.KEEP);
+    // A file that grew still has the rejects of its earlier lines.
+    boolean keepsRejects =
+        job.afterLine > 0 && requireNonNull(job.candidate.known()).status() != FileStatus.FAILED;
+    FileRecord.Rejected earlier = keepsRejects ? file.rejected() : FileRecord.Rejected.NONE;
+    FileRecord.Rejected rejected =
+        intake.rejected() == 0
+            ? earlier
+            : new FileRecord.Rejected(
+                earlier.rows() + intake.rejected(),
+                Math.min(earlier.sinceSequence(), batch.id().sequence()));
+    write(file.with(rejected, applied), intake.moved());
+    addNotices(job);
+  }
+
+  private void addNotices(Job job) {
+    Intake intake = job.intake();
+    job.done().notices().forEach(text -> notice(job.path() + ": " + text));
+    Reject first = intake.firstReject;
+    if (first != null) {
+      notice(
+          job.path()
+              + ": "
+              + intake.rejected()
+              + (intake.rejected() == 1
+                  ? " row is rejected, on line "
+                  : " rows are rejected, the first on line ")
+              + first.line()
+              + (first.column() == null ? "" : ", column " + first.column())
+              + ": "
+              + first.reason());
+    }
+    if (job.replacesRows(config) && config.source().onChange() == null) {
+      notice(
+          job.path()
+              + ": it changed, so its new rows replace its old ones; set on-change to confirm that, or to keep them");
+    }
+    if (intake.late > 0) {
+      notice(
+          job.path()
+              + ": "
+              + intake.late
+              + " rows ("
+              + Drift.percent(
+                  (double) intake.late
+                      / (double) (intake.taken + intake.skipped + intake.rejected()))
+              + ") are behind the watermark");
+    }
+  }
+
+  private void supersedeHeld(List<Job> delivery) {
+    FileOrder order = new FileOrder(config);
+    Job last = delivery.get(delivery.size() - 1);
+    Set<String> own = delivery.stream().map(Job::path).collect(Collectors.toSet());
+    for (FileRecord held : manifest.files()) {
+      if (held.status() == FileStatus.HELD
+          && !own.contains(held.path())
+          && order.compare(new FileOrder.Place(held.place(), held.path()), last.candidate.place())
+              < 0) {
+        add(
+            held.with(
+                FileStatus.SKIPPED, "it was held, and " + last.path() + " has superseded it"));
+      }
+    }
+  }
+
+  private void write(FileRecord file, Map<String, String> watermarks) {
+    batch.record(file, watermarks);
+    recorded.add(file);
+  }
+}

@@ -1,0 +1,28 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.choose.Choice;
+import dev.landfall.daemon.choose.PathRules;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.read.RowReader;
+import dev.landfall.daemon.source.Source;
+
+/**
+ * What the batches of one table need.
+ *
+ * @param checkpoint called now and then during long work; it throws to have the work given up
+ */
+public record Loader(
+    TableConfig config,
+    Source source,
+    PathRules paths,
+    RowReader reader,
+    ManagedTable table,
+    Runnable checkpoint) {
+  /** Loads and commits what was chosen. The table must exist, and be freshly refreshed. */
+  public Outcome load(Choice choice) {
+    try (Attempt attempt = new Attempt(this, choice)) {
+      return attempt.run();
+    }
+  }
+}

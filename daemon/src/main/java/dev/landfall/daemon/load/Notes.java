@@ -1,0 +1,135 @@
+package dev.landfall.daemon.load;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.landfall.catalog.error.IntegrityException;
+import dev.landfall.daemon.choose.FileOrder;
+import dev.landfall.daemon.config.FormatConfig;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is remembered about a table from batch to batch. It is stored in the manifest, so it commits
+ * and rolls back with the rows.
+ */
+public final class Notes {
+  private static final int RECENT_FILES = 10;
+
+  /**
+   * The {@code mode}, {@code key} and {@code history} under which the rows were written; empty
+   * before the first.
+   */
+  String arrangement = "";
+
+  Set<String> untyped = Set.of();
+  Map<String, FormatConfig.DateOrder> dateOrders = Map.of();
+
+  /** The columns of the last tabular file. */
+  List<String> lastColumns = List.of();
+
+  /** How many rows the last few deliveries had. */
+  List<Long> recentRows = List.of();
+
+  /** The turn of the last file applied. */
+  long lastTurn;
+
+  /** Of the deliveries applied, the one that sorts last. */
+  FileOrder.@Nullable Place furthest;
+
+  /** The place of the last delivery, and the time at which its versions start. */
+  long lastPlaceTime = Long.MIN_VALUE;
+
+  long lastVersionTime = Long.MIN_VALUE;
+
+  /** The {@code sequence-by} value of the export that the table mirrors. */
+  @Nullable String exportDate;
+
+  /** Running averages, for {@link Drift}. */
+  Map<String, Double> rates = Map.of();
+
+  List<String> drift = List.of();
+
+  public static Notes of(@Nullable String json) {
+    Notes notes = new Notes();
+    if (json == null) {
+      return notes;
+    }
+    JsonNode all;
+    try {
+      all = org.apache.iceberg.util.JsonUtil.mapper().readTree(json);
+    } catch (JsonProcessingException e) {
+      throw new IntegrityException(
+          "the manifest's notes are not as Landfall wrote them; roll the manifest back to before they were changed.",
+          e);
+    }
+    notes.arrangement = all.path("arrangement").asText();
+    notes.untyped = Set.copyOf(list(all.path("untyped"), JsonNode::asText));
+    notes.dateOrders =
+        map(all.path("date-orders"), order -> FormatConfig.DateOrder.valueOf(order.asText()));
+    notes.lastColumns = list(all.path("last-columns"), JsonNode::asText);
+    notes.recentRows = list(all.path("recent-rows"), JsonNode::asLong);
+    notes.lastTurn = all.path("last-turn").asLong();
+    notes.furthest =
+        all.hasNonNull("furthest-path")
+            ? new FileOrder.Place(
+                all.path("furthest-time").asLong(), all.path("furthest-path").asText())
+            : null;
+    notes.lastPlaceTime = all.path("last-place-time").asLong(Long.MIN_VALUE);
+    notes.lastVersionTime = all.path("last-version-time").asLong(Long.MIN_VALUE);
+    notes.exportDate = all.path("export-date").textValue();
+    notes.rates = map(all.path("rates"), JsonNode::asDouble);
+    notes.drift = list(all.path("drift"), JsonNode::asText);
+    return notes;
+  }
+
+  public String toJson() {
+    ObjectNode all = JsonNodeFactory.instance.objectNode().put("arrangement", arrangement);
+    new TreeSet<>(untyped).forEach(all.putArray("untyped")::add);
+    ObjectNode orders = all.putObject("date-orders");
+    new TreeMap<>(dateOrders).forEach((path, order) -> orders.put(path, order.name()));
+    lastColumns.forEach(all.putArray("last-columns")::add);
+    recentRows.forEach(all.putArray("recent-rows")::add);
+    all.put("last-turn", lastTurn)
+        .put("last-place-time", lastPlaceTime)
+        .put("last-version-time", lastVersionTime)
+        .put("export-date", exportDate);
+    if (furthest != null) {
+      all.put("furthest-time", furthest.time()).put("furthest-path", furthest.path());
+    }
+    new TreeMap<>(rates).forEach(all.putObject("rates")::put);
+    drift.forEach(all.putArray("drift")::add);
+    return all.toString();
+  }
+
+  /** The drift that the last load showed. */
+  public List<String> drift() {
+    return drift;
+  }
+
+  void addRecent(long rows) {
+    recentRows =
+        Stream.concat(
+                recentRows.stream().skip(Math.max(0, recentRows.size() + 1 - RECENT_FILES)),
+                Stream.of(rows))
+            .toList();
+  }
+
+  private static <T> List<T> list(JsonNode array, Function<JsonNode, T> read) {
+    return array.valueStream().map(read).toList();
+  }
+
+  private static <T> Map<String, T> map(JsonNode object, Function<JsonNode, T> read) {
+    return object
+        .propertyStream()
+        .collect(Collectors.toMap(Map.Entry::getKey, entry -> read.apply(entry.getValue())));
+  }
+}

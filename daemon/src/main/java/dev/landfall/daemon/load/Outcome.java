@@ -1,0 +1,31 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.daemon.source.Listed;
+import java.util.List;
+
+/** How an attempt at a batch ended. */
+public sealed interface Outcome {
+  /**
+   * It is committed.
+   *
+   * @param recorded the manifest's new rows
+   * @param loaded the files whose rows were applied
+   * @param notices for the user, each naming its file
+   */
+  record Committed(
+      long batch,
+      List<FileRecord> recorded,
+      int loaded,
+      RowCounts rows,
+      List<String> notices,
+      List<Listed> settled)
+      implements Outcome {}
+
+  /** There was nothing new to say. These files are left alone for the rest of the poll. */
+  record Idle(List<Listed> settled) implements Outcome {}
+
+  /** A rival committed first; the source must be looked at again. */
+  record Overtaken() implements Outcome {}
+}

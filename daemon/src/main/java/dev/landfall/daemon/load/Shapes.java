@@ -1,0 +1,183 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.Rules;
+import dev.landfall.catalog.table.Definition;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.read.Shape;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Translates between a table's schema, the {@link Shape} that readers fit rows to, and the {@link
+ * Definition} that a load asks for.
+ */
+public final class Shapes {
+  private Shapes() {}
+
+  /** Refuses settings that the table's rows were not written under. */
+  public static void checkFits(TableConfig config, ManagedTable table) {
+    String stored = Notes.of(table.manifest().notes()).arrangement;
+    boolean lacksHistory =
+        config.merge().history()
+            && table.exists()
+            && table.table().schema().findField(OwnColumns.IS_CURRENT) == null;
+    boolean differs = !stored.isEmpty() && !stored.equals(arrangement(config));
+    if ((differs || lacksHistory) && table.hasRows()) {
+      throw new UsageException(
+          "its rows were written "
+              + (differs ? "with " + stored : "without history")
+              + ", but the configuration has "
+              + arrangement(config)
+              + ". Change it back, or load everything anew with `landfall reload "
+              + config.name()
+              + " --all`.");
+    }
+  }
+
+  static String arrangement(TableConfig config) {
+    MergeConfig merge = config.merge();
+    List<String> key =
+        merge.key().stream().map(name -> Names.normalize(name).replace("_", "")).sorted().toList();
+    return "mode "
+        + merge.mode().name().toLowerCase(Locale.ROOT).replace('_', '-')
+        + ", key "
+        + key
+        + " and history "
+        + merge.history();
+  }
+
+  static Shape committed(TableConfig config, ManagedTable table, Notes notes) {
+    List<Types.NestedField> columns = table.userColumns();
+    List<String> names = columns.stream().map(Types.NestedField::name).toList();
+    Map<Integer, TableConfig.Declared> declared = new HashMap<>();
+    config
+        .columns()
+        .forEach((name, declaration) -> declared.put(Names.find(names, name), declaration));
+    Set<String> untyped = new HashSet<>(notes.untyped);
+    untyped.removeIf(path -> !Types.StringType.get().equals(table.table().schema().findType(path)));
+    List<Shape.Field> fields = new ArrayList<>();
+    for (int i = 0; i < columns.size(); i++) {
+      Types.NestedField column = columns.get(i);
+      TableConfig.Declared declaration = declared.get(i);
+      if (declaration == null) {
+        boolean free = table.isOurs() || untyped.contains(column.name());
+        fields.add(
+            new Shape.Field(
+                column.name(),
+                column.type(),
+                column.isRequired(),
+                free ? Shape.Origin.INFERRED : Shape.Origin.FIXED));
+      } else {
+        Type type =
+            declaredType(
+                config,
+                column,
+                declaration.type(),
+                untyped.remove(column.name()) || !table.hasRows());
+        fields.add(
+            new Shape.Field(
+                column.name(),
+                type,
+                column.isRequired() || declaration.required(),
+                Shape.Origin.FIXED));
+      }
+    }
+    return new Shape(fields, untyped, notes.dateOrders);
+  }
+
+  private static Type declaredType(
+      TableConfig config, Types.NestedField column, Type declared, boolean empty) {
+    // A declared struct may have gained fields since.
+    if (column.type().isNestedType() && column.type().typeId() == declared.typeId()) {
+      return column.type();
+    }
+    if (empty
+        || (declared.isPrimitiveType()
+            && TypeUtil.isPromotionAllowed(column.type(), declared.asPrimitiveType()))) {
+      return declared;
+    }
+    throw new UsageException(
+        "columns declares "
+            + column.name()
+            + " as "
+            + declared
+            + ", but the table holds it as "
+            + column.type()
+            + ". Change it back, or load everything anew with `landfall reload "
+            + config.name()
+            + " --all`.");
+  }
+
+  static Definition definition(TableConfig config, Shape shape, Set<String> storedUntyped) {
+    List<String> names = names(shape);
+    UnaryOperator<String> column =
+        name ->
+            Names.find(names, name) < 0 || OwnColumns.includes(name)
+                ? name
+                : names.get(Names.find(names, name));
+    Function<List<String>, List<String>> columns = some -> some.stream().map(column).toList();
+    MergeConfig merge = config.merge();
+    Rules rules =
+        new Rules(
+            columns.apply(merge.key()),
+            columns.apply(merge.sequenceBy()),
+            merge.mode() == MergeConfig.Mode.MIRROR,
+            merge.firstWinsTies(),
+            merge.softDeletes(),
+            merge.updateColumns() == null ? null : columns.apply(merge.updateColumns()),
+            merge.history());
+    TableConfig.Storage storage = config.storage();
+    List<Definition.Term> terms =
+        storage.partitionBy() == null
+            ? null
+            : storage.partitionBy().stream()
+                .map(term -> new Definition.Term(column.apply(term.column()), term.transform()))
+                .toList();
+    return new Definition(
+        shape.fields().stream()
+            .map(field -> new Definition.Field(field.name(), field.type(), field.required()))
+            .toList(),
+        storedUntyped,
+        terms,
+        storage.formatVersion(),
+        storage.properties(),
+        rules);
+  }
+
+  static List<String> names(Shape shape) {
+    return shape.fields().stream().map(Shape.Field::name).toList();
+  }
+
+  /** The type of every column and nested field that holds plain values, by path. */
+  static Map<String, Type> leaves(Shape shape) {
+    Map<String, Type> leaves = new LinkedHashMap<>();
+    shape.fields().forEach(field -> addLeaves(field.name(), field.type(), leaves));
+    return leaves;
+  }
+
+  private static void addLeaves(String path, Type type, Map<String, Type> leaves) {
+    if (type.isPrimitiveType()) {
+      leaves.put(path, type);
+    } else {
+      type.asNestedType()
+          .fields()
+          .forEach(field -> addLeaves(path + "." + field.name(), field.type(), leaves));
+    }
+  }
+}

@@ -1,0 +1,227 @@
+package dev.landfall.daemon.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.manifest.TextMaps;
+import dev.landfall.catalog.merge.UnfitException;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.DoubleColumn;
+import dev.landfall.catalog.rows.LongColumn;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.rows.ValueText;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.read.Shape;
+import java.math.BigDecimal;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's watermarks while the files of a batch are read, one after another. Each group's is kept
+ * as the text of its value.
+ */
+final class Watermarks {
+  private static final long MICROS_PER_DAY = 86_400_000_000L;
+
+  private final TableConfig.Watermark config;
+  private final Map<String, String> marks;
+  private final String name;
+  private final int column;
+  private final int[] per;
+  private final Type type;
+  private final BigDecimal overlap;
+
+  /** A wrong clock upstream must not make every later row late. */
+  private final @Nullable BigDecimal horizon;
+
+  Watermarks(
+      TableConfig.Watermark config, Shape shape, Map<String, String> committed, long nowMicros) {
+    this.config = config;
+    marks = new HashMap<>(committed);
+    column = find(shape, config.column());
+    per = config.per().stream().mapToInt(group -> find(shape, group)).toArray();
+    name = shape.fields().get(column).name();
+    type = shape.fields().get(column).type();
+    boolean time =
+        Set.of(Type.TypeID.DATE, Type.TypeID.TIMESTAMP, Type.TypeID.TIMESTAMP_NANO)
+            .contains(type.typeId());
+    boolean number =
+        Set.of(
+                Type.TypeID.INTEGER,
+                Type.TypeID.LONG,
+                Type.TypeID.DECIMAL,
+                Type.TypeID.FLOAT,
+                Type.TypeID.DOUBLE)
+            .contains(type.typeId());
+    if (!time && !number && !shape.untyped().contains(name)) {
+      throw new UnfitException(
+          "the watermark's column "
+              + name
+              + " is of type "
+              + type
+              + ", not a time or a number; declare its type under columns, so that odd values are rejected");
+    }
+    if ((time && config.overlapCount() != null && config.overlapCount().signum() != 0)
+        || (number && config.overlap() != null && !config.overlap().isZero())) {
+      throw new UnfitException(
+          "the watermark's column "
+              + name
+              + " is of type "
+              + type
+              + ", so write overlap as "
+              + (time ? "a duration, such as 48h" : "a plain number"));
+    }
+    overlap =
+        config.overlap() != null
+            ? BigDecimal.valueOf(TimeUnit.MICROSECONDS.convert(config.overlap()))
+            : Objects.requireNonNullElse(config.overlapCount(), BigDecimal.ZERO);
+    horizon = time ? BigDecimal.valueOf(nowMicros + MICROS_PER_DAY) : null;
+  }
+
+  /** For a file that comes for the first time. */
+  Gate gate() {
+    return new Gate(marks);
+  }
+
+  /** For a file that came before, when these were the watermarks. */
+  Gate gate(Map<String, String> then) {
+    return new Gate(then);
+  }
+
+  void advance(Map<String, String> moved) {
+    marks.putAll(moved);
+  }
+
+  /** The greatest of all groups, as text. */
+  @Nullable String greatest() {
+    return marks.entrySet().stream()
+        .filter(mark -> mark.getKey().equals(name) || mark.getKey().startsWith(name + "{"))
+        .map(Map.Entry::getValue)
+        .filter(text -> number(text) != null)
+        .max(Comparator.comparing(text -> requireNonNull(number(text))))
+        .orElse(null);
+  }
+
+  private static int find(Shape shape, String wanted) {
+    int found = Names.find(Shapes.names(shape), wanted);
+    if (found < 0) {
+      throw new UnfitException(
+          "watermark names the column "
+              + wanted
+              + ", which neither the file nor the table has; correct it");
+    }
+    return found;
+  }
+
+  private @Nullable BigDecimal number(@Nullable String text) {
+    return number(Column.repeating(type, text == null ? null : ValueText.parse(type, text), 1), 0);
+  }
+
+  /** Times are in microseconds. */
+  private @Nullable BigDecimal number(Column values, int row) {
+    if (values.isNull(row)) {
+      return null;
+    }
+    return switch (type.typeId()) {
+      case DATE -> BigDecimal.valueOf(((LongColumn) values).getLong(row) * MICROS_PER_DAY);
+      case TIMESTAMP, INTEGER, LONG -> BigDecimal.valueOf(((LongColumn) values).getLong(row));
+      case TIMESTAMP_NANO -> BigDecimal.valueOf(((LongColumn) values).getLong(row), 3);
+      case FLOAT, DOUBLE ->
+          Double.isFinite(((DoubleColumn) values).getDouble(row))
+              ? BigDecimal.valueOf(((DoubleColumn) values).getDouble(row))
+              : null;
+      case DECIMAL -> (BigDecimal) values.get(row);
+      default -> null;
+    };
+  }
+
+  /** One group, as one file meets it. */
+  private static final class Group {
+    @Nullable BigDecimal lateUpTo;
+    @Nullable BigDecimal greatest;
+    @Nullable Object movedTo;
+  }
+
+  /**
+   * Judges the rows of one file by the watermarks as they stood before it, and notes how far it
+   * moves them.
+   */
+  final class Gate {
+    private final Map<String, String> before;
+    private final Map<String, Group> groups = new HashMap<>();
+
+    private Gate(Map<String, String> before) {
+      this.before = before;
+    }
+
+    TableConfig.Late policy() {
+      return config.late();
+    }
+
+    String columnName() {
+      return name;
+    }
+
+    boolean isLate(RowBatch rows, int row) {
+      BigDecimal value = number(rows.column(column), row);
+      if (value == null) {
+        return false;
+      }
+      Group group = groups.computeIfAbsent(groupOf(rows, row), this::meet);
+      if ((group.greatest == null || value.compareTo(group.greatest) > 0)
+          && (horizon == null || value.compareTo(horizon) <= 0)) {
+        group.greatest = value;
+        group.movedTo = rows.column(column).get(row);
+      }
+      return group.lateUpTo != null && value.compareTo(group.lateUpTo) <= 0;
+    }
+
+    String reason(RowBatch rows, int row) {
+      return ValueText.of(requireNonNull(rows.column(column).get(row)))
+          + " is late: the watermark stood at "
+          + before.get(groupOf(rows, row))
+          + "; widen overlap or set late: load to take such rows";
+    }
+
+    Map<String, String> moved() {
+      Map<String, String> moved = new TreeMap<>();
+      groups.forEach(
+          (key, group) -> {
+            if (group.movedTo != null) {
+              moved.put(key, ValueText.of(group.movedTo));
+            }
+          });
+      return moved;
+    }
+
+    private Group meet(String key) {
+      Group group = new Group();
+      BigDecimal then = number(before.get(key));
+      group.lateUpTo = then == null ? null : then.subtract(overlap);
+      group.greatest = number(marks.get(key));
+      return group;
+    }
+
+    private String groupOf(RowBatch rows, int row) {
+      if (per.length == 0) {
+        return name;
+      }
+      Map<String, String> values = new LinkedHashMap<>();
+      for (int i = 0; i < per.length; i++) {
+        Object value = rows.column(per[i]).get(row);
+        if (value != null) {
+          values.put(Names.normalize(config.per().get(i)), ValueText.of(value));
+        }
+      }
+      return name + TextMaps.write(values);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package dev.landfall.daemon.pipeline;
+
+import dev.landfall.catalog.error.LandfallException;
+import dev.landfall.catalog.open.CatalogSettings;
+import dev.landfall.catalog.open.Catalogs;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.Workers;
+import dev.landfall.catalog.work.Workshop;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.source.open.Sources;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The catalog and the shared resources of one process. The catalog is opened when first needed, and
+ * again after that has failed.
+ */
+public final class Lakehouse implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Lakehouse.class);
+
+  private final CatalogSettings settings;
+  private final Workshop workshop;
+  private @Nullable Catalog catalog;
+
+  public Lakehouse(Config config) {
+    settings = config.catalog();
+    workshop =
+        new Workshop(
+            Workers.forThisMachine(),
+            config.stateDir(),
+            Clock.systemUTC(),
+            Workshop.bufferBytesForThisMachine());
+  }
+
+  public Pipeline pipeline(TableConfig table, BooleanSupplier stopping) {
+    return new Pipeline(table, Sources.open(table.source()), catalog(), workshop, stopping);
+  }
+
+  /**
+   * Reads a table's state and creates nothing; does not call the reader if there is no such table
+   * yet.
+   */
+  public void read(TableConfig config, Consumer<ManagedTable> reader) {
+    if (!Catalogs.exists(settings)) {
+      return;
+    }
+    try (ManagedTable table = new ManagedTable(catalog(), config.name(), workshop)) {
+      table.refresh(false);
+      if (table.exists()) {
+        reader.accept(table);
+      }
+    } catch (RuntimeException e) {
+      throw explain(e);
+    }
+  }
+
+  /** Whatever Iceberg or a store threw, as a failure that the user can act on. */
+  public LandfallException explain(RuntimeException failure) {
+    return failure instanceof LandfallException expected
+        ? expected
+        : Catalogs.explain(settings, failure);
+  }
+
+  private synchronized Catalog catalog() {
+    if (catalog == null) {
+      catalog = Catalogs.open(settings);
+    }
+    return catalog;
+  }
+
+  @Override
+  public synchronized void close() {
+    workshop.workers().close();
+    try {
+      if (catalog instanceof Closeable closeable) {
+        closeable.close();
+      }
+    } catch (IOException | RuntimeException e) {
+      LOG.debug("closing the catalog failed", e);
+    }
+  }
+}

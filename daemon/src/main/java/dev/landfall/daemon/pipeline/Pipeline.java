@@ -1,0 +1,251 @@
+package dev.landfall.daemon.pipeline;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.Backoff;
+import dev.landfall.catalog.work.Workshop;
+import dev.landfall.daemon.choose.Checksums;
+import dev.landfall.daemon.choose.Choice;
+import dev.landfall.daemon.choose.Chooser;
+import dev.landfall.daemon.choose.Listing;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.fetch.LandedFile;
+import dev.landfall.daemon.load.Loader;
+import dev.landfall.daemon.load.Outcome;
+import dev.landfall.daemon.load.Shapes;
+import dev.landfall.daemon.read.RowReader;
+import dev.landfall.daemon.source.FileChangedException;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.UnreadableFileException;
+import java.io.Closeable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.apache.iceberg.catalog.Catalog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One table's way from its source to its commits. It keeps its caches between polls, and is for one
+ * thread at a time.
+ */
+public final class Pipeline implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
+  private static final Backoff RIVALS = new Backoff(Duration.ofMillis(10), Duration.ofMillis(500));
+
+  private final TableConfig config;
+  private final Source source;
+  private final ManagedTable table;
+  private final Chooser chooser;
+  private final Loader loader;
+  private final Runnable checkpoint;
+  private Duration listingTime = Duration.ZERO;
+
+  /** The batch at which the settings were last found to fit the table. */
+  private long checked;
+
+  /** Closing the pipeline closes the source. */
+  public Pipeline(
+      TableConfig config,
+      Source source,
+      Catalog catalog,
+      Workshop workshop,
+      BooleanSupplier stopping) {
+    this.config = config;
+    this.source = source;
+    checkpoint =
+        () -> {
+          if (stopping.getAsBoolean()) {
+            throw new StoppedException();
+          }
+        };
+    table = new ManagedTable(catalog, config.name(), workshop);
+    String cache =
+        UUID.nameUUIDFromBytes((config.name() + " " + source.describe()).getBytes(UTF_8))
+            .toString();
+    chooser =
+        new Chooser(
+            config,
+            workshop.workers(),
+            new Checksums(workshop.stateDir().resolve("checksums").resolve(cache)),
+            file -> {
+              checkpoint.run();
+              return LandedFile.sha256Of(source, file);
+            });
+    loader =
+        new Loader(
+            config,
+            source,
+            chooser.rules(),
+            new RowReader(config, workshop.scratch()),
+            table,
+            checkpoint);
+  }
+
+  /** How long the last listing took. */
+  public Duration listingTime() {
+    return listingTime;
+  }
+
+  /**
+   * Lists the source, and loads all that is due, batch by batch.
+   *
+   * @param total gains everything that is committed, even if the poll then fails
+   * @param afterCommit gets a summary of each commit alone
+   * @return whether some file only needs a little more time to settle
+   */
+  public boolean poll(Request request, Summary total, Consumer<Summary> afterCommit) {
+    Set<Listed> tried = ConcurrentHashMap.newKeySet();
+    Set<Listed> takenAway = new HashSet<>();
+    Listing listing = null;
+    Summary unreported = null;
+    long ownBatch = 0;
+    for (int overtaken = 0; ; ) {
+      Summary next = new Summary(config.name());
+      refresh(request);
+      if (listing == null || table.cursor().batch() != ownBatch) {
+        listing = list();
+      }
+      ownBatch = table.cursor().batch();
+      Choice choice =
+          takeAway(chooser.choose(listing, table.manifest(), request.approved(), tried), takenAway);
+      total.update(table, choice.standing());
+      if (unreported != null) {
+        unreported.update(table, choice.standing());
+        afterCommit.accept(unreported);
+        unreported = null;
+        table.tidy();
+      }
+      if (choice.isIdle()) {
+        chooser.remember(listing, table.manifest());
+        if (!takenAway.isEmpty()) {
+          total.filesTakenAway();
+        }
+        return choice.settling();
+      }
+      checkpoint.run();
+      if (!table.exists()) {
+        table.create(
+            Objects.requireNonNullElse(config.storage().formatVersion(), 2),
+            config.storage().properties());
+        continue;
+      }
+      Outcome outcome = loader.load(choice);
+      if (outcome instanceof Outcome.Committed commit) {
+        report(commit);
+        total.add(commit);
+        next.add(commit);
+        tried.addAll(commit.settled());
+        unreported = next;
+        ownBatch = commit.batch();
+        overtaken = 0;
+      } else if (outcome instanceof Outcome.Idle idle) {
+        if (!tried.addAll(idle.settled())) {
+          throw new IllegalStateException("a batch of " + config.name() + " made no progress");
+        }
+      } else {
+        RIVALS.pause(++overtaken);
+      }
+    }
+  }
+
+  /** The files that need attention, as of the last poll. */
+  public List<FileRecord> troubled() {
+    return table.manifest().files().stream()
+        .filter(file -> file.status().needsAttention())
+        .toList();
+  }
+
+  private void refresh(Request request) {
+    if (table.refreshToWrite(request.trustManifest())) {
+      LOG.warn(
+          "{}: another engine has rolled the table back; the files of the abandoned snapshots count as not loaded",
+          config.name());
+    }
+    if (table.cursor().batch() != checked || checked == 0) {
+      Shapes.checkFits(config, table);
+    }
+    checked = table.cursor().batch();
+  }
+
+  private Listing list() {
+    long started = System.nanoTime();
+    Listing listing = Listing.of(source, chooser.rules(), table.workshop().nowMicros());
+    listingTime = Duration.ofNanos(System.nanoTime() - started);
+    return listing;
+  }
+
+  /**
+   * Carries out {@code after-load}. Returns the choice to go on with, which first has the manifest
+   * put right if a file stayed.
+   */
+  private Choice takeAway(Choice choice, Set<Listed> done) {
+    List<Listed> changed = new ArrayList<>();
+    for (Listed file : choice.takeAway()) {
+      try {
+        if (!done.add(file)) {
+          continue;
+        }
+        if (config.source().moveTo() == null) {
+          source.delete(file);
+        } else {
+          source.move(file, config.source().moveTo());
+        }
+      } catch (FileChangedException e) {
+        changed.add(file);
+      } catch (UnreadableFileException e) {
+        throw new OutageException(
+            file.path() + " is loaded, but after-load cannot take it away: " + e.getMessage(), e);
+      }
+    }
+    // What is there now replaced the loaded version before we could take it: a correction, not a
+    // new file.
+    Map<String, Listed> present = changed.isEmpty() ? Map.of() : list().files();
+    List<FileRecord> stayed =
+        changed.stream()
+            .filter(file -> present.containsKey(file.path()))
+            .map(file -> requireNonNull(table.manifest().file(file.path())))
+            .map(
+                known ->
+                    known.with(
+                        known.rejected(), requireNonNull(known.applied()).withTakenAway(false)))
+            .toList();
+    return stayed.isEmpty()
+        ? choice
+        : new Choice(List.of(), List.of(), stayed, List.of(), choice.standing(), true);
+  }
+
+  private void report(Outcome.Committed commit) {
+    commit.notices().forEach(notice -> LOG.info("{}: {}", config.name(), notice));
+    for (FileRecord file : commit.recorded()) {
+      if (file.status().needsAttention() || file.status() == FileStatus.REMOVED) {
+        LOG.warn(
+            "{}: {} is {}: {}", config.name(), file.path(), file.status().label(), file.reason());
+      } else if (file.status() != FileStatus.LOADED) {
+        LOG.info(
+            "{}: {} is {}: {}", config.name(), file.path(), file.status().label(), file.reason());
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    loader.reader().close();
+    table.close();
+    source.close();
+  }
+}

@@ -1,0 +1,94 @@
+package dev.landfall.daemon.pipeline;
+
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.load.Outcome;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
+/** What a run, or one commit of the daemon, did to a table. */
+public final class Summary {
+  private final TableIdentifier table;
+  private final long started = System.nanoTime();
+  private final RowCounts rows = new RowCounts();
+  private Map<FileStatus, Integer> standing = Map.of();
+  private int loaded;
+  private int loadedAndListed;
+  private @Nullable Long snapshotId;
+  private @Nullable String watermark;
+  private long nanos;
+
+  public Summary(TableIdentifier table) {
+    this.table = table;
+  }
+
+  void add(Outcome.Committed commit) {
+    rows.add(commit.rows());
+    loaded += commit.loaded();
+    loadedAndListed += commit.loaded();
+  }
+
+  /** Notes how things stand now. */
+  void update(ManagedTable state, Map<FileStatus, Integer> files) {
+    standing = files;
+    Snapshot snapshot = state.snapshot();
+    snapshotId = snapshot == null ? null : snapshot.snapshotId();
+    watermark = state.cursor().watermark();
+    nanos = System.nanoTime() - started;
+  }
+
+  /** The files loaded so far have been taken away, and are not in the next listing. */
+  void filesTakenAway() {
+    loadedAndListed = 0;
+  }
+
+  public TableIdentifier table() {
+    return table;
+  }
+
+  public RowCounts rows() {
+    return rows;
+  }
+
+  public Map<String, Integer> files() {
+    Map<String, Integer> files = new LinkedHashMap<>();
+    files.put("loaded", loaded);
+    files.put(
+        "unchanged",
+        Math.max(0, count(FileStatus.LOADED) - loadedAndListed) + count(FileStatus.UNDONE));
+    Stream.of(FileStatus.SKIPPED, FileStatus.FAILED, FileStatus.HELD, FileStatus.WAITING)
+        .forEach(status -> files.put(status.label(), count(status)));
+    return files;
+  }
+
+  public boolean needsAttention() {
+    return rows.of(RowCounts.Outcome.REJECTED) > 0
+        || count(FileStatus.FAILED) > 0
+        || count(FileStatus.HELD) > 0;
+  }
+
+  public double seconds() {
+    return Math.rint((double) nanos / 1e7) / 100;
+  }
+
+  /** With the names of the JSON output. */
+  public Map<String, @Nullable Object> fields() {
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    fields.put("table", table.toString());
+    fields.put("snapshot_id", snapshotId == null ? null : snapshotId.toString());
+    fields.put("watermark", watermark);
+    fields.put("seconds", seconds());
+    fields.put("files", files());
+    fields.put("rows", rows.byLabel());
+    return fields;
+  }
+
+  private int count(FileStatus status) {
+    return standing.getOrDefault(status, 0);
+  }
+}
