@@ -53,8 +53,6 @@ public final class ConfigFile {
     String yaml = read(file);
     Path folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
     Setting root = YamlTree.parse(file, yaml, new Variables(environment, folder)).allow(KEYS);
-    refuseUnavailable(root.get("http"), "an HTTP server");
-    refuseUnavailable(root.get("alerts").allow("webhook").get("webhook"), "alerts");
     refuseUnavailable(root.get("engine").unless("local"), "an engine other than local");
     Locations locations = new Locations(folder, environment.get("HOME"));
     Duration poll = root.get("poll").or(Duration.ofSeconds(5), Quantities::interval);
@@ -63,12 +61,14 @@ public final class ConfigFile {
             CatalogSection.read(root.get("catalog"), locations),
             root.get("state-dir").or(folder.resolve(".landfall"), locations::local),
             poll,
-            tables(root, poll, locations));
+            tables(root, poll, locations),
+            root.get("http").orNull(Addresses::listener),
+            root.get("alerts").allow("webhook").get("webhook").orNull(Addresses::webhook));
     Overlaps.check(root, config);
     return config;
   }
 
-  static void refuseUnavailable(Setting setting, String feature) {
+  private static void refuseUnavailable(Setting setting, String feature) {
     setting.refuseIf(
         setting.isSet(),
         "this version of Landfall does not offer " + feature + "; remove the setting");
@@ -102,6 +102,6 @@ public final class ConfigFile {
                   TableSection.read(
                       name, Defaults.apply(root.get("defaults"), table), poll, locations));
             });
-    return List.copyOf(configs);
+    return DerivationSection.inOrder(tables, configs);
   }
 }

@@ -23,7 +23,9 @@ final class Overlaps {
     String warehouse = config.catalog().warehouse();
     boolean placed =
         warehouse != null && (warehouse.startsWith("/") || !Locations.isLocal(warehouse));
-    for (TableConfig table : config.tables()) {
+    List<TableConfig> tables =
+        config.tables().stream().filter(table -> !table.isDerived()).toList();
+    for (TableConfig table : tables) {
       SourceConfig source = table.source();
       String owner = "the source of " + table.name();
       requireOutside(root.get("state-dir"), stateDir, source, owner);
@@ -34,7 +36,7 @@ final class Overlaps {
             root.get("catalog").get("warehouse"), requireNonNull(warehouse), source, owner);
       }
       if (source.afterLoad() != AfterLoad.KEEP) {
-        requireSoleReader(root.get("tables").get(table.name().toString()), table, config.tables());
+        requireSoleReader(root.get("tables").get(table.name().toString()), table, tables);
       }
     }
     requireDisposable(root, stateDir, placed ? warehouse : null, "the warehouse");

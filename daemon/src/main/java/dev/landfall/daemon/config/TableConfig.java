@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One table's settings. Column names stand as the user wrote them, and match as names in files do.
  *
+ * @param source for a derived table a stand-in, of which only {@code poll} means anything
  * @param columns declared types, in the order written
  * @param fingerprint changes whenever a setting does that could change a file's fate; holds no
  *     secret
@@ -27,7 +28,59 @@ public record TableConfig(
     @Nullable Watermark watermark,
     Storage storage,
     Batch batch,
-    String fingerprint) {
+    String fingerprint,
+    Maintenance maintenance,
+    @Nullable Derivation derivation) {
+  /** A table that is loaded from files, with the default maintenance. */
+  public TableConfig(
+      TableIdentifier name,
+      SourceConfig source,
+      FormatConfig format,
+      Map<String, String> rename,
+      Map<String, Declared> columns,
+      NewColumns newColumns,
+      QualityConfig quality,
+      MergeConfig merge,
+      @Nullable Watermark watermark,
+      Storage storage,
+      Batch batch,
+      String fingerprint) {
+    this(
+        name,
+        source,
+        format,
+        rename,
+        columns,
+        newColumns,
+        quality,
+        merge,
+        watermark,
+        storage,
+        batch,
+        fingerprint,
+        Maintenance.DEFAULT,
+        null);
+  }
+
+  /** Whether the table follows another table, and so has no source to open. */
+  public boolean isDerived() {
+    return derivation != null;
+  }
+
+  /**
+   * The {@code maintenance} setting.
+   *
+   * @param keepTombstones null for forever
+   */
+  public record Maintenance(
+      boolean auto,
+      Duration keepSnapshots,
+      Duration orphansAfter,
+      @Nullable Duration keepTombstones) {
+    public static final Maintenance DEFAULT =
+        new Maintenance(true, Duration.ofDays(7), Duration.ofDays(3), null);
+  }
+
   /** A declared column. Field ids inside a nested type are arbitrary. */
   public record Declared(Type type, boolean required) {}
 

@@ -3,6 +3,7 @@ package dev.landfall.daemon.config;
 import dev.landfall.daemon.config.SourceConfig.Order;
 import dev.landfall.daemon.config.TableConfig.Batch;
 import dev.landfall.daemon.config.TableConfig.Declared;
+import dev.landfall.daemon.config.TableConfig.Maintenance;
 import dev.landfall.daemon.config.TableConfig.NewColumns;
 import dev.landfall.daemon.config.TableConfig.Storage;
 import dev.landfall.daemon.config.TableConfig.Watermark;
@@ -18,21 +19,11 @@ import org.apache.iceberg.catalog.TableIdentifier;
 
 /** Reads one entry of {@code tables}. */
 final class TableSection {
-  /** Names that are reserved for a table's settings, and what each would bring. */
-  private static final Map<String, String> UNAVAILABLE =
-      Map.of(
-          "maintenance",
-          "table maintenance",
-          "from",
-          "derived tables",
-          "sql",
-          "derived tables",
-          "refresh-by",
-          "derived tables");
-
   static final List<String> KEYS =
       Stream.of(
               List.of("source", "format", "rename", "columns", "new-columns", "watermark", "batch"),
+              List.of("maintenance"),
+              DerivationSection.KEYS,
               QualitySection.KEYS,
               MergeSection.KEYS,
               StorageSection.KEYS)
@@ -51,8 +42,12 @@ final class TableSection {
     Map<String, Declared> columns = byColumn(table.get("columns"), TypeNames::read);
     Map<String, String> rename = byColumn(table.get("rename"), Setting::text);
     NewColumns newColumns = table.get("new-columns").choice(NewColumns.ADD);
-    MergeConfig merge = MergeSection.read(table, columns);
-    SourceConfig source = SourceSection.read(table.get("source"), merge, poll, locations);
+    Derivation derivation = DerivationSection.read(table);
+    MergeConfig merge = MergeSection.read(DerivationSection.withMode(table), columns);
+    SourceConfig source =
+        derivation != null
+            ? DerivationSection.source(derivation, poll)
+            : SourceSection.read(table.get("source"), merge, poll, locations);
     FormatConfig format = FormatSection.read(table.get("format"), merge.cdc());
     QualityConfig quality = QualitySection.read(table, merge, source);
     Watermark watermark =
@@ -73,7 +68,9 @@ final class TableSection {
         watermark,
         storage,
         batch(table.get("batch"), source),
-        fingerprint);
+        derivation == null ? fingerprint : Fingerprint.of(fingerprint, derivation),
+        maintenance(table.get("maintenance")),
+        derivation);
   }
 
   static void checkKeys(Setting table) {
@@ -81,9 +78,7 @@ final class TableSection {
         .entries()
         .forEach(
             (name, setting) -> {
-              if (UNAVAILABLE.containsKey(name)) {
-                ConfigFile.refuseUnavailable(setting, UNAVAILABLE.get(name));
-              } else if (!KEYS.contains(name)) {
+              if (!KEYS.contains(name)) {
                 setting.refuseIf(
                     SourceSection.KEYS.contains(name),
                     "unknown setting here; it belongs under `source`");
@@ -95,7 +90,7 @@ final class TableSection {
             });
   }
 
-  private static TableIdentifier identifier(String name, Setting table) {
+  static TableIdentifier identifier(String name, Setting table) {
     String[] parts = name.split("\\.", -1);
     table.refuseIf(parts.length < 2, "a table's name needs a namespace, as in shop." + name);
     table.refuseIf(
@@ -115,6 +110,19 @@ final class TableSection {
     Map<String, T> values = setting.map(reader);
     ColumnNames.requireDistinct(setting, values.keySet());
     return values;
+  }
+
+  private static Maintenance maintenance(Setting maintenance) {
+    if (maintenance.isText()) {
+      throw maintenance.expected("a map such as {auto: false}");
+    }
+    maintenance.allow("auto", "keep-snapshots", "orphans-after", "keep-tombstones");
+    Maintenance usual = Maintenance.DEFAULT;
+    return new Maintenance(
+        maintenance.get("auto").or(usual.auto(), Setting::flag),
+        maintenance.get("keep-snapshots").or(usual.keepSnapshots(), Quantities::duration),
+        maintenance.get("orphans-after").or(usual.orphansAfter(), Quantities::duration),
+        maintenance.get("keep-tombstones").unless("forever").orNull(Quantities::duration));
   }
 
   private static Batch batch(Setting batch, SourceConfig source) {

@@ -153,10 +153,21 @@ class RefusalTest extends ConfigFixture {
       transform: '${OPEN'                             | never closed
       transform: '${a b}'                             | for a literal
       transform: '${file:gone}'                       | cannot read gone
-      maintenance: {auto: true}                       | does not offer
-      from: db.other                                  | does not offer
-      sql: select 1                                   | does not offer
-      refresh-by: {a: a}                              | does not offer
+      maintenance: off                                | {auto: false}
+      maintenance: {keep-snapshot: 1d}                | Did you mean keep-snapshots?
+      maintenance: {keep-tombstones: always}          | a duration
+      from: db.other, source: a                       | either `source` or `from`
+      from: other                                     | needs a namespace
+      from: db.t                                      | db.t feeds db.t
+      from: db.other, batch: {max-files: 1}           | reads none
+      from: db.other, sql: select 1                   | needs `key`
+      from: db.o, sql: x, key: a, mode: upsert        | as by mirror
+      from: db.o, sql: x, key: a, sequence-by: b      | no feed of changes
+      from: db.o, sql: x, key: a, transform: y        | part of the query
+      from: db.o, sql: x, key: a, refresh-by: {b: b}  | part of the key
+      from: db.o, sql: x, key: a, refresh-by: a       | {day: day}
+      sql: select 1                                   | needs `from`
+      refresh-by: {a: a}                              | work of `sql`
       """)
   void refusesATableSettingWithTheReason(String settings, String reason) {
     assertThat(refusal(withTable(settings)))
@@ -170,8 +181,10 @@ class RefusalTest extends ConfigFixture {
       quoteCharacter = '~',
       textBlock =
           """
-      http: 127.0.0.1:9464                            | does not offer
-      alerts: {webhook: 'http://127.0.0.1/hook'}      | does not offer
+      http: localhost                                 | a host and a port
+      http: 127.0.0.1:99999                           | a host and a port
+      alerts: {webhook: 'ftp://127.0.0.1/hook'}       | starts with https://
+      alerts: {webhook: 'http://127.0.0.1/a b'}       | starts with https://
       engine: {spark: {master: local}}                | does not offer
       state_dir: x                                    | Did you mean state-dir?
       state-dir: landing/state                        | would be loaded
@@ -201,6 +214,7 @@ class RefusalTest extends ConfigFixture {
       ~~                                                      | is empty
       tables: {}                                              | at least one table
       tables: {orders: {source: a}}                           | needs a namespace
+      tables: {db.a: {from: db.b}, db.b: {from: db.a}}        | db.a feeds db.b feeds db.a
       tables: {db..t: {source: a}}                            | must be filled
       tables: {db.t__files: {source: a}}                      | beside each table
       tables: {db.t: {source: a}, db.T: {source: b}}          | only in case

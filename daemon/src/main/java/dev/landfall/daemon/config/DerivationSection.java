@@ -1,0 +1,165 @@
+package dev.landfall.daemon.config;
+
+import dev.landfall.daemon.config.MergeConfig.Mode;
+import dev.landfall.daemon.config.Setting.Entries;
+import dev.landfall.daemon.config.Setting.Text;
+import dev.landfall.daemon.config.SourceConfig.AfterLoad;
+import dev.landfall.daemon.config.SourceConfig.Delivery;
+import dev.landfall.daemon.config.SourceConfig.Duplicates;
+import dev.landfall.daemon.config.SourceConfig.OnChange;
+import dev.landfall.daemon.config.SourceConfig.OnRemove;
+import dev.landfall.daemon.config.SourceConfig.Order;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the settings that make a table a derived one. */
+final class DerivationSection {
+  static final List<String> KEYS = List.of("from", "sql", "refresh-by");
+
+  /** Settings about single changes, of which a query's result has none. */
+  private static final List<String> NOT_FOR_RESULTS =
+      List.of("sequence-by", "ties", "cdc", "partial-updates", "watermark");
+
+  private DerivationSection() {}
+
+  static @Nullable Derivation read(Setting table) {
+    Setting from = table.get("from");
+    Setting sql = table.get("sql");
+    Setting refreshBy = table.get("refresh-by");
+    sql.refuseIf(
+        sql.isSet() && !from.isSet(),
+        "needs `from`, the table that it reads; for SQL over the rows of files use `transform`");
+    refreshBy.refuseIf(
+        refreshBy.isSet() && !sql.isSet(), "limits the work of `sql`; add that, or remove it");
+    if (!from.isSet()) {
+      return null;
+    }
+    refuseOwn(table.get("source"), "a table has either `source` or `from`; remove one of the two");
+    refuseOwn(table.get("batch"), "limits batches of files, and a derived table reads none");
+    List<String> key = ColumnNames.read(table.get("key"));
+    if (sql.isSet()) {
+      checkQuery(table, key);
+    }
+    return new Derivation(
+        TableSection.identifier(from.text(), from),
+        sql.orNull(Setting::text),
+        slices(refreshBy, key));
+  }
+
+  /** The table's settings, with the mode that {@code sql} implies. */
+  static Setting withMode(Setting table) {
+    if (!table.get("sql").isSet()) {
+      return table;
+    }
+    Map<String, Setting> entries = new LinkedHashMap<>(table.entries());
+    entries.put("mode", new Setting(table.get("sql").place(), new Text("mirror", "mirror")));
+    return new Setting(table.place(), new Entries(entries));
+  }
+
+  /** Describes the upstream as a source that no store would open. */
+  static SourceConfig source(Derivation derivation, Duration poll) {
+    return new SourceConfig(
+        "table://" + derivation.from(),
+        Map.of(),
+        List.of("**"),
+        List.of(),
+        null,
+        poll,
+        Order.MODIFIED,
+        Duration.ZERO,
+        null,
+        Delivery.FILE,
+        OnChange.REPLACE,
+        OnRemove.KEEP,
+        Duplicates.LOAD,
+        AfterLoad.KEEP,
+        null,
+        false);
+  }
+
+  /** Moves each derived table behind its upstream, and leaves the order alone otherwise. */
+  static List<TableConfig> inOrder(Setting tables, List<TableConfig> written) {
+    Map<TableIdentifier, TableConfig> byName = new LinkedHashMap<>();
+    written.forEach(table -> byName.put(table.name(), table));
+    Map<TableIdentifier, TableConfig> ordered = new LinkedHashMap<>();
+    for (TableConfig table : written) {
+      List<TableConfig> chain = new ArrayList<>();
+      for (TableConfig link = table; link != null; link = upstream(link, byName)) {
+        boolean again = chain.contains(link);
+        chain.add(0, link);
+        if (again) {
+          throw circle(tables, chain);
+        }
+      }
+      chain.forEach(link -> ordered.putIfAbsent(link.name(), link));
+    }
+    return List.copyOf(ordered.values());
+  }
+
+  private static @Nullable TableConfig upstream(
+      TableConfig table, Map<TableIdentifier, TableConfig> byName) {
+    return table.derivation() == null ? null : byName.get(table.derivation().from());
+  }
+
+  private static RuntimeException circle(Setting tables, List<TableConfig> chain) {
+    String names =
+        chain.subList(0, chain.lastIndexOf(chain.get(0)) + 1).stream()
+            .map(link -> link.name().toString())
+            .collect(Collectors.joining(" feeds "));
+    Setting table = tables.get(chain.get(0).name().toString());
+    return (table.get("from").isSet() ? table.get("from") : table)
+        .error("goes round in a circle (" + names + "); one table must have a source");
+  }
+
+  /** What {@code defaults} says about files is meant for the other tables. */
+  private static void refuseOwn(Setting setting, String problem) {
+    setting.refuseIf(setting.isSet() && !setting.place().inherited(), problem);
+  }
+
+  private static void checkQuery(Setting table, List<String> key) {
+    table
+        .get("sql")
+        .refuseIf(
+            key.isEmpty(),
+            "needs `key`, the columns that identify a row of its result; for SQL that works row by row use `transform`");
+    Setting mode = table.get("mode");
+    if (mode.choice(Mode.MIRROR) != Mode.MIRROR) {
+      refuseOwn(mode, "the result of `sql` is merged as by mirror; remove it");
+    }
+    for (String name : NOT_FOR_RESULTS) {
+      table
+          .get(name)
+          .refuseIf(
+              table.get(name).isSet(),
+              "has no use with `sql`, whose result is the whole table and no feed of changes; remove it");
+    }
+    for (String name : List.of("transform", "rename")) {
+      table
+          .get(name)
+          .refuseIf(table.get(name).isSet(), "has no use with `sql`; make it part of the query");
+    }
+  }
+
+  private static Map<String, String> slices(Setting refreshBy, List<String> key) {
+    if (refreshBy.isSet() && !(refreshBy.content() instanceof Entries)) {
+      throw refreshBy.expected(
+          "a map from a key column to its expression over the upstream row, as in {day: day}");
+    }
+    Map<String, String> slices = refreshBy.map(Setting::text);
+    ColumnNames.requireDistinct(refreshBy, slices.keySet());
+    for (String column : slices.keySet()) {
+      refreshBy
+          .get(column)
+          .refuseIf(
+              !ColumnNames.contains(key, column),
+              "must be part of the key, or a row could belong to several slices; add it to `key`");
+    }
+    return slices;
+  }
+}
