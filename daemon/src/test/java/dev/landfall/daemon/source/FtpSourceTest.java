@@ -34,7 +34,6 @@ class FtpSourceTest extends SourceContract {
 
   private final AtomicBoolean breakTransfer = new AtomicBoolean();
   private volatile boolean listsFacts = true;
-  Relay relay;
 
   @Override
   protected void start() throws Exception {
@@ -80,11 +79,6 @@ class FtpSourceTest extends SourceContract {
   }
 
   @Override
-  protected Closeable outage() {
-    return downUntilClosed(relay);
-  }
-
-  @Override
   protected void breakNextTransfer() {
     breakTransfer.set(true);
   }
@@ -93,7 +87,6 @@ class FtpSourceTest extends SourceContract {
   void endFaults() {
     breakTransfer.set(false);
     listsFacts = true;
-    relay.restore();
   }
 
   @Test
@@ -135,7 +128,7 @@ class FtpSourceTest extends SourceContract {
       boolean download = request.getCommand().equals("RETR");
       if (request.getCommand().equals("FEAT") && !listsFacts) {
         session.write(new DefaultFtpReply(502, "Not implemented"));
-      } else if (download && request.getArgument().endsWith("forbidden")) {
+      } else if (request.getRequestLine().matches("(RETR|SIZE) .*forbidden")) {
         session.write(new DefaultFtpReply(550, "Permission denied"));
       } else if (download && breakTransfer.getAndSet(false)) {
         sendPart(session);

@@ -18,6 +18,7 @@ class HdfsSourceTest extends SourceContract {
   @Override
   protected void start() throws IOException {
     server = closeAtEnd(new HdfsServer(disk));
+    relay = server.relay();
   }
 
   @Override
@@ -34,11 +35,6 @@ class HdfsSourceTest extends SourceContract {
   @Override
   protected List<String> oddNames() {
     return super.oddNames().stream().filter(name -> !name.contains(":")).toList();
-  }
-
-  @Override
-  protected Closeable outage() {
-    return downUntilClosed(server.relay());
   }
 
   @Override

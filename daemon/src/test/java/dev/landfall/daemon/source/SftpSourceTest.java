@@ -36,7 +36,6 @@ class SftpSourceTest extends SourceContract {
 
   private final AtomicInteger wrongPasswords = new AtomicInteger();
   private final Semaphore hungDisk = new Semaphore(0);
-  private Relay relay;
   private Path knownHosts;
 
   @Override
@@ -73,21 +72,6 @@ class SftpSourceTest extends SourceContract {
   @Override
   protected List<String> oddNames() {
     return super.oddNames().stream().filter(name -> !name.contains("\\")).toList();
-  }
-
-  @Override
-  protected Closeable outage() {
-    return downUntilClosed(relay);
-  }
-
-  @Override
-  protected void breakNextTransfer() {
-    relay.cutAfter(1 << 20);
-  }
-
-  @AfterEach
-  void endFaults() {
-    relay.restore();
   }
 
   @Test

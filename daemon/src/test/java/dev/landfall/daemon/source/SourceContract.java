@@ -56,6 +56,9 @@ public abstract class SourceContract {
   protected String testFolder;
   protected Source source;
 
+  /** Stands before the server; null where there is none. */
+  protected Relay relay;
+
   protected abstract void start() throws Exception;
 
   protected abstract String address(String path);
@@ -63,10 +66,11 @@ public abstract class SourceContract {
   protected abstract Map<String, String> options();
 
   /** Makes the source fail, until the result is closed. */
-  protected abstract Closeable outage() throws IOException;
+  protected Closeable outage() throws IOException {
+ relay.goDown(); return relay::restore; }
 
   /** Arranges for the next transfer to break part-way, where there is a connection to break. */
-  protected void breakNextTransfer() {}
+  protected void breakNextTransfer() { if (relay != null) { relay.cutAfter(1 << 20); } }
 
   protected void put(String path, byte[] content) throws IOException {
     Files.createDirectories(onDisk(path).getParent());
@@ -101,9 +105,10 @@ public abstract class SourceContract {
   }
 
   @AfterEach
-  void closeSources() {
+  void closeSourcesAndEndFaults() {
     sources.forEach(Source::close);
     sources.clear();
+ if (relay != null) { relay.restore(); }
   }
 
   @AfterAll
@@ -128,7 +133,7 @@ public abstract class SourceContract {
     Listed before = listed("a.csv");
     assertThat(before.size()).isEqualTo(5);
     assertThat(Instant.EPOCH.plus(before.modifiedMicros(), ChronoUnit.MICROS))
-        .isBetween(Instant.now().minusSeconds(1500), Instant.now().plusSeconds(5));
+        .isBetween(Instant.now().minusSeconds(600), Instant.now().plusSeconds(5));
     assertThat(listed("a.csv")).isEqualTo(before);
     put("in/a.csv", "changed");
     assertThat(listed("a.csv")).isNotEqualTo(before);
@@ -293,11 +298,6 @@ public abstract class SourceContract {
   protected <T extends Closeable> T closeAtEnd(T server) {
     servers.push(server);
     return server;
-  }
-
-  protected static Closeable downUntilClosed(Relay relay) {
-    relay.goDown();
-    return relay::restore;
   }
 
   protected Path onDisk(String path) {

@@ -109,6 +109,11 @@ final class FtpSession implements Session {
     if (file != null) {
       return file;
     }
+    // Some servers refuse SIZE for a forbidden file, which must not pass for a vanished one.
+    FTPFile facts = listsFacts ? client.mlistFile(path) : null;
+    if (facts != null && facts.isFile() && facts.getTimestamp() != null) {
+      return file(path, facts.getSize(), facts.getTimestampInstant());
+    }
     return isGranted(client.changeWorkingDirectory(path))
         ? new Entry(path, Entry.Kind.FOLDER, 0, 0, "")
         : null;

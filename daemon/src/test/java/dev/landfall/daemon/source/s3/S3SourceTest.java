@@ -22,7 +22,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class S3SourceTest extends SourceContract {
   private S3Server server;
-  private Relay relay;
   private String bucket;
 
   @Override
@@ -43,16 +42,6 @@ class S3SourceTest extends SourceContract {
   }
 
   @Override
-  protected Closeable outage() {
-    return downUntilClosed(relay);
-  }
-
-  @Override
-  protected void breakNextTransfer() {
-    relay.cutAfter(1 << 20);
-  }
-
-  @Override
   protected void put(String path, byte[] content) {
     server.put(bucket, testFolder + "/" + path, content);
   }
@@ -65,11 +54,6 @@ class S3SourceTest extends SourceContract {
   @Override
   protected String missingRoot() {
     return "s3://absent/in";
-  }
-
-  @AfterEach
-  void endFaults() {
-    relay.restore();
   }
 
   @Test
