@@ -3,7 +3,6 @@ package dev.landfall.daemon.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.landfall.catalog.servers.HdfsServer;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.entry;
 import com.jcraft.jsch.JSch;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.servers.Relay;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -27,7 +26,6 @@ import org.apache.sshd.server.session.ServerSession;
 import org.apache.sshd.sftp.server.Handle;
 import org.apache.sshd.sftp.server.SftpEventListener;
 import org.apache.sshd.sftp.server.SftpSubsystemFactory;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 

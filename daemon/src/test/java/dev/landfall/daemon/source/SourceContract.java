@@ -67,10 +67,16 @@ public abstract class SourceContract {
 
   /** Makes the source fail, until the result is closed. */
   protected Closeable outage() throws IOException {
- relay.goDown(); return relay::restore; }
+    relay.goDown();
+    return relay::restore;
+  }
 
   /** Arranges for the next transfer to break part-way, where there is a connection to break. */
-  protected void breakNextTransfer() { if (relay != null) { relay.cutAfter(1 << 20); } }
+  protected void breakNextTransfer() {
+    if (relay != null) {
+      relay.cutAfter(1 << 20);
+    }
+  }
 
   protected void put(String path, byte[] content) throws IOException {
     Files.createDirectories(onDisk(path).getParent());
@@ -108,7 +114,9 @@ public abstract class SourceContract {
   void closeSourcesAndEndFaults() {
     sources.forEach(Source::close);
     sources.clear();
- if (relay != null) { relay.restore(); }
+    if (relay != null) {
+      relay.restore();
+    }
   }
 
   @AfterAll

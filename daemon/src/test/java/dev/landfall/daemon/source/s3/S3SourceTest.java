@@ -5,17 +5,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import dev.landfall.catalog.error.OutageException;
-import dev.landfall.catalog.servers.Relay;
 import dev.landfall.catalog.servers.S3Server;
 import dev.landfall.daemon.source.Address;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.SourceContract;
 import dev.landfall.daemon.source.UnreadableFileException;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
