@@ -81,7 +81,7 @@ public final class FtpServer implements Server {
   /** Returns what may be tried again, and throws the rest: retried passwords lock accounts. */
   private IOException explain(FileSystemException failure, FTPClient client) {
     Throwable cause = Objects.requireNonNullElse(failure.getCause(), failure);
-    String answer = Secrets.redact(Objects.toString(client.getReplyString(), "")).strip();
+    String answer = Secrets.redact(String.join(" ", client.getReplyStrings())).strip();
     Optional<CertificateException> certificate = Failures.find(cause, CertificateException.class);
     String problem;
     if (certificate.isPresent()) {
