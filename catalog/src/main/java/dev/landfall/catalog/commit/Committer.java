@@ -1,11 +1,14 @@
 package dev.landfall.catalog.commit;
 
+import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.work.Backoff;
 import java.time.Duration;
-import java.util.HashSet;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
@@ -32,7 +35,7 @@ public final class Committer {
   private final @Nullable Cursor from;
   private final @Nullable Cursor to;
   private final Function<Table, SnapshotUpdate<?>> update;
-  private final Set<Long> attempted = new HashSet<>();
+  private final List<Snapshot> attempted = new ArrayList<>();
   private int faults;
 
   private Committer(
@@ -51,10 +54,16 @@ public final class Committer {
    */
   public static boolean commit(
       Draft draft, Cursor from, Cursor to, Function<Table, SnapshotUpdate<?>> update) {
-    return new Committer(from, to, update).run(draft);
+    // The table may have been refreshed since its cursor was read. Trust is safe here: the caller
+    // has had this cursor proven, or vouched for.
+    return from.equals(cursorOf(draft, draft.base(), true))
+        && new Committer(from, to, update).run(draft);
   }
 
-  /** The same for a side table, which has no cursor. */
+  /**
+   * The same for a side table, which has no cursor. False means that it has not landed and never
+   * will.
+   */
   public static boolean commit(Draft draft, Function<Table, SnapshotUpdate<?>> update) {
     return new Committer(null, null, update).run(draft);
   }
@@ -75,8 +84,16 @@ public final class Committer {
       LOG.debug("a commit to {} failed", draft.real().name(), failure);
       BACKOFF.pause(attempt);
       TableMetadata now = refresh(draft);
-      if (attempted.stream().anyMatch(id -> now.snapshot(id) != null)) {
+      if (attempted.stream().anyMatch(ours -> now.snapshot(ours.snapshotId()) != null)) {
         return true;
+      }
+      if (from == null && mayHaveExpired(planned.base(), now)) {
+        // With no cursor to tell, a second try could add the same rows twice.
+        throw new OutageException(
+            "snapshots of "
+                + draft.real().name()
+                + " were expired during a commit to it. Running again is safe.",
+            failure);
       }
       if (Objects.equals(now.metadataFileLocation(), base.metadataFileLocation())) {
         countFault(failure);
@@ -97,7 +114,19 @@ public final class Committer {
 
   private void addSnapshot(Draft draft) {
     draft.add(update.apply(draft.table()), to);
-    attempted.add(draft.metadata().currentSnapshot().snapshotId());
+    attempted.add(draft.metadata().currentSnapshot());
+  }
+
+  /**
+   * A commit that lands keeps its sequence number, so ours did not if another snapshot has that.
+   */
+  private boolean mayHaveExpired(TableMetadata then, TableMetadata now) {
+    Set<Long> retained =
+        now.snapshots().stream().map(Snapshot::sequenceNumber).collect(Collectors.toSet());
+    return now.uuid().equals(then.uuid())
+        && attempted.stream()
+            .map(Snapshot::sequenceNumber)
+            .anyMatch(number -> number <= now.lastSequenceNumber() && !retained.contains(number));
   }
 
   private TableMetadata refresh(Draft draft) {
@@ -120,20 +149,31 @@ public final class Committer {
   /** Whether the table has only gone forward, with the same cursor, columns and partitions. */
   private boolean stillFits(Draft planned, TableMetadata now) {
     TableMetadata then = planned.base();
-    Snapshot read = then.currentSnapshot();
-    boolean descends =
-        read == null
-            || (now.currentSnapshot() != null
-                && SnapshotUtil.isAncestorOf(
-                    now.currentSnapshot().snapshotId(), read.snapshotId(), now::snapshot));
-    return descends
+    return descends(now, then)
         && now.uuid().equals(then.uuid())
         && now.formatVersion() == then.formatVersion()
         && now.currentSchemaId() == then.currentSchemaId()
         && now.defaultSpecId() == then.defaultSpecId()
-        && (from == null
-            || from.equals(
-                CursorSearch.find(planned.real().name(), now, planned.real().io(), false)
-                    .cursor()));
+        // A rival that committed and was rolled back may have swept our side rows away as a
+        // loser's.
+        && Objects.equals(now.properties().get(Cursor.KEY), then.properties().get(Cursor.KEY))
+        && (from == null || from.equals(cursorOf(planned, now, false)));
+  }
+
+  /**
+   * Iceberg's validations see all that happened since only if the snapshot that was read is still
+   * an ancestor.
+   */
+  private static boolean descends(TableMetadata now, TableMetadata then) {
+    Snapshot read = then.currentSnapshot();
+    Snapshot latest = now.currentSnapshot();
+    if (read == null || latest == null) {
+      return read == null && latest == null;
+    }
+    return SnapshotUtil.isAncestorOf(latest.snapshotId(), read.snapshotId(), now::snapshot);
+  }
+
+  private static Cursor cursorOf(Draft draft, TableMetadata metadata, boolean trust) {
+    return CursorSearch.find(draft.real().name(), metadata, draft.real().io(), trust).cursor();
   }
 }

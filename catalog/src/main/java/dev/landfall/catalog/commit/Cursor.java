@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param batch the batch's id; 0 before the first
  * @param loadedAt the {@code _loaded_at} of its rows, in microseconds, which rises from batch to
  *     batch
- * @param sideTables the UUID of each side table in use, by the ending of its name
+ * @param sideTables the UUID of each side table in use, by the ending of its name, and how far its
+ *     history must reach
  */
 public record Cursor(
     long batch,

@@ -123,7 +123,8 @@ public final class Manifest {
         part.forEach(row -> row.addTo(columns));
         gathered.add(RowBatch.of(columns));
       }
-      side.append(
+      Extent.append(
+          side,
           cursor,
           uuids,
           table -> new TableWriter(workshop, table, WriteListener.NONE).write(gathered));

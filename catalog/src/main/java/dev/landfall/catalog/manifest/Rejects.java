@@ -62,7 +62,7 @@ public final class Rejects {
   /** Reads the rejected rows of the current version of each file that passes the test. */
   public void read(
       Cursor cursor, Manifest manifest, Predicate<String> paths, Consumer<Row> receiver) {
-    Table table = side.open(cursor);
+    Table table = Extent.open(side, cursor);
     long since =
         manifest.files().stream()
             .filter(file -> paths.test(file.path()))
@@ -181,7 +181,8 @@ public final class Rejects {
         return;
       }
       int width = SCHEMA.columns().size();
-      side.append(
+      Extent.append(
+          side,
           cursor,
           uuids,
           table ->

@@ -85,8 +85,15 @@ public final class Tombstones {
 
     public void write(Cursor cursor, Map<String, String> uuids, WriteListener listener) {
       if (any) {
-        side.append(
-            cursor, uuids, table -> new TableWriter(workshop, table, listener).write(gathered));
+        Extent.append(
+            side,
+            cursor,
+            uuids,
+            table -> new TableWriter(workshop, table, listener).write(gathered));
+      } else {
+        // The batch was planned on the tombstones all the same, and must not commit if some are
+        // lost.
+        Extent.open(side, cursor);
       }
     }
 

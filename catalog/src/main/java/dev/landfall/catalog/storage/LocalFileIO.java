@@ -16,6 +16,7 @@ import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -25,6 +26,17 @@ import org.slf4j.LoggerFactory;
  */
 public final class LocalFileIO implements DelegateFileIO {
   private static final Logger LOG = LoggerFactory.getLogger(LocalFileIO.class);
+
+  /** Null for the real one, which a copy sent to another process then uses too. */
+  private final transient @Nullable Disk disk;
+
+  public LocalFileIO() {
+    disk = null;
+  }
+
+  public LocalFileIO(Disk disk) {
+    this.disk = disk;
+  }
 
   @Override
   public InputFile newInputFile(String location) {
@@ -38,7 +50,7 @@ public final class LocalFileIO implements DelegateFileIO {
 
   @Override
   public OutputFile newOutputFile(String location) {
-    return new LocalOutput(location);
+    return new LocalOutput(location, disk == null ? Disk.REAL : disk);
   }
 
   @Override

@@ -22,8 +22,11 @@ import org.jspecify.annotations.Nullable;
 final class LocalOutput implements OutputFile {
   private final String location;
 
-  LocalOutput(String location) {
+  private final Disk disk;
+
+  LocalOutput(String location, Disk disk) {
     this.location = location;
+    this.disk = disk;
   }
 
   @Override
@@ -54,8 +57,8 @@ final class LocalOutput implements OutputFile {
   private PositionOutputStream open(OpenOption... options) {
     Path path = Locations.path(location);
     try {
-      Folders.create(Folders.of(path));
-      return new Writing(FileChannel.open(path, options), Folders.of(path));
+      disk.createFolder(Folders.of(path));
+      return new Writing(disk, disk.open(path, options), Folders.of(path));
     } catch (FileAlreadyExistsException e) {
       throw new AlreadyExistsException(e, "File already exists: %s", location);
     } catch (IOException e) {
@@ -67,6 +70,7 @@ final class LocalOutput implements OutputFile {
     /** The JDK keeps a native buffer of the largest write for each thread. */
     private static final int LARGEST_WRITE = 256 << 10;
 
+    private final Disk disk;
     private final FileChannel channel;
     private final Path folder;
     private final ByteBuffer buffer = ByteBuffer.allocate(16 << 10);
@@ -74,7 +78,8 @@ final class LocalOutput implements OutputFile {
     private boolean closed;
     private @Nullable IOException failure;
 
-    Writing(FileChannel channel, Path folder) {
+    Writing(Disk disk, FileChannel channel, Path folder) {
+      this.disk = disk;
       this.channel = channel;
       this.folder = folder;
     }
@@ -117,7 +122,7 @@ final class LocalOutput implements OutputFile {
       } finally {
         closed = true;
       }
-      Folders.sync(folder);
+      disk.syncFolder(folder);
     }
 
     private void drain() throws IOException {
