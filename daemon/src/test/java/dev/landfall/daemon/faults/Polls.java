@@ -1,0 +1,43 @@
+package dev.landfall.daemon.faults;
+
+import dev.landfall.catalog.work.Workers;
+import dev.landfall.catalog.work.Workshop;
+import dev.landfall.daemon.Lake;
+import dev.landfall.daemon.config.ConfigFile;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.Request;
+import dev.landfall.daemon.pipeline.Summary;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** Drives a pipeline on the caller's thread. */
+final class Polls {
+  static final TableIdentifier NAME = TableIdentifier.parse(Lake.TABLE);
+
+  private Polls() {}
+
+  static TableConfig config(Lake lake) {
+    return ConfigFile.load(lake.root.resolve("landfall.yaml"), Map.of()).tables().get(0);
+  }
+
+  static Workshop workshop(Path stateDir, Clock clock) {
+    return new Workshop(new Workers(1), stateDir, clock, 64 << 10);
+  }
+
+  static Summary plain(Pipeline pipeline) {
+    return poll(pipeline, Request.PLAIN);
+  }
+
+  static Summary trusting(Pipeline pipeline) {
+    return poll(pipeline, new Request(true, path -> false));
+  }
+
+  private static Summary poll(Pipeline pipeline, Request request) {
+    Summary summary = new Summary(NAME);
+    pipeline.poll(request, summary, commit -> {});
+    return summary;
+  }
+}
