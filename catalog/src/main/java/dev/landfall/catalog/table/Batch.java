@@ -15,6 +15,7 @@ import dev.landfall.catalog.merge.Changes;
 import dev.landfall.catalog.merge.Indexes;
 import dev.landfall.catalog.merge.Layout;
 import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Plan;
 import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.catalog.merge.Stage;
@@ -22,12 +23,20 @@ import dev.landfall.catalog.merge.Stored;
 import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +47,9 @@ import org.jspecify.annotations.Nullable;
 public final class Batch implements Closeable {
   /** Counts go into a snapshot's summary under this prefix. */
   public static final String ROWS_PREFIX = "landfall.rows.";
+
+  /** In the summary of a snapshot that is no ordinary load: {@code undo} or {@code reload}. */
+  public static final String OPERATION = "landfall.operation";
 
   private final ManagedTable table;
   private final BatchId id;
@@ -54,6 +66,12 @@ public final class Batch implements Closeable {
     from = table.cursor();
     loadedAt = Math.max(table.workshop().nowMicros(), from.loadedAt() + 1);
     rejects = table.rejects().gather(id, loadedAt);
+  }
+
+  /** Whether the snapshot applied files or changed rows, rather than only recording or tidying. */
+  static boolean isLoad(Snapshot snapshot) {
+    return "reload".equals(snapshot.summary().get(OPERATION))
+        || snapshot.summary().keySet().stream().anyMatch(key -> key.startsWith(ROWS_PREFIX));
   }
 
   public BatchId id() {
@@ -103,6 +121,51 @@ public final class Batch implements Closeable {
     Draft draft = load == null ? new Draft(table.table()) : load.draft;
     Function<Table, SnapshotUpdate<?>> change =
         load == null ? Table::newAppend : load.write(sideTables);
+    Map<String, String> summary = new HashMap<>();
+    counts
+        .byLabel()
+        .forEach(
+            (label, count) -> {
+              if (count > 0 || (load != null && label.equals("read"))) {
+                summary.put(ROWS_PREFIX + label, count.toString());
+              }
+            });
+    return commit(draft, change, summary, sideTables, notes, watermark);
+  }
+
+  /**
+   * Commits the recorded files, with the rows and columns of an earlier snapshot, or with no rows
+   * if it is null.
+   */
+  boolean commitReturn(
+      @Nullable Snapshot target,
+      String operation,
+      @Nullable String notes,
+      @Nullable String watermark) {
+    Draft draft = new Draft(table.table());
+    if (target != null) {
+      Undo.returnTo(target, draft);
+    }
+    Function<Table, SnapshotUpdate<?>> change =
+        target != null
+            ? Table::newAppend
+            : all -> all.newDelete().deleteFromRowFilter(Expressions.alwaysTrue());
+    return commit(
+        draft,
+        change,
+        Map.of(OPERATION, operation),
+        new HashMap<>(from.sideTables()),
+        notes,
+        watermark);
+  }
+
+  private boolean commit(
+      Draft draft,
+      Function<Table, SnapshotUpdate<?>> change,
+      Map<String, String> summary,
+      Map<String, String> sideTables,
+      @Nullable String notes,
+      @Nullable String watermark) {
     rejects.write(from, sideTables);
     List<ManifestRow> rows = manifestRows(notes);
     table.manifest().write(rows, sideTables);
@@ -114,18 +177,11 @@ public final class Batch implements Closeable {
             to,
             target -> {
               SnapshotUpdate<?> update = change.apply(target);
-              counts
-                  .byLabel()
-                  .forEach(
-                      (label, count) -> {
-                        if (count > 0) {
-                          update.set(ROWS_PREFIX + label, count.toString());
-                        }
-                      });
+              summary.forEach(update::set);
               return update;
             });
     if (landed) {
-      table.committed(to, rows);
+      table.committed(to, rows, summary.containsKey(ROWS_PREFIX + "read"));
       return true;
     }
     // Our snapshot may have landed and already been expired.
@@ -133,7 +189,7 @@ public final class Batch implements Closeable {
     return table.manifest().holds(id.id());
   }
 
-  private List<ManifestRow> manifestRows(String notes) {
+  private List<ManifestRow> manifestRows(@Nullable String notes) {
     if (entries.isEmpty()) {
       return List.of(new ManifestRow(id, 0, loadedAt, null, null, notes));
     }
@@ -172,6 +228,9 @@ public final class Batch implements Closeable {
 
     private Load(Definition definition, int files) {
       rewritten = Evolution.apply(draft, definition);
+      if (table.isAnew()) {
+        dropOtherColumns(definition);
+      }
       layout = new Layout(draft.table(), definition.rules());
       stage =
           new Stage(
@@ -188,6 +247,33 @@ public final class Batch implements Closeable {
               () -> table.tombstones().side().open(from),
               table.manifest()::holds,
               () -> table.tombstones().gather(id, loadedAt));
+    }
+
+    private void dropOtherColumns(Definition definition) {
+      Set<String> kept =
+          Stream.concat(
+                  definition.columns().stream().map(Definition.Field::name),
+                  ManagedTable.LINEAGE.columns().stream().map(Types.NestedField::name))
+              .collect(Collectors.toCollection(HashSet::new));
+      if (definition.rules().softDeletes()) {
+        kept.add(OwnColumns.IS_DELETED);
+      }
+      if (definition.rules().history()) {
+        kept.addAll(List.of(OwnColumns.VALID_FROM, OwnColumns.VALID_TO, OwnColumns.IS_CURRENT));
+      }
+      Table target = draft.table();
+      target
+          .spec()
+          .fields()
+          .forEach(field -> kept.add(target.schema().findColumnName(field.sourceId())));
+      target
+          .sortOrder()
+          .fields()
+          .forEach(field -> kept.add(target.schema().findColumnName(field.sourceId())));
+      List<Types.NestedField> fields =
+          target.schema().columns().stream().filter(field -> kept.contains(field.name())).toList();
+      int lastId = draft.metadata().lastColumnId();
+      draft.edit(builder -> builder.setCurrentSchema(new Schema(fields), lastId));
     }
 
     public Stage stage() {

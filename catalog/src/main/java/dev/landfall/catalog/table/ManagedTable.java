@@ -23,7 +23,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -70,7 +69,11 @@ public final class ManagedTable implements Closeable {
   private final LiveRows live = new LiveRows();
   private final Indexes indexes;
   private @Nullable Table table;
-  private @Nullable String searched;
+  private @Nullable TableMetadata searched;
+
+  /** Within {@link #replaceAll}, until the first rows have given the table its columns. */
+  private boolean anew;
+
   private CursorSearch.Found found = new CursorSearch.Found(Cursor.NONE, false, false);
 
   public ManagedTable(Catalog catalog, TableIdentifier name, Workshop workshop) {
@@ -99,10 +102,10 @@ public final class ManagedTable implements Closeable {
               + " is in Iceberg's format "
               + metadata.formatVersion()
               + "; Landfall writes formats 2 and 3. Load into another table.");
-    } else if (!Objects.equals(searched, metadata.metadataFileLocation())) {
+    } else if (metadata != searched) {
       found = CursorSearch.find(name.toString(), metadata, table().io(), trust);
     }
-    searched = metadata == null ? null : metadata.metadataFileLocation();
+    searched = metadata;
     manifest.moveTo(found.cursor());
   }
 
@@ -135,7 +138,35 @@ public final class ManagedTable implements Closeable {
     table = NewTable.create(catalog, name, LINEAGE, formatVersion, all);
   }
 
-  /** Starts a batch on top of the present cursor. */
+  /**
+   * Empties the table, runs {@code loads}, and publishes the result in one commit; if they throw,
+   * nothing has changed. They see a table with no rows, no files on record and, unless it was
+   * adopted, no columns, and they commit batches to it as usual.
+   *
+   * @return false if another writer has committed meanwhile
+   */
+  public boolean replaceAll(Runnable loads) {
+    Table real = table();
+    Cursor from = cursor();
+    Draft draft = new Draft(real);
+    table = draft.table();
+    try {
+      try (Batch emptying = new Batch(this, manifest.nextBatch(0))) {
+        emptying.commitReturn(null, "reload", null, null);
+      }
+      anew = true;
+      refresh(false);
+      loads.run();
+      return Committer.commit(
+          draft, from, cursor(), whole -> whole.newAppend().set(Batch.OPERATION, "reload"));
+    } finally {
+      table = real;
+      anew = false;
+      searched = null;
+    }
+  }
+
+  /** Starts a batch on top of the present cursor. To load a table anew, see {@link #replaceAll}. */
   public Batch newBatch() {
     return new Batch(this, manifest.nextBatch(cursor().batch()));
   }
@@ -204,7 +235,7 @@ public final class ManagedTable implements Closeable {
 
   /** The table's columns but for Landfall's own. */
   public List<Types.NestedField> userColumns() {
-    return table == null
+    return table == null || isAnew()
         ? List.of()
         : table.schema().columns().stream()
             .filter(field -> !OwnColumns.includes(field.name()))
@@ -297,7 +328,19 @@ public final class ManagedTable implements Closeable {
     indexes.tidy(table(), tombstones.side().open(cursor()));
   }
 
-  void committed(Cursor cursor, List<ManifestRow> rows) {
+  Manifest manifestAt(Cursor cursor) {
+    Manifest earlier = new Manifest(catalog, workshop, name);
+    earlier.moveTo(cursor);
+    return earlier;
+  }
+
+  /** Whether the columns are those of rows that have gone, and need not be kept. */
+  boolean isAnew() {
+    return anew && isOurs();
+  }
+
+  void committed(Cursor cursor, List<ManifestRow> rows, boolean withRows) {
+    anew &= !withRows;
     found = new CursorSearch.Found(cursor, false, false);
     searched = null;
     manifest.committed(cursor, rows);

@@ -42,7 +42,7 @@ final class BatchLimits {
   }
 
   /** These modes and guards set each delivery against the table as the one before left it. */
-  private static boolean goesOneByOne(TableConfig config) {
+  static boolean goesOneByOne(TableConfig config) {
     MergeConfig.Mode mode = config.merge().mode();
     QualityConfig.Guards guards = config.quality().guards();
     return mode == MergeConfig.Mode.MIRROR

@@ -24,6 +24,8 @@ public record Candidate(
     DUE,
     /** It was held, and the user has approved it. */
     APPROVED,
+    /** The user has asked for it to be applied again. */
+    RELOAD,
     /** It is unchanged, but its delivery is applied again. */
     COMPANION,
     /** It was skipped as a copy, and the rows of its original may be about to go. */
@@ -49,7 +51,7 @@ public record Candidate(
         path(), status, reason, seen, settings, placeTime, null, rejected, loaded);
   }
 
-  static boolean isVersion(Listed file, FileRecord.Seen seen) {
+  public static boolean isVersion(Listed file, FileRecord.Seen seen) {
     return file.size() == seen.size()
         && file.modifiedMicros() == seen.modifiedMicros()
         && file.token().equals(seen.token());

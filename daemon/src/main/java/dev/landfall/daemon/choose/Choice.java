@@ -15,6 +15,7 @@ import java.util.Map;
  * @param takeAway loaded files that {@code after-load} has yet to act on
  * @param standing how many files have each status, if nothing more is done
  * @param settling whether some file only needs a little more time
+ * @param whole the deliveries are the whole table, whatever its mode
  */
 public record Choice(
     List<Delivery> deliveries,
@@ -22,7 +23,8 @@ public record Choice(
     List<FileRecord> records,
     List<Listed> takeAway,
     Map<FileStatus, Integer> standing,
-    boolean settling) {
+    boolean settling,
+    boolean whole) {
   public boolean isIdle() {
     return deliveries.isEmpty() && withdrawn.isEmpty() && records.isEmpty();
   }

@@ -61,6 +61,11 @@ public final class Chooser {
     return new Selection(this, listing, manifest, approved, tried).choose();
   }
 
+  /** The next batch of files that the user wants applied again. */
+  public Choice chooseAgain(Listing listing, Manifest manifest, Again again) {
+    return new Selection(this, listing, manifest, path -> false, Set.of()).chooseAgain(again);
+  }
+
   /** Drops the checksums that the manifest has come to hold, or whose versions have gone. */
   public void remember(Listing listing, Manifest manifest) {
     checksums.keep(

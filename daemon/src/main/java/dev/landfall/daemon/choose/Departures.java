@@ -26,7 +26,10 @@ public final class Departures {
       Predicate<String> approved) {
     boolean deletesRows = config.source().onRemove() == SourceConfig.OnRemove.DELETE_ROWS;
     for (FileRecord known : manifest.files()) {
-      if (listing.files().containsKey(known.path()) || known.status() == FileStatus.REMOVED) {
+      boolean removalUndone = known.status() == FileStatus.UNDONE && isHeldRemoval(known);
+      if (listing.files().containsKey(known.path())
+          || known.status() == FileStatus.REMOVED
+          || removalUndone) {
         continue;
       }
       // A file that the filters no longer let through has not been withdrawn.

@@ -82,7 +82,7 @@ public final class PathRules {
    * The path of the marker that the file goes by; null if none is configured. A folder's marker
    * also stands for {@code name=value} folders below it, as Spark writes them.
    */
-  @Nullable String markerOf(String path, Set<String> markers) {
+  public @Nullable String markerOf(String path, Set<String> markers) {
     if (marker == null) {
       return null;
     }

@@ -2,6 +2,7 @@ package dev.landfall.daemon.choose;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.manifest.BatchId;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -80,15 +82,63 @@ final class Selection {
         !departures.withdrawn().isEmpty() && config.quality().guards().maxDeleted() != null;
     List<Delivery> batch = alone ? new ArrayList<>() : BatchLimits.first(ready, config);
     batch.addAll(copies(batch, departures.withdrawn()));
-    return new Choice(batch, departures.withdrawn(), records, takeAway, standing, settling);
+    return new Choice(batch, departures.withdrawn(), records, takeAway, standing, settling, false);
+  }
+
+  Choice chooseAgain(Again again) {
+    Set<String> wanted = again.paths().stream().map(this::deliveryOf).collect(Collectors.toSet());
+    Map<String, List<Candidate>> groups = new HashMap<>();
+    for (Listed file : listing.files().values()) {
+      if (again.paths().contains(file.path())
+          || (appliesFoldersAgain() && wanted.contains(deliveryOf(file.path())))) {
+        FileRecord known = manifest.file(file.path());
+        long place =
+            known != null && Candidate.isVersion(file, known.seen())
+                ? known.place()
+                : file.modifiedMicros();
+        groups
+            .computeIfAbsent(
+                again.whole() ? "" : deliveryOf(file.path()), unused -> new ArrayList<>())
+            .add(
+                new Candidate(
+                    file, known, loadedVersion(file, known), place, Candidate.Cause.RELOAD));
+      }
+    }
+    List<Delivery> deliveries =
+        groups.values().stream()
+            .map(
+                files ->
+                    new Delivery(
+                        files.stream()
+                            .sorted(Comparator.comparing(Candidate::place, chooser.order))
+                            .toList()))
+            .sorted(Comparator.comparing(Delivery::place, chooser.order))
+            .toList();
+    List<Delivery> batch =
+        new ArrayList<>(
+            deliveries.subList(
+                0,
+                Math.min(
+                    deliveries.size(),
+                    BatchLimits.goesOneByOne(config) ? 1 : BatchId.MOST_FILES / 4)));
+    batch.addAll(copies(batch, List.of()));
+    return new Choice(batch, List.of(), List.of(), List.of(), Map.of(), false, again.whole());
+  }
+
+  private static FileRecord.@Nullable Applied loadedVersion(
+      Listed file, @Nullable FileRecord known) {
+    FileRecord.Applied applied = known == null ? null : known.applied();
+    return applied == null
+            || (applied.takenAway() && !Candidate.isVersion(file, requireNonNull(known).seen()))
+        ? null
+        : applied;
   }
 
   private void classify(Listed file, Map<String, Group> groups) {
     FileRecord known = manifest.file(file.path());
     FileRecord.Applied applied = known == null ? null : known.applied();
     boolean sameVersion = known != null && Candidate.isVersion(file, known.seen());
-    FileRecord.Applied loaded =
-        applied != null && applied.takenAway() && !sameVersion ? null : applied;
+    FileRecord.Applied loaded = loadedVersion(file, known);
     String sha256 =
         sameVersion && requireNonNull(known).status() != FileStatus.REMOVED
             ? known.seen().sha256()

@@ -20,7 +20,9 @@ final class Commands {
                               new Entry("run", () -> new RunCommand()),
                               new Entry("files", () -> new FilesCommand()),
                               new Entry("rejects", () -> new RejectsCommand()),
-                              new Entry("approve", () -> new ApproveCommand())))));
+                              new Entry("approve", () -> new ApproveCommand()),
+                              new Entry("reload", () -> new ReloadCommand()),
+                              new Entry("undo", () -> new UndoCommand())))));
 
   record Entry(String name, Supplier<Subcommand> factory) {}
 

@@ -24,6 +24,11 @@ final class RunCommand implements Subcommand {
   private boolean once;
 
   @Option(
+      names = "--dry-run",
+      description = "Report the counts and schema changes of --once, and write nothing.")
+  private boolean dryRun;
+
+  @Option(
       names = "--trust-manifest",
       description = "Resume a table whose history another engine has cut.")
   private boolean trustManifest;
@@ -33,9 +38,9 @@ final class RunCommand implements Subcommand {
     Config config = options.config(invocation);
     List<TableConfig> tables = TableNames.pick(config, names);
     Output output = options.output(invocation);
-    Request request = new Request(trustManifest, path -> false);
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
-      if (once) {
+    Request request = new Request(trustManifest, path -> false, null, dryRun);
+    try (Lakehouse lakehouse = new Lakehouse(config, dryRun)) {
+      if (once || dryRun) {
         return Summaries.report(
             output, Once.run(lakehouse, tables, request, invocation.shutdown()::requested));
       }

@@ -6,6 +6,7 @@ import dev.landfall.daemon.pipeline.Summary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Prints what loading did, and gives the exit code that follows from it. */
 final class Summaries {
@@ -38,6 +39,17 @@ final class Summaries {
               + "; "
               + summary.seconds()
               + " s");
+      summary
+          .schemaChanges()
+          .forEach(
+              change ->
+                  output.line(
+                      "  column "
+                          + change.get("column")
+                          + ": "
+                          + Objects.requireNonNullElse(change.get("from"), "new,")
+                          + (change.get("from") == null ? " " : " -> ")
+                          + Objects.requireNonNullElse(change.get("to"), "dropped")));
     }
   }
 

@@ -27,9 +27,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One attempt at one batch, from the chosen files to the commit. */
 final class Attempt implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
+
   private final Loader loader;
   private final TableConfig config;
   private final Choice choice;
@@ -186,7 +190,7 @@ final class Attempt implements Closeable {
   private Mode mode(Judge judge, List<Job> loading) {
     return switch (config.merge().mode()) {
       case APPEND -> new Append(leaving());
-      case UPSERT -> new Keyed(false, null);
+      case UPSERT -> new Keyed(choice.whole(), null);
       case MIRROR -> new Keyed(true, judge.dateOf(loading));
       case REPLACE_PARTITIONS -> new ReplacePartitions();
     };
@@ -200,6 +204,15 @@ final class Attempt implements Closeable {
     deliveries.forEach(delivery -> ledger.add(delivery, notes));
     List<Listed> settled =
         jobs.stream().filter(Job::isSettledForThisPoll).map(job -> job.candidate.file()).toList();
+    jobs.stream()
+        .filter(job -> job.isReloaded() && job.dropped != null && job.dropped.status() == null)
+        .forEach(
+            job ->
+                LOG.warn(
+                    "{}: {} is not reloaded: {}",
+                    config.name(),
+                    job.path(),
+                    requireNonNull(job.dropped).reason()));
     if (ledger.recorded().isEmpty()) {
       return new Outcome.Idle(settled);
     }
@@ -219,7 +232,13 @@ final class Attempt implements Closeable {
     return !landed
         ? new Outcome.Overtaken()
         : new Outcome.Committed(
-            batch.id().id(), ledger.recorded(), loaded.size(), counts, ledger.notices(), settled);
+            batch.id().id(),
+            ledger.recorded(),
+            loaded.size(),
+            counts,
+            ledger.notices(),
+            changesRows(reading) ? notes.drift : List.of(),
+            settled);
   }
 
   @Override

@@ -78,7 +78,16 @@ final class Job {
   }
 
   boolean isApproved() {
-    return candidate.cause() == Candidate.Cause.APPROVED;
+    return candidate.cause() == Candidate.Cause.APPROVED || isReloaded();
+  }
+
+  boolean isReloaded() {
+    return candidate.cause() == Candidate.Cause.RELOAD;
+  }
+
+  /** Whether it stands loaded as it is, and so keeps its record if its delivery does not load. */
+  boolean isBystander() {
+    return candidate.cause() == Candidate.Cause.COMPANION || isReloaded();
   }
 
   /** Whether this is another version of a loaded file, and not just a longer one. */
@@ -93,7 +102,7 @@ final class Job {
    */
   boolean replacesRows(TableConfig config) {
     return config.merge().mode() == MergeConfig.Mode.APPEND
-        && config.source().onChange() != SourceConfig.OnChange.APPEND
+        && (config.source().onChange() != SourceConfig.OnChange.APPEND || isReloaded())
         && isCorrection()
         && (isAlive() || copyOf != null);
   }

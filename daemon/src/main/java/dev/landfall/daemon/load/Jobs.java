@@ -60,7 +60,7 @@ final class Jobs {
     MergeConfig merge = config.merge();
     if (refusal != null) {
       job.drop(FileStatus.SKIPPED, refusal);
-    } else if (loaded != null && job.candidate.cause() != Candidate.Cause.COMPANION) {
+    } else if (loaded != null && !job.isBystander()) {
       screenChange(config, job, loaded);
       job.content.release();
     }

@@ -62,7 +62,7 @@ final class Judge {
       }
       FileStatus status = requireNonNull(blocker.dropped).status();
       for (Job job : alive(delivery)) {
-        if (status == null || job.candidate.cause() == Candidate.Cause.COMPANION) {
+        if (status == null || job.isBystander()) {
           job.postpone("its delivery is not whole");
         } else {
           job.drop(
@@ -108,7 +108,7 @@ final class Judge {
     if (older != null) {
       delivery.forEach(
           job -> {
-            if (job.candidate.cause() == Candidate.Cause.COMPANION) {
+            if (job.isBystander() && job.candidate.loaded() != null) {
               job.postpone(older);
             } else {
               job.drop(FileStatus.SKIPPED, older);

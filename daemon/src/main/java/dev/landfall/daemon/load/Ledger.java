@@ -160,7 +160,7 @@ final class Ledger {
               + ": "
               + first.reason());
     }
-    if (job.replacesRows(config) && config.source().onChange() == null) {
+    if (job.replacesRows(config) && config.source().onChange() == null && !job.isReloaded()) {
       notice(
           job.path()
               + ": it changed, so its new rows replace its old ones; set on-change to confirm that, or to keep them");

@@ -6,6 +6,7 @@ import dev.landfall.daemon.choose.PathRules;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.read.RowReader;
 import dev.landfall.daemon.source.Source;
+import java.util.Objects;
 
 /**
  * What the batches of one table need.
@@ -19,6 +20,12 @@ public record Loader(
     RowReader reader,
     ManagedTable table,
     Runnable checkpoint) {
+  public void createTable() {
+    table.create(
+        Objects.requireNonNullElse(config.storage().formatVersion(), 2),
+        config.storage().properties());
+  }
+
   /** Loads and commits what was chosen. The table must exist, and be freshly refreshed. */
   public Outcome load(Choice choice) {
     try (Attempt attempt = new Attempt(this, choice)) {

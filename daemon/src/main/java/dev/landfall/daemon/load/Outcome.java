@@ -8,6 +8,14 @@ import java.util.List;
 /** How an attempt at a batch ended. */
 public sealed interface Outcome {
   /**
+   * The files that are left alone for the rest of the poll, since another reading would end the
+   * same way.
+   */
+  default List<Listed> settled() {
+    return List.of();
+  }
+
+  /**
    * It is committed.
    *
    * @param recorded the manifest's new rows
@@ -20,10 +28,11 @@ public sealed interface Outcome {
       int loaded,
       RowCounts rows,
       List<String> notices,
+      List<String> drift,
       List<Listed> settled)
       implements Outcome {}
 
-  /** There was nothing new to say. These files are left alone for the rest of the poll. */
+  /** There was nothing new to say. */
   record Idle(List<Listed> settled) implements Outcome {}
 
   /** A rival committed first; the source must be looked at again. */

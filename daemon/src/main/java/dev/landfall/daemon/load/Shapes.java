@@ -124,6 +124,13 @@ public final class Shapes {
             + " --all`.");
   }
 
+  /** How the table's rows relate, by the configuration. */
+  public static Rules rules(TableConfig config, ManagedTable table) {
+    return definition(
+            config, committed(config, table, Notes.of(table.manifest().notes())), Set.of())
+        .rules();
+  }
+
   static Definition definition(TableConfig config, Shape shape, Set<String> storedUntyped) {
     List<String> names = names(shape);
     UnaryOperator<String> column =

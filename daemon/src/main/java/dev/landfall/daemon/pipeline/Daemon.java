@@ -78,7 +78,7 @@ public final class Daemon implements Closeable {
     final TableConfig table;
     long due = System.nanoTime();
     @Nullable LandfallException failure;
-    private @Nullable Pipeline pipeline;
+    private @Nullable Feed pipeline;
     private int failures;
     private boolean started;
 

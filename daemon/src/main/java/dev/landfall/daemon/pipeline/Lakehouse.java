@@ -1,8 +1,11 @@
 package dev.landfall.daemon.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.open.CatalogSettings;
 import dev.landfall.catalog.open.Catalogs;
+import dev.landfall.catalog.rehearsal.RehearsalCatalog;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
@@ -28,19 +31,27 @@ public final class Lakehouse implements Closeable {
 
   private final CatalogSettings settings;
   private final Workshop workshop;
+  private final @Nullable Rehearsal rehearsal;
+  private @Nullable Catalog real;
   private @Nullable Catalog catalog;
 
   public Lakehouse(Config config) {
+    this(config, false);
+  }
+
+  /** With {@code dryRun}, whatever is committed is forgotten on closing. */
+  public Lakehouse(Config config, boolean dryRun) {
     settings = config.catalog();
+    rehearsal = dryRun ? new Rehearsal(config.stateDir()) : null;
     workshop =
         new Workshop(
             Workers.forThisMachine(),
-            config.stateDir(),
+            rehearsal == null ? config.stateDir() : rehearsal.stateDir(),
             Clock.systemUTC(),
             Workshop.bufferBytesForThisMachine());
   }
 
-  public Pipeline pipeline(TableConfig table, BooleanSupplier stopping) {
+  public Feed pipeline(TableConfig table, BooleanSupplier stopping) {
     return new Pipeline(table, Sources.open(table.source()), catalog(), workshop, stopping);
   }
 
@@ -71,7 +82,9 @@ public final class Lakehouse implements Closeable {
 
   private synchronized Catalog catalog() {
     if (catalog == null) {
-      catalog = Catalogs.open(settings);
+      real = rehearsal == null || Catalogs.exists(settings) ? Catalogs.open(settings) : null;
+      catalog =
+          rehearsal == null ? requireNonNull(real) : new RehearsalCatalog(real, rehearsal.tables());
     }
     return catalog;
   }
@@ -79,8 +92,11 @@ public final class Lakehouse implements Closeable {
   @Override
   public synchronized void close() {
     workshop.workers().close();
+    if (rehearsal != null) {
+      rehearsal.close();
+    }
     try {
-      if (catalog instanceof Closeable closeable) {
+      if (real instanceof Closeable closeable) {
         closeable.close();
       }
     } catch (IOException | RuntimeException e) {

@@ -28,7 +28,7 @@ public final class Once {
     for (TableConfig table : tables) {
       Summary summary = new Summary(table.name());
       result.summaries().add(summary);
-      try (Pipeline pipeline = lakehouse.pipeline(table, stopping)) {
+      try (Feed pipeline = lakehouse.pipeline(table, stopping)) {
         drain(pipeline, table, request, summary);
       } catch (RuntimeException e) {
         LandfallException failure =
@@ -43,8 +43,7 @@ public final class Once {
   }
 
   /** Waits for fresh files to settle, but not for a writer that never rests. */
-  private static void drain(
-      Pipeline pipeline, TableConfig table, Request request, Summary summary) {
+  private static void drain(Feed pipeline, TableConfig table, Request request, Summary summary) {
 
     boolean settling = pipeline.poll(request, summary, commit -> {});
     Duration settle = table.source().settle();

@@ -13,6 +13,7 @@ import dev.landfall.daemon.choose.Checksums;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.Chooser;
 import dev.landfall.daemon.choose.Listing;
+import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.LandedFile;
 import dev.landfall.daemon.load.Loader;
@@ -23,13 +24,12 @@ import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
 import dev.landfall.daemon.source.UnreadableFileException;
-import java.io.Closeable;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -39,11 +39,8 @@ import org.apache.iceberg.catalog.Catalog;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * One table's way from its source to its commits. It keeps its caches between polls, and is for one
- * thread at a time.
- */
-public final class Pipeline implements Closeable {
+/** One table's way from its source to its commits. */
+public final class Pipeline implements Feed {
   private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
   private static final Backoff RIVALS = new Backoff(Duration.ofMillis(10), Duration.ofMillis(500));
 
@@ -96,21 +93,47 @@ public final class Pipeline implements Closeable {
             checkpoint);
   }
 
-  /** How long the last listing took. */
+  @Override
   public Duration listingTime() {
     return listingTime;
   }
 
-  /**
-   * Lists the source, and loads all that is due, batch by batch.
-   *
-   * @param total gains everything that is committed, even if the poll then fails
-   * @param afterCommit gets a summary of each commit alone
-   * @return whether some file only needs a little more time to settle
-   */
+  @Override
   public boolean poll(Request request, Summary total, Consumer<Summary> afterCommit) {
+    if (request.reload() == null) {
+      return loadDue(request, total, afterCommit);
+    }
+    table.refreshToWrite(request.trustManifest());
+    total.update(table, Map.of());
+    try (Reloading reloading =
+        new Reloading(
+            loader,
+            chooser,
+            commit -> {
+              report(commit);
+              total.add(commit);
+            })) {
+      reloading.run(request.reload(), list());
+    }
+    table.refreshToWrite(false);
+    Choice after =
+        chooser.choose(list(), table.manifest(), path -> false, ConcurrentHashMap.newKeySet());
+    if (!request.dryRun()) {
+      takeAway(after, new HashSet<>());
+    }
+    Map<FileStatus, Integer> standing = new EnumMap<>(FileStatus.class);
+    table.manifest().files().forEach(file -> standing.merge(file.status(), 1, Integer::sum));
+    total.update(table, standing);
+    table.tidy();
+    return false;
+  }
+
+  private boolean loadDue(Request request, Summary total, Consumer<Summary> afterCommit) {
     Set<Listed> tried = ConcurrentHashMap.newKeySet();
     Set<Listed> takenAway = new HashSet<>();
+    if (config.source().afterLoad() != SourceConfig.AfterLoad.KEEP && !request.dryRun()) {
+      total.filesTakenAway();
+    }
     Listing listing = null;
     Summary unreported = null;
     long ownBatch = 0;
@@ -121,8 +144,10 @@ public final class Pipeline implements Closeable {
         listing = list();
       }
       ownBatch = table.cursor().batch();
-      Choice choice =
-          takeAway(chooser.choose(listing, table.manifest(), request.approved(), tried), takenAway);
+      Choice choice = chooser.choose(listing, table.manifest(), request.approved(), tried);
+      if (!request.dryRun()) {
+        choice = takeAway(choice, takenAway);
+      }
       total.update(table, choice.standing());
       if (unreported != null) {
         unreported.update(table, choice.standing());
@@ -132,18 +157,15 @@ public final class Pipeline implements Closeable {
       }
       if (choice.isIdle()) {
         chooser.remember(listing, table.manifest());
-        if (!takenAway.isEmpty()) {
-          total.filesTakenAway();
-        }
+
         return choice.settling();
       }
       checkpoint.run();
       if (!table.exists()) {
-        table.create(
-            Objects.requireNonNullElse(config.storage().formatVersion(), 2),
-            config.storage().properties());
+        loader.createTable();
         continue;
       }
+      next.update(table, choice.standing());
       Outcome outcome = loader.load(choice);
       if (outcome instanceof Outcome.Committed commit) {
         report(commit);
@@ -163,7 +185,7 @@ public final class Pipeline implements Closeable {
     }
   }
 
-  /** The files that need attention, as of the last poll. */
+  @Override
   public List<FileRecord> troubled() {
     return table.manifest().files().stream()
         .filter(file -> file.status().needsAttention())
@@ -226,7 +248,7 @@ public final class Pipeline implements Closeable {
             .toList();
     return stayed.isEmpty()
         ? choice
-        : new Choice(List.of(), List.of(), stayed, List.of(), choice.standing(), true);
+        : new Choice(List.of(), List.of(), stayed, List.of(), choice.standing(), true, false);
   }
 
   private void report(Outcome.Committed commit) {

@@ -4,11 +4,15 @@ import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.load.Outcome;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /** What a run, or one commit of the daemon, did to a table. */
@@ -22,20 +26,25 @@ public final class Summary {
   private @Nullable Long snapshotId;
   private @Nullable String watermark;
   private long nanos;
+  private @Nullable Map<String, Type> columnsBefore;
+  private Map<String, Type> columns = Map.of();
 
   public Summary(TableIdentifier table) {
     this.table = table;
   }
 
-  void add(Outcome.Committed commit) {
+  public void add(Outcome.Committed commit) {
     rows.add(commit.rows());
     loaded += commit.loaded();
     loadedAndListed += commit.loaded();
   }
 
   /** Notes how things stand now. */
-  void update(ManagedTable state, Map<FileStatus, Integer> files) {
+  public void update(ManagedTable state, Map<FileStatus, Integer> files) {
     standing = files;
+    columns = new LinkedHashMap<>();
+    state.userColumns().forEach(column -> columns.put(column.name(), column.type()));
+    columnsBefore = columnsBefore == null ? columns : columnsBefore;
     Snapshot snapshot = state.snapshot();
     snapshotId = snapshot == null ? null : snapshot.snapshotId();
     watermark = state.cursor().watermark();
@@ -66,6 +75,35 @@ public final class Summary {
     return files;
   }
 
+  /**
+   * Each column that came, went or changed its type, with {@code from} and {@code to} null where it
+   * has none.
+   */
+  public List<Map<String, @Nullable String>> schemaChanges() {
+    Map<String, Type> before = Objects.requireNonNullElse(columnsBefore, columns);
+    List<Map<String, @Nullable String>> changes = new ArrayList<>();
+    Stream.concat(columns.keySet().stream(), before.keySet().stream())
+        .distinct()
+        .forEach(
+            name -> {
+              Map<String, @Nullable String> change = new LinkedHashMap<>();
+              change.put("column", name);
+              change.put("from", typeName(before.get(name)));
+              change.put("to", typeName(columns.get(name)));
+              if (!Objects.equals(change.get("from"), change.get("to"))) {
+                changes.add(change);
+              }
+            });
+    return changes;
+  }
+
+  /** Without field ids, which mean nothing to the user. */
+  private static @Nullable String typeName(@Nullable Type type) {
+    return type == null
+        ? null
+        : type.toString().replaceAll("(?<=<|, )\\d+: (.*?): (?:optional|required) ", "$1: ");
+  }
+
   public boolean needsAttention() {
     return rows.of(RowCounts.Outcome.REJECTED) > 0
         || count(FileStatus.FAILED) > 0
@@ -85,6 +123,7 @@ public final class Summary {
     fields.put("seconds", seconds());
     fields.put("files", files());
     fields.put("rows", rows.byLabel());
+    fields.put("schema_changes", schemaChanges());
     return fields;
   }
 

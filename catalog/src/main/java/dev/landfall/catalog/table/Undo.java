@@ -1,0 +1,219 @@
+package dev.landfall.catalog.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.commit.Cursor;
+import dev.landfall.catalog.commit.CursorSearch;
+import dev.landfall.catalog.commit.Draft;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.manifest.Manifest;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes loads back. The table returns to an earlier snapshot, and a new batch on top of that
+ * snapshot's own marks the files as undone. The batches between drop off the chain, and with them
+ * their rejects, tombstones and watermarks.
+ */
+public final class Undo {
+  /**
+   * The snapshot that the table went back to, null for none, and the files that were taken back.
+   */
+  public record Result(@Nullable Long snapshotId, List<String> files) {}
+
+  private final ManagedTable table;
+
+  private Undo(ManagedTable table) {
+    this.table = table;
+  }
+
+  /** Undoes all that came after this snapshot, or the last load if it is null. */
+  public static Result run(ManagedTable table, @Nullable Long snapshotId) {
+    table.refreshToWrite(false);
+    if (table.snapshot() == null) {
+      throw new UsageException(table.name() + " has no load to undo.");
+    }
+    Undo undo = new Undo(table);
+    return undo.goBack(snapshotId == null ? undo.beforeLastLoad() : undo.ancestor(snapshotId));
+  }
+
+  /**
+   * Makes the snapshot current, with its own columns: later loads may have added, rewritten or
+   * dropped some.
+   */
+  static void returnTo(Snapshot target, Draft draft) {
+    TableMetadata now = draft.metadata();
+    Schema schema =
+        target.schemaId() == null
+            ? now.schema()
+            : now.schemasById().getOrDefault(target.schemaId(), now.schema());
+    Predicate<PartitionSpec> fits =
+        spec ->
+            spec.fields().stream().allMatch(field -> schema.findField(field.sourceId()) != null);
+    PartitionSpec spec =
+        fits.test(now.spec())
+            ? now.spec()
+            : now.specs().stream()
+                .filter(fits)
+                .max(
+                    Comparator.comparing(PartitionSpec::isPartitioned)
+                        .thenComparingInt(PartitionSpec::specId))
+                .orElseThrow();
+    draft.edit(
+        builder -> {
+          builder
+              .setBranchSnapshot(target.snapshotId(), SnapshotRef.MAIN_BRANCH)
+              .setCurrentSchema(schema.schemaId())
+              .setDefaultPartitionSpec(spec.specId());
+          if (now.sortOrder().fields().stream()
+              .anyMatch(field -> schema.findField(field.sourceId()) == null)) {
+            builder.setDefaultSortOrder(SortOrder.unsorted());
+          }
+        });
+  }
+
+  private Iterable<Snapshot> ancestors() {
+    return SnapshotUtil.currentAncestors(table.table());
+  }
+
+  private Snapshot ancestor(long id) {
+    for (Snapshot snapshot : ancestors()) {
+      if (snapshot.snapshotId() == id) {
+        return snapshot;
+      }
+    }
+    throw new UsageException(
+        id
+            + " is not a snapshot that "
+            + table.name()
+            + " has come from. See landfall snapshots "
+            + table.name()
+            + ".");
+  }
+
+  private @Nullable Snapshot beforeLastLoad() {
+    // One commit may add several snapshots; only the last of them was ever the table's state.
+    Set<Long> published =
+        table.table().history().stream()
+            .map(org.apache.iceberg.HistoryEntry::snapshotId)
+            .collect(Collectors.toSet());
+
+    Snapshot load = null;
+    Snapshot oldest = requireNonNull(table.snapshot());
+    for (Snapshot snapshot : ancestors()) {
+      if (load != null
+          && (published.contains(snapshot.snapshotId()) || Cursor.of(snapshot) == null)) {
+        return snapshot;
+      }
+      if (Cursor.of(snapshot) == null
+          && !org.apache.iceberg.DataOperations.REPLACE.equals(snapshot.operation())) {
+        throw new UsageException(
+            "another engine has changed "
+                + table.name()
+                + " since its last load, in snapshot "
+                + snapshot.snapshotId()
+                + ". To take that back too, name the snapshot to return to with --to.");
+      }
+      if (load == null && Batch.isLoad(snapshot)) {
+        load = snapshot;
+      }
+      oldest = snapshot;
+    }
+    if (oldest.parentId() != null || oldest.sequenceNumber() > 1) {
+      throw new UsageException(
+          "the snapshot before the last load of "
+              + table.name()
+              + " has expired, so it cannot be undone. Correct or remove the files, and run landfall reload "
+              + table.name()
+              + " --all.");
+    }
+    if (load == null) {
+      throw new UsageException(table.name() + " has no load to undo.");
+    }
+    return null;
+  }
+
+  private Result goBack(@Nullable Snapshot target) {
+    Cursor then = target == null ? Cursor.NONE : CursorSearch.at(table.table(), target);
+    Manifest earlier = table.manifestAt(then);
+    List<String> undone = new ArrayList<>();
+    try (Batch batch = new Batch(table, table.manifest().nextBatch(then.batch()))) {
+      for (FileRecord now : table.manifest().files()) {
+        FileRecord before = earlier.file(now.path());
+        if (now.equals(before)) {
+          continue;
+        }
+        FileRecord after = takenBack(now, before, earlier);
+        batch.record(after, Map.of());
+        if (after.status() == FileStatus.UNDONE && now.status() != FileStatus.UNDONE) {
+          undone.add(now.path());
+        }
+      }
+      if (!batch.commitReturn(target, "undo", earlier.notes(), then.watermark())) {
+        throw new OutageException(
+            table.name()
+                + " got a new commit meanwhile, so nothing was undone. See landfall snapshots "
+                + table.name()
+                + ", and try again.");
+      }
+    }
+    Collections.sort(undone);
+    return new Result(target == null ? null : target.snapshotId(), undone);
+  }
+
+  /**
+   * The version last seen stays on record, so that it is not loaded again; what the table holds of
+   * the file is as before.
+   */
+  private static FileRecord takenBack(
+      FileRecord now, @Nullable FileRecord before, Manifest earlier) {
+    FileRecord.Applied held = before == null ? null : before.applied();
+    FileRecord.Applied applied = now.applied();
+    if (held != null && applied != null && held.turn() == applied.turn()) {
+      return now.status() == FileStatus.FAILED
+          ? now.with(requireNonNull(before).rejected(), applied)
+          : now;
+    }
+    if (held != null && held.takenAway()) {
+      held = null;
+    }
+    FileRecord.Rejected rejected =
+        held == null ? FileRecord.Rejected.NONE : requireNonNull(before).rejected();
+    FileRecord original = now.copyOf() == null ? null : earlier.file(now.copyOf());
+    boolean copyOfUndone =
+        now.copyOf() != null
+            && (original == null
+                || original.applied() == null
+                || !original.applied().sha256().equals(now.seen().sha256()));
+    boolean changedRows =
+        now.status() == FileStatus.LOADED || copyOfUndone || (held != null && applied == null);
+    // A size of -1 says that it is the removal of the file that is undone.
+    FileRecord record =
+        now.status() == FileStatus.REMOVED && changedRows
+            ? now.with(new FileRecord.Seen(-1, now.seen().modifiedMicros(), "", null))
+            : now;
+    return (changedRows
+            ? record.with(
+                FileStatus.UNDONE,
+                "its load was undone; it stays out until it changes or is reloaded")
+            : record)
+        .with(rejected, held);
+  }
+}

@@ -1,0 +1,142 @@
+package dev.landfall.daemon.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.fetch.LandedFile;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.open.Sources;
+import java.io.InputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source together with the files that {@code after-load} has moved out of it, each under the path
+ * and version that it was loaded as.
+ */
+final class Archive implements Source {
+  private final Source source;
+  private final SourceConfig config;
+  private final Map<Listed, Listed> moved = new ConcurrentHashMap<>();
+  private @Nullable Source archive;
+  private @Nullable Map<Long, List<Listed>> bySize;
+
+  /** Closing it leaves the source open. */
+  Archive(Source source, SourceConfig config) {
+    this.source = source;
+    this.config = config;
+  }
+
+  /**
+   * The version of this record, if the archive has its bytes. A name that was taken got a number,
+   * so only the bytes can tell.
+   */
+  @Nullable Listed find(FileRecord file) {
+    String stem = file.path().replaceFirst("\\.[^/]*$", "");
+    for (Listed candidate : filesBySize().getOrDefault(file.seen().size(), List.of())) {
+      if (candidate.path().startsWith(stem)
+          && candidate.refusal() == null
+          && LandedFile.sha256Of(requireNonNull(archive), candidate).equals(file.seen().sha256())) {
+        Listed original =
+            new Listed(
+                file.path(),
+                file.seen().size(),
+                file.seen().modifiedMicros(),
+                file.seen().token(),
+                null);
+        moved.put(original, candidate);
+        return original;
+      }
+    }
+    return null;
+  }
+
+  private Map<Long, List<Listed>> filesBySize() {
+    if (bySize == null) {
+      Collection<Listed> files = new ConcurrentLinkedQueue<>();
+      String folder = config.moveTo();
+      if (folder != null && (folder.contains("://") || Files.exists(Path.of(folder)))) {
+        archive =
+            Sources.open(
+                new SourceConfig(
+                    folder,
+                    config.options(),
+                    List.of(),
+                    List.of(),
+                    null,
+                    config.poll(),
+                    config.order(),
+                    config.settle(),
+                    null,
+                    config.delivery(),
+                    null,
+                    config.onRemove(),
+                    config.duplicates(),
+                    SourceConfig.AfterLoad.KEEP,
+                    null,
+                    config.followLinks()));
+        archive.list(any -> true, files::add);
+      }
+      bySize = files.stream().collect(Collectors.groupingBy(Listed::size));
+    }
+    return bySize;
+  }
+
+  @Override
+  public void list(Predicate<String> enter, Consumer<Listed> files) {
+    source.list(enter, files);
+  }
+
+  @Override
+  public InputStream open(Listed file) {
+    return holder(file).open(moved.getOrDefault(file, file));
+  }
+
+  @Override
+  public SeekableByteChannel openRanges(Listed file) {
+    return holder(file).openRanges(moved.getOrDefault(file, file));
+  }
+
+  @Override
+  public void delete(Listed file) {
+    source.delete(file);
+  }
+
+  @Override
+  public void move(Listed file, String folder) {
+    source.move(file, folder);
+  }
+
+  @Override
+  public int filesInFlight() {
+    return source.filesInFlight();
+  }
+
+  @Override
+  public String describe() {
+    return source.describe();
+  }
+
+  private Source holder(Listed file) {
+    return moved.containsKey(file) ? requireNonNull(archive) : source;
+  }
+
+  @Override
+  public void close() {
+    if (archive != null) {
+      archive.close();
+    }
+  }
+}

@@ -1,0 +1,345 @@
+package dev.landfall.daemon.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.choose.Again;
+import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.choose.Choice;
+import dev.landfall.daemon.choose.Chooser;
+import dev.landfall.daemon.choose.FileOrder;
+import dev.landfall.daemon.choose.Glob;
+import dev.landfall.daemon.choose.Listing;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.load.Loader;
+import dev.landfall.daemon.load.Outcome;
+import dev.landfall.daemon.load.Shapes;
+import dev.landfall.daemon.source.Listed;
+import java.io.Closeable;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Applies files again, on the user's word. */
+final class Reloading implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Reloading.class);
+  private static final int NAMED_FILES = 20;
+  private static final int MOST_TRIES = 3;
+
+  private final TableConfig config;
+  private final ManagedTable table;
+  private final Chooser chooser;
+  private final Archive archive;
+  private final Loader loader;
+  private final Consumer<Outcome.Committed> afterCommit;
+
+  Reloading(Loader loader, Chooser chooser, Consumer<Outcome.Committed> afterCommit) {
+    this.chooser = chooser;
+    this.afterCommit = afterCommit;
+    config = loader.config();
+    table = loader.table();
+    archive = new Archive(loader.source(), config.source());
+    this.loader =
+        new Loader(config, archive, loader.paths(), loader.reader(), table, loader.checkpoint());
+  }
+
+  /** The table must be freshly refreshed, and the listing taken since. */
+  void run(Reload reload, Listing listing) {
+    if (reload instanceof Reload.All all) {
+      replaceAll(listing, all.dropMissing());
+      return;
+    }
+    Shapes.checkFits(config, table);
+    if (reload instanceof Reload.Matching matching) {
+      reloadMatching(matching, listing);
+    } else {
+      reloadWindows((Reload.Windows) reload, listing);
+    }
+  }
+
+  private void reloadMatching(Reload.Matching matching, Listing listing) {
+    if (matching.asFull() && !config.merge().keyed()) {
+      throw new UsageException(
+          "--as-full needs a table with a key. To load everything anew, use --all.");
+    }
+    Predicate<String> named = Glob.anyOf(matching.globs());
+    Listing files = withArchived(listing, file -> named.test(file.path()));
+    for (String glob : matching.globs()) {
+      if (files.files().keySet().stream().noneMatch(new Glob(glob))) {
+        throw new UsageException(
+            "no file in "
+                + archive.describe()
+                + " or its archive matches "
+                + glob
+                + ". Paths start below the source; see landfall files "
+                + config.name()
+                + ".");
+      }
+    }
+    applyAgain(
+        files,
+        files.files().keySet().stream().filter(named).collect(Collectors.toSet()),
+        matching.asFull());
+  }
+
+  private void reloadWindows(Reload.Windows windows, Listing listing) {
+    long from = DateTimeUtil.microsFromInstant(windows.from());
+    long to = DateTimeUtil.microsFromInstant(windows.to());
+    long every = TimeUnit.MICROSECONDS.convert(windows.every());
+    LongPredicate within = modified -> modified >= from && modified < to;
+    Listing files = withArchived(listing, file -> within.test(file.seen().modifiedMicros()));
+    Map<Long, Set<String>> byWindow = new TreeMap<>();
+    files.files().values().stream()
+        .filter(file -> within.test(file.modifiedMicros()))
+        .forEach(
+            file ->
+                byWindow
+                    .computeIfAbsent(
+                        (file.modifiedMicros() - from) / every, unused -> new HashSet<>())
+                    .add(file.path()));
+    if (byWindow.isEmpty()) {
+      LOG.warn(
+          "{}: no file was modified between {} and {}",
+          config.name(),
+          windows.from(),
+          windows.to());
+    }
+    byWindow.values().forEach(paths -> applyAgain(files, paths, false));
+  }
+
+  private Listing withArchived(Listing listing, Predicate<FileRecord> wanted) {
+    Map<String, Listed> files = new HashMap<>(listing.files());
+    for (FileRecord known : table.manifest().files()) {
+      Listed archived =
+          !files.containsKey(known.path()) && wanted.test(known) ? archive.find(known) : null;
+      if (archived != null) {
+        files.put(known.path(), archived);
+      }
+    }
+    return new Listing(files, listing.markers(), listing.startedMicros());
+  }
+
+  private void applyAgain(Listing listing, Set<String> paths, boolean whole) {
+    ensureTable();
+    Set<String> left = new HashSet<>(paths);
+    while (!left.isEmpty()) {
+      Choice choice = chooser.chooseAgain(listing, table.manifest(), new Again(left, whole));
+      Outcome outcome = loader.load(choice);
+      if (outcome instanceof Outcome.Committed commit) {
+        afterCommit.accept(commit);
+      }
+      table.refreshToWrite(false);
+      if (outcome instanceof Outcome.Overtaken) {
+        continue;
+      }
+      List<String> taken =
+          choice.deliveries().stream()
+              .flatMap(delivery -> delivery.files().stream())
+              .map(Candidate::path)
+              .toList();
+      taken.forEach(left::remove);
+      List<String> changed =
+          outcome.settled().stream().map(Listed::path).filter(path -> !isTroubled(path)).toList();
+      if (!changed.isEmpty()) {
+        throw new OutageException(
+            named(changed)
+                + " changed while being read. Run the command again once the source is quiet.");
+      }
+      if (config.quality().stopOnFailure() && taken.stream().anyMatch(this::isTroubled)) {
+        return;
+      }
+    }
+  }
+
+  private boolean isTroubled(String path) {
+    FileRecord known = table.manifest().file(path);
+    return known != null && known.status().needsAttention();
+  }
+
+  private void replaceAll(Listing listing, boolean dropMissing) {
+    ensureTable();
+    List<Listed> files = new ArrayList<>(listing.files().values());
+    Set<String> loaded = new HashSet<>();
+    List<String> missing = new ArrayList<>();
+    for (FileRecord known :
+        Stream.concat(table.manifest().predecessors().stream(), table.manifest().files().stream())
+            .toList()) {
+      if (known.applied() == null) {
+        continue;
+      }
+      loaded.add(known.path());
+      Listed present = listing.files().get(known.path());
+      if (present != null
+          && (!known.applied().takenAway() || Candidate.isVersion(present, known.seen()))) {
+        continue;
+      }
+      Listed archived = archive.find(known);
+      if (archived == null) {
+        missing.add(known.path());
+      } else {
+        files.add(archived);
+      }
+    }
+    if (!missing.isEmpty() && !dropMissing) {
+      throw new UsageException(
+          "these loaded files are gone, and their rows would be lost: "
+              + named(missing)
+              + ". Put them back, or go ahead with --drop-missing, which first tags the table as it is.");
+    }
+    if (!table.isOurs() && table.hasRows() && !dropMissing) {
+      throw new UsageException(
+          "Landfall did not create this table, so it may hold rows that came from no file, and they would be lost. Go ahead with --drop-missing, which first tags the table as it is.");
+    }
+    long batch = table.cursor().batch();
+    for (int tries = 1; !tryReplacing(files, listing, loaded, dropMissing); tries++) {
+      table.refreshToWrite(false);
+      if (tries == MOST_TRIES || table.cursor().batch() != batch) {
+        throw new OutageException(
+            "the table got new commits meanwhile, so nothing was replaced. Stop whatever loads it, and try again.");
+      }
+    }
+  }
+
+  private boolean tryReplacing(
+      List<Listed> files, Listing listing, Set<String> loaded, boolean dropMissing) {
+    Snapshot before = table.snapshot();
+    String tag =
+        "before-reload-"
+            + DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss.SSS'Z'")
+                .withZone(ZoneOffset.UTC)
+                .format(table.workshop().clock().instant());
+    boolean tags = dropMissing && before != null;
+    List<Outcome.Committed> commits = new ArrayList<>();
+    boolean landed =
+        table.replaceAll(
+            () -> {
+              if (tags) {
+                table
+                    .table()
+                    .manageSnapshots()
+                    .createTag(tag, requireNonNull(before).snapshotId())
+                    .commit();
+              }
+              waves(files, listing, loaded).forEach(wave -> drain(wave, loaded, commits));
+              List<String> lost =
+                  files.stream()
+                      .map(Listed::path)
+                      .filter(loaded::contains)
+                      .distinct()
+                      .map(this::whyLost)
+                      .filter(Objects::nonNull)
+                      .toList();
+              if (!lost.isEmpty() && !dropMissing) {
+                throw new UsageException(
+                    "nothing was replaced, since files that were loaded before would not be now: "
+                        + named(lost)
+                        + ". Correct that, or go ahead with --drop-missing.");
+              }
+            });
+    if (landed) {
+      commits.forEach(afterCommit);
+      if (tags) {
+        LOG.info("{}: the table as it was is kept under the tag {}", config.name(), tag);
+      }
+    }
+    return landed;
+  }
+
+  private @Nullable String whyLost(String path) {
+    FileRecord now = table.manifest().file(path);
+    if (now == null) {
+      return path + " (still changing)";
+    }
+    return now.status() == FileStatus.LOADED || now.status() == FileStatus.SKIPPED
+        ? null
+        : path + " (" + now.reason() + ")";
+  }
+
+  /**
+   * The listings that the source would have given over time: a name that was used again starts a
+   * new one.
+   */
+  private List<Listing> waves(List<Listed> files, Listing listing, Set<String> loaded) {
+    Set<String> markers = new HashSet<>(listing.markers());
+    loaded.stream()
+        .map(path -> chooser.rules().markerOf(path, listing.markers()))
+        .filter(Objects::nonNull)
+        .forEach(markers::add);
+    List<Listing> waves = new ArrayList<>();
+    Map<String, Listed> seen = new HashMap<>();
+    for (Listed file :
+        files.stream()
+            .sorted(
+                Comparator.comparing(
+                    one -> new FileOrder.Place(one.modifiedMicros(), one.path()),
+                    new FileOrder(config).thenComparingLong(FileOrder.Place::time)))
+            .toList()) {
+      if (seen.containsKey(file.path())) {
+        waves.add(new Listing(new HashMap<>(seen), markers, listing.startedMicros()));
+      }
+      seen.put(file.path(), file);
+    }
+    waves.add(new Listing(seen, markers, listing.startedMicros()));
+    return waves;
+  }
+
+  /** What a guard let through once, it lets through again. */
+  private void drain(Listing listing, Set<String> approved, List<Outcome.Committed> commits) {
+    Set<Listed> tried = ConcurrentHashMap.newKeySet();
+    for (Choice choice;
+        !(choice = chooser.choose(listing, table.manifest(), approved::contains, tried)).isIdle();
+        table.refresh(false)) {
+      Outcome outcome = loader.load(choice);
+      boolean progress = tried.addAll(outcome.settled());
+      if (outcome instanceof Outcome.Committed commit) {
+        commits.add(commit);
+      } else if (!progress) {
+        return;
+      }
+    }
+  }
+
+  private void ensureTable() {
+    if (!table.exists()) {
+      loader.createTable();
+      table.refreshToWrite(false);
+    }
+  }
+
+  private static String named(List<String> files) {
+    return files.stream()
+            .sorted(FileOrder::compareNames)
+            .limit(NAMED_FILES)
+            .collect(Collectors.joining(", "))
+        + (files.size() > NAMED_FILES ? " and " + (files.size() - NAMED_FILES) + " more" : "");
+  }
+
+  @Override
+  public void close() {
+    archive.close();
+  }
+}
