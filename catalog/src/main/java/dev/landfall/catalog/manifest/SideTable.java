@@ -14,16 +14,22 @@ import dev.landfall.catalog.write.PartitionedRows;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +37,10 @@ import org.jspecify.annotations.Nullable;
 /** One of the Iceberg tables that stand beside a user's table. */
 public final class SideTable {
   private static final int MOST_CONFLICTS = 20;
+
+  /** A side table has no cursor to search earlier metadata files for. */
+  private static final Map<String, String> PROPERTIES =
+      Map.of(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20");
 
   private final Catalog catalog;
   private final Workshop workshop;
@@ -75,9 +85,9 @@ public final class SideTable {
 
   /** The table, made if need be, for rows of a batch that builds on this cursor. */
   Table openToWrite(Cursor cursor) {
-    Table found = cursor.sideTables().containsKey(ending) ? open(cursor) : load();
+    Table found = isUsedBy(cursor) ? open(cursor) : load();
     if (found == null) {
-      found = NewTable.create(catalog, name, schema, 2, Map.of());
+      found = NewTable.create(catalog, name, schema, 2, PROPERTIES);
       table = found;
     }
     return found;
@@ -104,15 +114,48 @@ public final class SideTable {
           name
               + " does not have the columns, partitions and format that Landfall gives it. Undo the change to it; if it is a table of your own, rename it.");
     }
-    List<DataFile> files = write.apply(target);
-    for (int conflicts = 0;
-        !Committer.commit(new Draft(target), draft -> appending(draft, files));
-        conflicts++) {
+    for (int conflicts = 0; !tryAppend(target, write); conflicts++) {
       if (conflicts == MOST_CONFLICTS) {
         throw new OutageException("other writers keep changing " + name + "; try again later.");
       }
     }
     uuids.put(ending, target.uuid().toString());
+  }
+
+  /** Each try writes files of its own, since orphan removal may have taken those of the last. */
+  private static boolean tryAppend(Table target, Function<Table, List<DataFile>> write) {
+    Draft draft = new Draft(target);
+    List<DataFile> files = write.apply(draft.table());
+    if (commit(draft, table -> appending(table, files))) {
+      return true;
+    }
+    // Our snapshot may have landed and already been expired.
+    Set<String> ours = files.stream().map(DataFile::location).collect(Collectors.toSet());
+    return StoredFile.all(target).stream().anyMatch(file -> ours.contains(file.location()));
+  }
+
+  /** Commits to a side table, unless a {@link Fence} has been raised since the draft was made. */
+  public static boolean commit(Draft draft, Function<Table, SnapshotUpdate<?>> update) {
+    String planned = Fence.of(draft.metadata().properties());
+    return Committer.commit(
+        draft,
+        table -> {
+          ValidationException.check(
+              Fence.of(table.properties()).equals(planned), "orphans have been removed meanwhile");
+          return update.apply(table);
+        });
+  }
+
+  public boolean isUsedBy(Cursor cursor) {
+    return cursor.sideTables().containsKey(ending);
+  }
+
+  /** The tables of this one's namespace, but for the one of this name. */
+  public Stream<Table> neighboursBut(String excepted) {
+    return catalog.listTables(name.namespace()).stream()
+        .filter(other -> !other.toString().equalsIgnoreCase(excepted))
+        .map(other -> NewTable.refreshOrLoad(catalog, other, null))
+        .filter(Objects::nonNull);
   }
 
   /** Reads the live rows of the files that may match the filter. */

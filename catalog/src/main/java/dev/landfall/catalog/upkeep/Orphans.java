@@ -1,0 +1,98 @@
+package dev.landfall.catalog.upkeep;
+
+import dev.landfall.catalog.commit.Draft;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.NotFoundException;
+
+/**
+ * Deletes the files in a table's folders that nothing leads to.
+ *
+ * <p>A load that is under way has such files too, however old they are. So the order is: list, make
+ * every load under way lose, and only then look at what the table needs.
+ */
+final class Orphans {
+  private static final int MOST_ATTEMPTS = 10;
+
+  private final Subject subject;
+  private final Reach reach;
+  private final Runnable checkpoint;
+  private final Tally tally;
+
+  Orphans(Subject subject, Reach reach, Runnable checkpoint, Tally tally) {
+    this.subject = subject;
+    this.reach = reach;
+    this.checkpoint = checkpoint;
+    this.tally = tally;
+  }
+
+  /**
+   * Removes those written by this time.
+   *
+   * @param neighbours other tables, which might keep files in its folders
+   */
+  void run(long until, Supplier<Stream<Table>> neighbours) {
+    Draft listed = subject.draft();
+    if (!Places.mayDelete(listed.metadata())) {
+      return;
+    }
+    String uuid = listed.metadata().uuid();
+    List<String> orphans =
+        unreached(
+            new Territory(listed.metadata(), listed.table().io(), checkpoint).list(until), uuid);
+    if (!orphans.isEmpty()) {
+      orphans = withoutThoseOf(neighbours.get(), listed.metadata(), orphans);
+    }
+    if (orphans.isEmpty()) {
+      return;
+    }
+    fence();
+    orphans = unreached(orphans, uuid);
+    Places.delete(listed.table().io(), orphans);
+    tally.add(Tally.Count.ORPHANS_DELETED, orphans.size());
+  }
+
+  private List<String> unreached(List<String> files, String uuid) {
+    if (files.isEmpty()) {
+      return files;
+    }
+    Draft draft = subject.draft();
+    TableMetadata table = draft.metadata();
+    if (!table.uuid().equals(uuid) || !Places.mayDelete(table)) {
+      throw new Territory.DoubtException("the table was replaced or reconfigured meanwhile");
+    }
+    Set<String> needed;
+    try {
+      needed = reach.of(table, table.snapshots(), draft.table().io());
+    } catch (NotFoundException e) {
+      throw new Territory.DoubtException("a snapshot cannot be read (" + e.getMessage() + ")");
+    }
+    reach.keepOnly(needed);
+    needed.addAll(Territory.metadataFiles(table));
+    return files.stream().filter(Places.noneOf(needed)).toList();
+  }
+
+  private static List<String> withoutThoseOf(
+      Stream<Table> others, TableMetadata own, List<String> files) {
+    List<String> foreign =
+        others
+            .flatMap(other -> Places.homes(other.location(), other.properties()).stream())
+            .filter(home -> Places.isWithin(home, own.location()))
+            .toList();
+    return files.stream()
+        .filter(file -> foreign.stream().noneMatch(home -> Places.isWithin(file, home)))
+        .toList();
+  }
+
+  private void fence() {
+    for (int attempt = 1; !subject.fence(); attempt++) {
+      if (attempt == MOST_ATTEMPTS) {
+        throw new Territory.DoubtException("other writers keep changing the table");
+      }
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package dev.landfall.catalog.upkeep;
+
+import dev.landfall.catalog.commit.Draft;
+import dev.landfall.catalog.manifest.Fence;
+import dev.landfall.catalog.merge.Indexes;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.upkeep.Tally.Count;
+import dev.landfall.catalog.work.Workers;
+import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.write.PartitionedRows;
+import dev.landfall.catalog.write.TableWriter;
+import dev.landfall.catalog.write.WriteListener;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.util.DeleteFileSet;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One commit that puts new data files in the place of old ones and their deletes. */
+final class Rewrite {
+  private static final int MOST_ATTEMPTS = 5;
+
+  private final Subject subject;
+  private final Workshop workshop;
+  private final LiveRows live;
+  private final Runnable checkpoint;
+  private final Tally tally;
+
+  Rewrite(Subject subject, ManagedTable table, Runnable checkpoint, Tally tally) {
+    this.subject = subject;
+    this.checkpoint = checkpoint;
+    this.tally = tally;
+    workshop = table.workshop();
+    live = table.live();
+  }
+
+  /**
+   * Rewrites the chosen ones among all the draft's files, and removes the delete files that then
+   * apply to nothing.
+   *
+   * @param dropped the positions of live rows to leave out, by data file
+   * @return the new files; null if a rival came first
+   */
+  @Nullable List<DataFile> run(
+      Draft draft,
+      List<StoredFile> all,
+      List<StoredFile> chosen,
+      Map<String, RoaringBitmap> dropped) {
+    DeleteFileSet idle = idleDeletes(draft.table(), all, chosen);
+    if (chosen.isEmpty() && idle.isEmpty()) {
+      return List.of();
+    }
+    long plannedOn = draft.table().currentSnapshot().snapshotId();
+    List<DataFile> added = chosen.isEmpty() ? List.of() : write(draft.table(), chosen, dropped);
+    Function<Table, SnapshotUpdate<?>> update =
+        table -> {
+          RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(plannedOn);
+          chosen.forEach(file -> rewrite.deleteFile(file.data()));
+          idle.forEach(rewrite::deleteFile);
+          added.forEach(rewrite::addFile);
+          return rewrite;
+        };
+    if (!commit(draft, update)) {
+      return null;
+    }
+    tally.add(Count.FILES_COMPACTED, chosen.size());
+    tally.add(Count.FILES_WRITTEN, added.size());
+    tally.add(Count.DELETE_FILES_REMOVED, idle.size());
+    return added;
+  }
+
+  /** A load that touched none of the files is no reason to write them again. */
+  private boolean commit(Draft planned, Function<Table, SnapshotUpdate<?>> update) {
+    TableMetadata then = planned.metadata();
+    Draft draft = planned;
+    try {
+      for (int attempt = 1; !subject.commit(draft, update); attempt++) {
+        draft = subject.draft();
+        if (attempt == MOST_ATTEMPTS || !onlyGrew(then, draft.metadata())) {
+          return false;
+        }
+      }
+      return true;
+    } catch (ValidationException conflict) {
+      return false;
+    }
+  }
+
+  private static boolean onlyGrew(TableMetadata then, TableMetadata now) {
+    return now.uuid().equals(then.uuid())
+        && Fence.of(now.properties()).equals(Fence.of(then.properties()))
+        && now.formatVersion() == then.formatVersion()
+        && now.currentSchemaId() == then.currentSchemaId()
+        && now.currentSnapshot() != null
+        && SnapshotUtil.isAncestorOf(
+            now.currentSnapshot().snapshotId(), then.currentSnapshot().snapshotId(), now::snapshot);
+  }
+
+  private List<DataFile> write(
+      Table table, List<StoredFile> files, Map<String, RoaringBitmap> dropped) {
+    Schema schema = TableWriter.fileSchema(table);
+    // On several threads, a partition would be cut into small files again.
+    try (Workers alone = new Workers(1);
+        PartitionedRows rows = new PartitionedRows(workshop, table.spec(), schema.columns());
+        Indexes.Feed feed = subject.feed(table)) {
+      workshop
+          .workers()
+          .forEach(
+              files,
+              file -> {
+                RoaringBitmap kept =
+                    RoaringBitmap.flip(live.deleted(table, file), 0, file.data().recordCount());
+                kept.andNot(dropped.getOrDefault(file.location(), new RoaringBitmap()));
+                LiveRows.readAt(
+                    table,
+                    file.data(),
+                    schema,
+                    kept,
+                    (batch, at) -> rows.add(unlessStopped(batch)));
+              });
+      Workshop writing =
+          new Workshop(alone, workshop.stateDir(), workshop.clock(), workshop.bufferBytes());
+      List<DataFile> added =
+          new TableWriter(writing, table, feed == null ? WriteListener.NONE : feed)
+              .write(rows, this::unlessStopped);
+      if (feed != null) {
+        feed.publish();
+      }
+      return added;
+    }
+  }
+
+  private RowBatch unlessStopped(RowBatch rows) {
+    checkpoint.run();
+    return rows;
+  }
+
+  private static DeleteFileSet idleDeletes(
+      Table table, List<StoredFile> all, List<StoredFile> leaving) {
+    DeleteFileSet idle = DeleteFileSet.create();
+    Snapshot snapshot = table.currentSnapshot();
+    for (ManifestFile manifest :
+        snapshot == null ? List.<ManifestFile>of() : snapshot.deleteManifests(table.io())) {
+      try (ManifestReader<DeleteFile> deletes =
+          ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+        deletes.forEach(delete -> idle.add(delete.copyWithoutStats()));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    Set<String> gone = leaving.stream().map(StoredFile::location).collect(Collectors.toSet());
+    all.stream()
+        .filter(file -> !gone.contains(file.location()))
+        .forEach(file -> file.deletes().forEach(idle::remove));
+    return idle;
+  }
+}

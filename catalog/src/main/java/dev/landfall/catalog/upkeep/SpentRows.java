@@ -1,0 +1,170 @@
+package dev.landfall.catalog.upkeep;
+
+import static java.util.Objects.requireNonNull;
+
+import com.dynatrace.hash4j.hashing.HashValue128;
+import com.dynatrace.hash4j.hashing.Hasher128;
+import com.dynatrace.hash4j.hashing.Hashing;
+import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.KeyRange;
+import dev.landfall.catalog.index.Sorter;
+import dev.landfall.catalog.manifest.TextMaps;
+import dev.landfall.catalog.merge.Rules;
+import dev.landfall.catalog.rows.Bytes;
+import dev.landfall.catalog.rows.LongColumn;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.rows.Tuples;
+import dev.landfall.catalog.rows.ValueText;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.table.ManagedTable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Finds the rows of a side table that no retained snapshot has a use for, by file and position. */
+final class SpentRows {
+  private static final int ID = 0;
+  private static final int SEQUENCE = 1;
+
+  private final ManagedTable table;
+  private final Standing standing;
+  private final Table side;
+  private final List<StoredFile> files;
+  private final Map<String, RoaringBitmap> spent = new HashMap<>();
+
+  private interface Test {
+    boolean isSpent(RowBatch rows, int row, long place);
+  }
+
+  SpentRows(ManagedTable table, Standing standing, Table side, List<StoredFile> files) {
+    this.table = table;
+    this.standing = standing;
+    this.side = side;
+    this.files = files;
+  }
+
+  Map<String, RoaringBitmap> ofFiles() {
+    scan(List.of(), (rows, row, place) -> false);
+    return spent;
+  }
+
+  Map<String, RoaringBitmap> ofRejects() {
+    scan(
+        List.of("path"),
+        (rows, row, place) ->
+            standing.isSuperseded(
+                text(rows, 2, row), number(rows, ID, row), number(rows, SEQUENCE, row)));
+    return spent;
+  }
+
+  /** Those written before this time go too, as do all but the greatest of each key. */
+  Map<String, RoaringBitmap> ofTombstones(long beforeMicros, Rules rules) {
+    List<Types.NestedField> order =
+        rules.sequenceBy().stream().map(table.table().schema().asStruct()::field).toList();
+    // In a history, every delete has its place among the versions.
+    boolean lastSuffices =
+        !rules.history() && !order.isEmpty() && order.stream().allMatch(Objects::nonNull);
+    Hasher128 keys = Hashing.xxh3_128(ThreadLocalRandom.current().nextLong());
+    Bytes nothing = new Bytes(1);
+    try (Sorter sorter = new Sorter(table.workshop())) {
+      scan(
+          List.of("deleted_at", "key", "sequence"),
+          (rows, row, place) -> {
+            long batch = number(rows, ID, row);
+            if (number(rows, 2, row) < beforeMicros && table.manifest().holds(batch)) {
+              return true;
+            }
+            if (lastSuffices && standing.isInAll(batch)) {
+              HashValue128 key = keys.hashCharsTo128Bits(text(rows, 3, row));
+              Bytes tuple = tuple(order, text(rows, 4, row));
+              sorter.add(
+                  buffer ->
+                      buffer.add(
+                          key.getMostSignificantBits(),
+                          key.getLeastSignificantBits(),
+                          place,
+                          0,
+                          tuple,
+                          nothing));
+            }
+            return false;
+          });
+      sorter.finish();
+      spendAllButGreatest(sorter.walk(KeyRange.ALL));
+    }
+    return spent;
+  }
+
+  private void spendAllButGreatest(Entries entries) {
+    record Greatest(long high, long low, long place, byte[] order) {}
+    Greatest greatest = null;
+    while (entries.next()) {
+      Greatest next = new Greatest(entries.high(), entries.low(), entries.rank(), entries.order());
+      if (greatest == null || entries.compareKey(greatest.high(), greatest.low()) != 0) {
+        greatest = next;
+      } else if (Tuples.compare(next.order(), greatest.order()) > 0) {
+        spend(greatest.place());
+        greatest = next;
+      } else {
+        spend(next.place());
+      }
+    }
+  }
+
+  private static Bytes tuple(List<Types.NestedField> order, String json) {
+    Map<String, String> texts = TextMaps.read(json);
+    Bytes tuple = new Bytes(32);
+    for (Types.NestedField field : order) {
+      String text = texts.get(field.name());
+      tuple.add(Tuples.of(field.type(), text == null ? null : ValueText.parse(field.type(), text)));
+    }
+    return tuple;
+  }
+
+  /**
+   * Spends the rows of lost batches, and tests the others, whose columns these names go on from.
+   */
+  private void scan(List<String> more, Test test) {
+    Schema projection =
+        side.schema()
+            .select(Stream.concat(Stream.of("batch_id", "batch_sequence"), more.stream()).toList());
+    for (int i = 0; i < files.size(); i++) {
+      long file = (long) i << 32;
+      table
+          .live()
+          .read(
+              side,
+              files.get(i),
+              projection,
+              (rows, positions) -> {
+                for (int row = 0; row < rows.size(); row++) {
+                  if (standing.isLost(number(rows, ID, row), number(rows, SEQUENCE, row))
+                      || test.isSpent(rows, row, file | positions[row])) {
+                    spend(file | positions[row]);
+                  }
+                }
+              });
+    }
+  }
+
+  private void spend(long place) {
+    spent
+        .computeIfAbsent(files.get((int) (place >>> 32)).location(), unused -> new RoaringBitmap())
+        .add((int) place);
+  }
+
+  private static long number(RowBatch rows, int column, int row) {
+    return ((LongColumn) rows.column(column)).getLong(row);
+  }
+
+  private static String text(RowBatch rows, int column, int row) {
+    return (String) requireNonNull(rows.column(column).get(row));
+  }
+}

@@ -1,0 +1,143 @@
+package dev.landfall.daemon.upkeep;
+
+import dev.landfall.catalog.error.LandfallException;
+import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.Rules;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.upkeep.Maintenance;
+import dev.landfall.catalog.upkeep.Policy;
+import dev.landfall.catalog.upkeep.Tally;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.read.Names;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Runs a table's maintenance as it falls due, between loads and on the table's own thread. */
+public final class Upkeep {
+  private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
+
+  /** So few loads leave nothing that is worth a commit. */
+  private static final int BATCHES_BETWEEN_COMPACTIONS = 10;
+
+  /** A little under a day, so that a daily run from cron finds it due. */
+  private static final Duration BETWEEN_SWEEPS = Duration.ofHours(23);
+
+  /** No step of compaction starts after this long, so that files do not wait. */
+  private static final Duration COMPACTION_TURN = Duration.ofSeconds(30);
+
+  private static final Duration AFTER_FAILURE = Duration.ofMinutes(5);
+
+  private final TableConfig config;
+  private final ManagedTable table;
+  private final Runnable checkpoint;
+  private final Maintenance maintenance;
+  private @Nullable Diary diary;
+  private long notBefore;
+
+  /** The checkpoint throws when the process is to stop, which {@link #whenDue} then does too. */
+  public Upkeep(TableConfig config, ManagedTable table, Runnable checkpoint) {
+    this.config = config;
+    this.table = table;
+    this.checkpoint = checkpoint;
+    maintenance = new Maintenance(table, () -> rules(), policy(config.maintenance()), checkpoint);
+  }
+
+  /**
+   * Does what is due, if anything, and may leave the table un-refreshed. A failure is a warning.
+   */
+  public void whenDue() {
+    long now = table.workshop().clock().millis();
+    if (!config.maintenance().auto() || table.cursor().batch() == 0 || now < notBefore) {
+      return;
+    }
+    try {
+      runDue(diary(), now);
+    } catch (RuntimeException e) {
+      checkpoint.run();
+      notBefore = now + AFTER_FAILURE.toMillis();
+      LOG.warn(
+          "{}: maintenance failed, and is tried again later: {}",
+          config.name(),
+          e instanceof LandfallException ? e.getMessage() : e.toString(),
+          e);
+    }
+  }
+
+  /** Does everything now; returns false if other writers kept some of it undone. */
+  public boolean now() {
+    boolean whole = maintenance.runAll();
+    long sequence = table.cursor().sequence();
+    diary().write(new Diary.Entry(sequence, sequence, table.workshop().clock().millis()));
+    return whole;
+  }
+
+  /** What has been done, by the name of the table or side table. */
+  public Map<String, Tally> tallies() {
+    return maintenance.tallies();
+  }
+
+  private void runDue(Diary diary, long now) {
+    Diary.Entry last = diary.last();
+    long sequence = table.cursor().sequence();
+    boolean sweep = Math.abs(now - last.sweptAt()) >= BETWEEN_SWEEPS.toMillis();
+    boolean compact = Math.abs(sequence - last.compacted()) >= BATCHES_BETWEEN_COMPACTIONS;
+    if (!sweep && !compact && sequence == last.seen()) {
+      return;
+    }
+    long compacted = last.compacted();
+    if (sweep || compact) {
+      long end = System.nanoTime() + COMPACTION_TURN.toNanos();
+      if (maintenance.compact(false, () -> System.nanoTime() - end < 0)) {
+        compacted = sequence;
+      }
+      maintenance.expireSidesIfWorthwhile();
+    }
+    if (sweep) {
+      maintenance.sweep();
+    } else {
+      maintenance.expireIfWorthwhile();
+    }
+    diary.write(new Diary.Entry(sequence, compacted, sweep ? now : last.sweptAt()));
+  }
+
+  private Rules rules() {
+    List<String> names = table.userColumns().stream().map(Types.NestedField::name).toList();
+    UnaryOperator<String> column =
+        name ->
+            Names.find(names, name) < 0 || OwnColumns.includes(name)
+                ? name
+                : names.get(Names.find(names, name));
+    MergeConfig merge = config.merge();
+    return new Rules(
+        merge.key().stream().map(column).toList(),
+        merge.sequenceBy().stream().map(column).toList(),
+        merge.mode() == MergeConfig.Mode.MIRROR,
+        merge.firstWinsTies(),
+        merge.softDeletes(),
+        null,
+        merge.history());
+  }
+
+  private Diary diary() {
+    if (diary == null) {
+      diary = new Diary(table);
+    }
+    return diary;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Only this tells the default from a `7d` in the file.
+  private static Policy policy(TableConfig.Maintenance settings) {
+    boolean chosen = settings.keepSnapshots() != TableConfig.Maintenance.DEFAULT.keepSnapshots();
+    return new Policy(
+        chosen ? settings.keepSnapshots() : null,
+        settings.orphansAfter(),
+        settings.keepTombstones());
+  }
+}
