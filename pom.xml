@@ -240,8 +240,18 @@
         </plugins>
       </build>
     </profile>
+    <!-- The benchmarks and the test with Spark. Off by default, since Spark is a large download. -->
+    <profile>
+      <id>bench</id>
+      <modules>
+        <module>bench</module>
+      </modules>
+    </profile>
     <profile>
       <id>slow</id>
+      <modules>
+        <module>bench</module>
+      </modules>
       <properties>
         <groups>slow</groups>
         <excludedGroups/>

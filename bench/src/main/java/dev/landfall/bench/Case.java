@@ -1,0 +1,68 @@
+package dev.landfall.bench;
+
+import java.io.IOException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+
+/** What can be measured, in the order in which it runs. */
+enum Case {
+  APPEND("unpartitioned, beside PyIceberg and DuckDB", Trials::append, List.of(Sizes::orders)),
+  KEYED("keyed and by month, beside Spark's append", Trials::keyed, List.of(Sizes::orders)),
+  COLD(
+      "a batch of changes with --once, beside Spark's cold MERGE",
+      Trials::cold,
+      List.of(Sizes::orders)),
+  WARM("a batch in the daemon, beside Spark's warm MERGE", Trials::warm, List.of(Sizes::orders)),
+  SCALE(
+      "that batch against the same in a tenth of the rows",
+      Trials::scale,
+      List.of(Sizes::orders, Sizes::tenth)),
+  SMALL_FILES("files of 100 rows against one file", Trials::smallFiles, List.of(Sizes::smallFiles)),
+  IDLE_POLL("a poll over loaded files, beside find", Trials::idlePoll, List.of(Sizes::manyFiles)),
+  DAYS("360 day partitions, in random order", Trials::days, List.of(Sizes::shuffled)),
+  JSONL(
+      "JSON Lines input, beside DuckDB", trials -> trials.format("jsonl"), List.of(Sizes::orders)),
+  PARQUET(
+      "Parquet input, beside DuckDB", trials -> trials.format("parquet"), List.of(Sizes::orders)),
+  GZIP(
+      "gzipped CSV input, beside DuckDB",
+      trials -> trials.format("csv.gz"),
+      List.of(Sizes::orders)),
+  UUID_KEYS("UUID keys against numbers", Trials::uuidKeys, List.of(Sizes::orders, Sizes::uuidKeys)),
+  IDLE_ONCE("--once with nothing to load", Trials::idleOnce, List.of(Sizes::tenth)),
+  TENFOLD(
+      "a keyed load of ten times the rows, and a batch",
+      Trials::tenfold,
+      List.of(Sizes::tenfold, Sizes::tenth)),
+  MOST_FILES("idle-poll over ten times the files", Trials::mostFiles, List.of(Sizes::mostFiles));
+
+  /** The cases that have a Needed goal. */
+  static Set<Case> withNeeds() {
+    return EnumSet.range(APPEND, DAYS);
+  }
+
+  final String summary;
+
+  @SuppressWarnings("ImmutableEnumChecker") // A lambda with no state.
+  final Trial trial;
+
+  @SuppressWarnings("ImmutableEnumChecker") // List.of
+  final List<Function<Sizes, Dataset>> inputs;
+
+  Case(String summary, Trial trial, List<Function<Sizes, Dataset>> inputs) {
+    this.summary = summary;
+    this.trial = trial;
+    this.inputs = inputs;
+  }
+
+  String label() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  interface Trial {
+    void run(Trials trials) throws IOException;
+  }
+}

@@ -1,0 +1,48 @@
+package dev.landfall.bench;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A folder with a configuration and the default catalog, and Landfall run on it as a process. */
+record Lake(Path folder, String javaOptions) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** What {@code run --once} printed for each table, and what it cost. */
+  record Run(JsonNode tables, Cost cost) {}
+
+  Path warehouse() {
+    return folder.resolve("warehouse");
+  }
+
+  void configure(String yaml) throws IOException {
+    Files.writeString(folder.resolve("landfall.yaml"), yaml);
+  }
+
+  Run once() throws IOException {
+    try (Child landfall = start("run", "--once", "--json")) {
+      Cost cost = landfall.finish();
+      return new Run(tables(landfall.nextLine()), cost);
+    }
+  }
+
+  Child start(String... arguments) throws IOException {
+    ProcessBuilder command = new ProcessBuilder(Checkout.landfall().toString());
+    command.command().addAll(List.of(arguments));
+    command.command().addAll(List.of("-c", "landfall.yaml"));
+    command.environment().put("JAVA_OPTS", javaOptions);
+    return new Child(command.directory(folder.toFile()), folder.resolve("landfall.log"));
+  }
+
+  static JsonNode tables(String line) throws IOException {
+    return JSON.readTree(line).get("tables");
+  }
+
+  /** A path as a YAML string. */
+  static String quoted(Path path) throws IOException {
+    return JSON.writeValueAsString(path.toString().replace("${", "$${"));
+  }
+}

@@ -1,0 +1,231 @@
+package dev.landfall.bench;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The measurements and their goals. Cases share their tables, so that nothing is loaded twice. */
+final class Trials {
+  private static final int FEW_FILES = 10;
+
+  /** "About one file a partition": a tenth more at most. */
+  private static final int MOST_DAY_FILES = Orders.DAYS * 11 / 10;
+
+  private final Workbench bench;
+  private final Sizes sizes;
+  private final boolean peers;
+  private final Report report;
+  private final Dataset orders;
+  private final SparkTable spark;
+  private final Map<Dataset, KeyedTable> tables = new HashMap<>();
+
+  Trials(Workbench bench, Sizes sizes, boolean peers, Report report) {
+    this.bench = bench;
+    this.sizes = sizes;
+    this.peers = peers;
+    this.report = report;
+    orders = sizes.orders();
+    spark = new SparkTable(bench, orders);
+  }
+
+  void append() throws IOException {
+    Path base = bench.inputs().base(orders);
+    Result landfall = bench.append("append", orders, base);
+    String work = "Append " + count(orders.rows()) + " CSV rows";
+    Result pyIceberg = peers ? bench.pyIceberg(orders) : null;
+    report.beside(
+        work, landfall, pyIceberg, Goal.atMost(1.25), Goal.faster(), storage(landfall, pyIceberg));
+    if (peers) {
+      Result duckDb = bench.duckDb(orders, base);
+      report.beside(work, landfall, duckDb, Goal.NONE, Goal.faster(), storage(landfall, duckDb));
+    }
+  }
+
+  void keyed() throws IOException {
+    Result landfall = table(orders).load();
+    Result peer = peers ? spark.append() : null;
+    report.beside(
+        keyedLoad(orders),
+        landfall,
+        peer,
+        Goal.faster(2.5),
+        Goal.faster(4),
+        storage(landfall, peer));
+  }
+
+  void cold() throws IOException {
+    Result landfall = table(orders).cold();
+    Result peer = peers ? spark.merges().cold() : null;
+    report.beside(coldBatch(orders), landfall, peer, Goal.faster(7), Goal.faster(15), "");
+  }
+
+  void warm() throws IOException {
+    KeyedTable.Warm landfall = table(orders).warm();
+    Result peer = peers ? spark.merges().warm() : null;
+    report.beside(
+        warmBatch(orders),
+        landfall.first(),
+        peer,
+        Goal.faster(15),
+        Goal.faster(30),
+        later(landfall));
+  }
+
+  void scale() throws IOException {
+    againstTenth(orders, Goal.atMost(1.5));
+  }
+
+  void tenfold() throws IOException {
+    Result load = table(sizes.tenfold()).load();
+    report.alone(keyedLoad(sizes.tenfold()), load, Goal.NONE, load.storage());
+    againstTenth(sizes.tenfold(), Goal.NONE);
+  }
+
+  private void againstTenth(Dataset dataset, Goal needed) throws IOException {
+    KeyedTable large = table(dataset);
+    KeyedTable small = table(sizes.tenth());
+    String name = "into " + count(sizes.tenth().rows());
+    Goal aim = Goal.atMost(1.1);
+    report.beside(coldBatch(dataset), large.cold(), small.cold().named(name), needed, aim, "");
+    report.beside(
+        warmBatch(dataset),
+        large.warm().first(),
+        small.warm().first().named(name),
+        needed,
+        aim,
+        later(large.warm()) + "; " + name + ", " + later(small.warm()));
+  }
+
+  void smallFiles() throws IOException {
+    Dataset many = sizes.smallFiles();
+    Dataset one = many.inOneFile();
+    Result landfall = bench.append("small-files", many, bench.inputs().base(many));
+    Result whole = bench.append("one-file", one, bench.inputs().base(one));
+    report.beside(
+        count(many.files()) + " files of " + many.rowsPerFile() + " rows",
+        landfall,
+        whole.named("one file"),
+        Goal.atMost(3).and(filesAtMost(FEW_FILES, landfall)),
+        Goal.atMost(1.5),
+        landfall.storage());
+  }
+
+  void idlePoll() throws IOException {
+    poll(sizes.manyFiles(), Goal.atMost(3), Goal.atMost(1.5));
+  }
+
+  void mostFiles() throws IOException {
+    poll(sizes.mostFiles(), Goal.NONE, Goal.that("the same heap", true));
+  }
+
+  private void poll(Dataset dataset, Goal needed, Goal aim) throws IOException {
+    Path base = Folders.cached(bench.inputs().base(dataset));
+    Lake lake = bench.lake("idle-" + dataset.files(), base, IdlePolls.INTERVAL);
+    Result load = bench.load(lake, dataset, 0);
+    Cost poll = IdlePolls.median(lake);
+    List<Cost> finds = new ArrayList<>();
+    for (int i = 0; i < 3; i++) {
+      finds.add(bench.time("find", base.toString(), "-type", "f", "-printf", "%p %s %T@\\n"));
+    }
+    report.beside(
+        "Idle poll over " + count(dataset.files()) + " loaded files",
+        load.costing(poll),
+        Result.of("`find`", Cost.median(finds)),
+        needed,
+        aim,
+        "loading them: " + load.cost());
+  }
+
+  void days() throws IOException {
+    Dataset shuffled = sizes.shuffled();
+    Result landfall =
+        bench.append(
+            "days", shuffled, bench.inputs().base(shuffled), "partition-by: day(order_date)");
+    report.alone(
+        count(shuffled.rows()) + " rows over " + Orders.DAYS + " days, in random order",
+        landfall,
+        filesAtMost(MOST_DAY_FILES, landfall),
+        landfall.storage());
+  }
+
+  void format(String extension) throws IOException {
+    Path source = bench.inputs().converted(orders, extension);
+    Result landfall = bench.append(extension, orders, source);
+    Result peer = peers ? bench.duckDb(orders, source) : null;
+    String work = "Append " + count(orders.rows()) + " rows from `." + extension + "`";
+    report.beside(work, landfall, peer, Goal.NONE, Goal.NONE, storage(landfall, peer));
+  }
+
+  void uuidKeys() throws IOException {
+    KeyedTable uuids = table(sizes.uuidKeys());
+    KeyedTable numbers = table(orders);
+    String name = "number keys";
+    report.beside(
+        keyedLoad(orders) + ", UUID keys",
+        uuids.load(),
+        numbers.load().named(name),
+        Goal.NONE,
+        Goal.NONE,
+        uuids.load().storage());
+    report.beside(
+        coldBatch(orders) + ", UUID keys",
+        uuids.cold(),
+        numbers.cold().named(name),
+        Goal.NONE,
+        Goal.NONE,
+        "");
+  }
+
+  void idleOnce() throws IOException {
+    report.alone("Idle `--once`", table(sizes.tenth()).idle(), Goal.NONE, "median of three");
+  }
+
+  private KeyedTable table(Dataset dataset) throws IOException {
+    KeyedTable table = tables.get(dataset);
+    if (table == null) {
+      table = new KeyedTable(bench, dataset);
+      tables.put(dataset, table);
+    }
+    return table;
+  }
+
+  private static Goal filesAtMost(int files, Result result) {
+    return Goal.that("≤ " + files + " files", result.files() <= files);
+  }
+
+  private static String storage(Result landfall, @Nullable Result peer) {
+    return landfall.storage() + (peer == null ? "" : "; " + peer.engine() + " " + peer.storage());
+  }
+
+  private static String later(KeyedTable.Warm warm) {
+    return warm.later().stream()
+        .map(cost -> new Cost(cost.seconds(), 0).toString())
+        .collect(Collectors.joining(" and ", "then ", ""));
+  }
+
+  private static String keyedLoad(Dataset dataset) {
+    return "Load " + count(dataset.rows()) + " rows keyed, by month";
+  }
+
+  private static String coldBatch(Dataset dataset) {
+    return batch(dataset) + ", cold `--once`";
+  }
+
+  private static String warmBatch(Dataset dataset) {
+    return batch(dataset) + ", in the daemon";
+  }
+
+  private static String batch(Dataset dataset) {
+    return count(dataset.changes()) + " changes into " + count(dataset.rows());
+  }
+
+  private static String count(int number) {
+    return String.format(Locale.ROOT, "%,d", number);
+  }
+}
