@@ -53,7 +53,8 @@ public final class ValueText {
     try {
       return switch (type.typeId()) {
         case STRING -> text;
-        case BOOLEAN -> text.equals("true") || text.equals("false") ? Boolean.valueOf(text) : null;
+        case BOOLEAN ->
+            (text.equals("true") || text.equals("false")) ? Boolean.valueOf(text) : null;
         case INTEGER -> new BigDecimal(text).intValueExact();
         case LONG -> new BigDecimal(text).longValueExact();
         case FLOAT -> Float.valueOf(text);

@@ -310,9 +310,11 @@ final class Reloading implements Closeable {
   /** What a guard let through once, it lets through again. */
   private void drain(Listing listing, Set<String> approved, List<Outcome.Committed> commits) {
     Set<Listed> tried = ConcurrentHashMap.newKeySet();
-    for (Choice choice;
-        !(choice = chooser.choose(listing, table.manifest(), approved::contains, tried)).isIdle();
-        table.refresh(false)) {
+    for (; ; table.refresh(false)) {
+      Choice choice = chooser.choose(listing, table.manifest(), approved::contains, tried);
+      if (choice.isIdle()) {
+        return;
+      }
       Outcome outcome = loader.load(choice);
       boolean progress = tried.addAll(outcome.settled());
       if (outcome instanceof Outcome.Committed commit) {
