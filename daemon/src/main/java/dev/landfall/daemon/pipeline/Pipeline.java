@@ -24,6 +24,7 @@ import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
 import dev.landfall.daemon.source.UnreadableFileException;
+import dev.landfall.daemon.upkeep.Upkeep;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -49,6 +50,7 @@ public final class Pipeline implements Feed {
   private final ManagedTable table;
   private final Chooser chooser;
   private final Loader loader;
+  private final Upkeep upkeep;
   private final Runnable checkpoint;
   private Duration listingTime = Duration.ZERO;
 
@@ -71,6 +73,7 @@ public final class Pipeline implements Feed {
           }
         };
     table = new ManagedTable(catalog, config.name(), workshop);
+    upkeep = new Upkeep(config, table, checkpoint);
     String cache =
         UUID.nameUUIDFromBytes((config.name() + " " + source.describe()).getBytes(UTF_8))
             .toString();
@@ -152,13 +155,21 @@ public final class Pipeline implements Feed {
       if (unreported != null) {
         unreported.update(table, choice.standing());
         afterCommit.accept(unreported);
-        unreported = null;
         table.tidy();
       }
       if (choice.isIdle()) {
         chooser.remember(listing, table.manifest());
-
+        maintain(request);
+        total.update(table, choice.standing());
         return choice.settling();
+      }
+      if (unreported != null) {
+        unreported = null;
+        maintain(request);
+        refresh(request);
+        if (table.cursor().batch() != ownBatch) {
+          continue;
+        }
       }
       checkpoint.run();
       if (!table.exists()) {
@@ -190,6 +201,12 @@ public final class Pipeline implements Feed {
     return table.manifest().files().stream()
         .filter(file -> file.status().needsAttention())
         .toList();
+  }
+
+  private void maintain(Request request) {
+    if (!request.dryRun()) {
+      upkeep.whenDue();
+    }
   }
 
   private void refresh(Request request) {
