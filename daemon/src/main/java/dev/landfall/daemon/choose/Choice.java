@@ -24,7 +24,19 @@ public record Choice(
     List<Listed> takeAway,
     Map<FileStatus, Integer> standing,
     boolean settling,
-    boolean whole) {
+    boolean whole,
+    Backlog backlog) {
+  /** The files that are ready to load, those of this batch included. */
+  public record Backlog(long files, long bytes) {
+    public static final Backlog NONE = new Backlog(0, 0);
+
+    static Backlog of(List<Delivery> deliveries) {
+      return new Backlog(
+          deliveries.stream().mapToLong(delivery -> delivery.files().size()).sum(),
+          deliveries.stream().mapToLong(Delivery::bytes).sum());
+    }
+  }
+
   public boolean isIdle() {
     return deliveries.isEmpty() && withdrawn.isEmpty() && records.isEmpty();
   }

@@ -82,7 +82,15 @@ final class Selection {
         !departures.withdrawn().isEmpty() && config.quality().guards().maxDeleted() != null;
     List<Delivery> batch = alone ? new ArrayList<>() : BatchLimits.first(ready, config);
     batch.addAll(copies(batch, departures.withdrawn()));
-    return new Choice(batch, departures.withdrawn(), records, takeAway, standing, settling, false);
+    return new Choice(
+        batch,
+        departures.withdrawn(),
+        records,
+        takeAway,
+        standing,
+        settling,
+        false,
+        Choice.Backlog.of(ready));
   }
 
   Choice chooseAgain(Again again) {
@@ -122,7 +130,15 @@ final class Selection {
                     deliveries.size(),
                     BatchLimits.goesOneByOne(config) ? 1 : BatchId.MOST_FILES / 4)));
     batch.addAll(copies(batch, List.of()));
-    return new Choice(batch, List.of(), List.of(), List.of(), Map.of(), false, again.whole());
+    return new Choice(
+        batch,
+        List.of(),
+        List.of(),
+        List.of(),
+        Map.of(),
+        false,
+        again.whole(),
+        Choice.Backlog.of(deliveries));
   }
 
   private static FileRecord.@Nullable Applied loadedVersion(

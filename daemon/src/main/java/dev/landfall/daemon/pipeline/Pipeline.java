@@ -45,12 +45,16 @@ public final class Pipeline implements Feed {
   private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
   private static final Backoff RIVALS = new Backoff(Duration.ofMillis(10), Duration.ofMillis(500));
 
+  /** In place of a batch id: the listing is out of date, whatever the cursor says. */
+  private static final long STALE = -1;
+
   private final TableConfig config;
   private final Source source;
   private final ManagedTable table;
   private final Chooser chooser;
   private final Loader loader;
   private final Upkeep upkeep;
+  private final Supervisor supervisor;
   private final Runnable checkpoint;
   private Duration listingTime = Duration.ZERO;
 
@@ -65,7 +69,8 @@ public final class Pipeline implements Feed {
       Workshop workshop,
       BooleanSupplier stopping) {
     this.config = config;
-    this.source = source;
+    supervisor = Supervisor.of(stopping);
+    this.source = new MeteredSource(source, supervisor::read);
     checkpoint =
         () -> {
           if (stopping.getAsBoolean()) {
@@ -84,12 +89,12 @@ public final class Pipeline implements Feed {
             new Checksums(workshop.stateDir().resolve("checksums").resolve(cache)),
             file -> {
               checkpoint.run();
-              return LandedFile.sha256Of(source, file);
+              return LandedFile.sha256Of(this.source, file);
             });
     loader =
         new Loader(
             config,
-            source,
+            this.source,
             chooser.rules(),
             new RowReader(config, workshop.scratch()),
             table,
@@ -149,8 +154,12 @@ public final class Pipeline implements Feed {
       ownBatch = table.cursor().batch();
       Choice choice = chooser.choose(listing, table.manifest(), request.approved(), tried);
       if (!request.dryRun()) {
-        choice = takeAway(choice, takenAway);
+        Choice corrected = takeAway(choice, takenAway);
+        // A file that stayed has changed since it was listed.
+        ownBatch = corrected.equals(choice) ? ownBatch : STALE;
+        choice = corrected;
       }
+      supervisor.due(choice.backlog());
       total.update(table, choice.standing());
       if (unreported != null) {
         unreported.update(table, choice.standing());
@@ -163,7 +172,7 @@ public final class Pipeline implements Feed {
         total.update(table, choice.standing());
         return choice.settling();
       }
-      if (unreported != null) {
+      if (unreported != null && ownBatch != STALE) {
         unreported = null;
         maintain(request);
         refresh(request);
@@ -176,15 +185,17 @@ public final class Pipeline implements Feed {
         loader.createTable();
         continue;
       }
+      unreported = null;
       next.update(table, choice.standing());
-      Outcome outcome = loader.load(choice);
+      Choice chosen = choice;
+      Outcome outcome = supervisor.inTurn(() -> loader.load(chosen));
       if (outcome instanceof Outcome.Committed commit) {
         report(commit);
         total.add(commit);
         next.add(commit);
         tried.addAll(commit.settled());
         unreported = next;
-        ownBatch = commit.batch();
+        ownBatch = ownBatch == STALE ? STALE : commit.batch();
         overtaken = 0;
       } else if (outcome instanceof Outcome.Idle idle) {
         if (!tried.addAll(idle.settled())) {
@@ -205,7 +216,11 @@ public final class Pipeline implements Feed {
 
   private void maintain(Request request) {
     if (!request.dryRun()) {
-      upkeep.whenDue();
+      supervisor.inTurn(
+          () -> {
+            upkeep.whenDue();
+            return true;
+          });
     }
   }
 
@@ -265,7 +280,15 @@ public final class Pipeline implements Feed {
             .toList();
     return stayed.isEmpty()
         ? choice
-        : new Choice(List.of(), List.of(), stayed, List.of(), choice.standing(), true, false);
+        : new Choice(
+            List.of(),
+            List.of(),
+            stayed,
+            List.of(),
+            choice.standing(),
+            true,
+            false,
+            choice.backlog());
   }
 
   private void report(Outcome.Committed commit) {

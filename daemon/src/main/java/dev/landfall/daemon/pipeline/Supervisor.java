@@ -1,0 +1,26 @@
+package dev.landfall.daemon.pipeline;
+
+import dev.landfall.daemon.choose.Choice;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/**
+ * Whoever runs a feed: it is asked, often, whether to stop, and may also ration and watch the work.
+ */
+public interface Supervisor extends BooleanSupplier {
+  /** For a caller that only ever says when to stop. */
+  static Supervisor of(BooleanSupplier stopping) {
+    return stopping instanceof Supervisor supervisor ? supervisor : stopping::getAsBoolean;
+  }
+
+  /** Runs work that takes a batch's worth of memory, once there is that much to spare. */
+  default <T> T inTurn(Supplier<T> work) {
+    return work.get();
+  }
+
+  /** Before each batch, and at the end of a poll: what is ready and not yet loaded. */
+  default void due(Choice.Backlog backlog) {}
+
+  /** From any thread: so many more bytes of the files in hand have been read. */
+  default void read(long bytes) {}
+}
