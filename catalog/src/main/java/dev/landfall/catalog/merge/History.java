@@ -32,24 +32,25 @@ final class History implements KeyRule {
     }
     return switch (change.operation) {
       case KEEP -> false;
-      case WRITE -> !isNew(key) && !repeats(key, change);
+      case WRITE -> !isNew(key, change) && !repeats(key, change);
       case DELETE -> true;
-      case TRUNCATE -> key.stored.stream().anyMatch(version -> !version.retired);
+      case TRUNCATE ->
+          key.stored.stream().anyMatch(version -> !version.retired || change.isOrderedTruncate());
     };
   }
 
-  private static boolean isNew(Key key) {
-    return key.stored.isEmpty() && key.tombstones.isEmpty();
+  private static boolean isNew(Key key, Version change) {
+    return key.stored.isEmpty()
+        && key.tombstones.stream().allMatch(delete -> Tuples.compare(delete, change.order) < 0);
   }
 
-  private boolean repeats(Key key, Version change) {
+  private static boolean repeats(Key key, Version change) {
     return key.stored.stream()
         .anyMatch(
             version ->
                 version.digest == change.digest
-                    && (Tuples.compare(version.order, change.order) == 0
-                        ? !layout.rules.exports() || !version.retired
-                        : !version.retired && Tuples.compare(version.order, change.order) < 0));
+                    && !version.retired
+                    && Tuples.compare(version.order, change.order) <= 0);
   }
 
   @Override
@@ -58,8 +59,9 @@ final class History implements KeyRule {
     if (only != null && !needsValues(key)) {
       key.nextChange();
       if (only.operation == Operation.WRITE) {
-        effects.count(isNew(key) ? Outcome.INSERTED : Outcome.UNCHANGED);
-        if (isNew(key)) {
+        boolean isNew = isNew(key, only);
+        effects.count(isNew ? Outcome.INSERTED : Outcome.UNCHANGED);
+        if (isNew) {
           effects.write(only.over(layout, null, false));
         }
       }
@@ -110,7 +112,7 @@ final class History implements KeyRule {
                     ? (closeCurrent(change) ? Outcome.DELETED : Outcome.UNCHANGED)
                     : delete(change));
         case TRUNCATE -> {
-          if (closeCurrent(change)) {
+          if (change.isOrderedTruncate() ? closeAt(change.order) : closeCurrent(change)) {
             effects.count(Outcome.REMOVED);
           }
         }
@@ -122,6 +124,13 @@ final class History implements KeyRule {
       Span same = spans.get(change.order);
       // A corrected export replaces the export of its date, whatever `ties` says of rows.
       boolean firstWins = layout.rules.firstWinsTies() && !layout.rules.exports();
+      if (same != null && wasDeletedInPlace(same)) {
+        if (firstWins) {
+          return Outcome.STALE;
+        }
+        discard(spans.remove(change.order));
+        same = null;
+      }
       Span before = same != null ? same : covering(change.order);
       Version row = change.over(layout, before == null ? null : before.version, before != null);
       if (before != null && row.equalsIn(layout, before.version)) {
@@ -145,21 +154,38 @@ final class History implements KeyRule {
       return Outcome.UPDATED;
     }
 
+    /** Whether a delete without ordering values has taken this version's place in the order. */
+    private boolean wasDeletedInPlace(Span span) {
+      byte[] order = span.version.order;
+      return !layout.rules.exports()
+          && Arrays.equals(span.end, time(order))
+          && !Arrays.equals(span.end, nextEvent(order));
+    }
+
     private Outcome delete(Version change) {
       Span same = spans.get(change.order);
-      if (same != null && layout.rules.firstWinsTies()) {
+      if (same != null && !wasDeletedInPlace(same) && layout.rules.firstWinsTies()) {
         return Outcome.STALE;
       }
-      Span closed = covering(change.order);
-      if (deletes.add(change.order)) {
+      if (!deletes.contains(change.order)) {
         effects.bury(requireNonNull(change.key), change.order);
       }
-      if (same != null) {
-        discard(spans.remove(change.order));
-      } else if (closed != null) {
-        closed.end = time(change.order);
+      return closeAt(change.order) ? Outcome.DELETED : Outcome.UNCHANGED;
+    }
+
+    /** Ends the version that is valid at this point of the order; false if there is none. */
+    private boolean closeAt(byte[] order) {
+      Span same = spans.get(order);
+      Span closed = same == null ? covering(order) : null;
+      deletes.add(order);
+      if (same != null && !wasDeletedInPlace(same)) {
+        discard(spans.remove(order));
+        return true;
       }
-      return same == null && closed == null ? Outcome.UNCHANGED : Outcome.DELETED;
+      if (closed != null) {
+        closed.end = time(order);
+      }
+      return closed != null;
     }
 
     /**

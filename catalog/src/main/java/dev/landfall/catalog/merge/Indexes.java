@@ -19,6 +19,7 @@ import java.io.Closeable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -161,14 +162,22 @@ public final class Indexes implements Closeable {
       List<Column> columns =
           new ArrayList<>(typed(rows.column(Tombstones.KEY), layout, layout.key));
       columns.addAll(typed(rows.column(Tombstones.SEQUENCE), layout, layout.order));
-      long[] batches = ((LongColumn) rows.column(Tombstones.BATCH_ID)).values();
+      // A key that cannot be read in today's columns must not pass for that of a truncate.
+      int[] kept =
+          IntStream.range(0, rows.size())
+              .filter(
+                  row ->
+                      Arrays.stream(key).anyMatch(i -> !columns.get(i).isNull(row))
+                          || texts(rows.column(Tombstones.KEY), row).isEmpty())
+              .toArray();
+      LongColumn batches = (LongColumn) rows.column(Tombstones.BATCH_ID);
       entries.add(
-          RowBatch.of(columns),
+          RowBatch.of(columns).select(kept, kept.length),
           key,
           order,
-          batches,
+          Arrays.stream(kept).mapToLong(batches::getLong).toArray(),
           sorter,
-          row -> firstRank + row,
+          row -> firstRank + kept[row],
           (row, unused, out) -> {});
     };
   }
@@ -177,13 +186,17 @@ public final class Indexes implements Closeable {
     List<Column> columns =
         layout.types(positions).stream().map(type -> Column.of(type, json.size())).toList();
     for (int row = 0; row < json.size(); row++) {
-      Map<String, String> texts = TextMaps.read((String) requireNonNull(json.get(row)));
+      Map<String, String> texts = texts(json, row);
       for (int i = 0; i < positions.length; i++) {
         String text = texts.get(layout.name(positions[i]));
         columns.get(i).add(text == null ? null : ValueText.parse(layout.type(positions[i]), text));
       }
     }
     return columns;
+  }
+
+  private static Map<String, String> texts(Column json, int row) {
+    return TextMaps.read((String) requireNonNull(json.get(row)));
   }
 
   private Open open(Table table, Layout layout) {

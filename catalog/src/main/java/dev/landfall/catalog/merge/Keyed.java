@@ -55,7 +55,7 @@ public record Keyed(boolean whole, @Nullable Object date) implements Mode {
       byte[] first = Tuples.of(layout.type(layout.order[0]), date);
       order = Arrays.copyOf(first, first.length + layout.order.length - 1);
     }
-    return Version.sweep(Long.MAX_VALUE, order);
+    return Version.sweep(Version.ABSENCE, order);
   }
 
   private final class Resolution {
@@ -64,6 +64,7 @@ public record Keyed(boolean whole, @Nullable Object date) implements Mode {
     private final Lookup lookup;
     private final KeyRule rule;
     private final List<Version> truncates;
+    private final List<byte[]> earlierTruncates;
     private final @Nullable Version absence;
     private final Survivors survivors;
     private final RowCounts counts = new RowCounts();
@@ -81,6 +82,7 @@ public record Keyed(boolean whole, @Nullable Object date) implements Mode {
                   whole,
                   stage.inputs().stream().anyMatch(input -> input.hasPartialRows));
       truncates = stage.inputs().stream().flatMap(input -> input.truncates.stream()).toList();
+      earlierTruncates = lookup.tombstonesOf(stage.entries.hash(stage.layout.everyKey()));
       absence = whole ? absence(stage) : null;
       survivors = new Survivors(stage);
     }
@@ -92,11 +94,20 @@ public record Keyed(boolean whole, @Nullable Object date) implements Mode {
         if (fetch.run()) {
           inRanges(tombstones, (range, effects) -> settleByValues(range, effects, fetch));
         }
+        buryTruncates(tombstones);
         return new Plan(counts, survivors::choose, removals, tombstones);
       } catch (RuntimeException e) {
         tombstones.close();
         throw e;
       }
+    }
+
+    private void buryTruncates(Tombstones.Pending tombstones) {
+      Effects effects = new Effects(stage, lookup.files().size(), survivors, tombstones);
+      truncates.stream()
+          .filter(Version::isOrderedTruncate)
+          .forEach(truncate -> effects.bury(stage.layout.everyKey(), truncate.order));
+      effects.addTo(counts, removals, lookup.files());
     }
 
     private void inRanges(Tombstones.Pending tombstones, BiConsumer<KeyRange, Effects> settle) {
@@ -144,6 +155,7 @@ public record Keyed(boolean whole, @Nullable Object date) implements Mode {
 
     private void start(Key key, KeyWalk walk, Lookup.Probe probe) {
       key.tombstones.clear();
+      key.tombstones.addAll(earlierTruncates);
       probe.findTombstones(walk.high(), walk.low(), key.tombstones);
       key.start();
     }

@@ -106,6 +106,11 @@ public final class Layout {
     return Arrays.stream(positions).mapToObj(this::type).toList();
   }
 
+  /** The key of nothing but nulls. No row has it, so a truncate's tombstone is left under it. */
+  byte[] everyKey() {
+    return new byte[key.length];
+  }
+
   boolean keyed() {
     return key.length > 0;
   }

@@ -2,12 +2,14 @@ package dev.landfall.catalog.merge;
 
 import static java.util.Objects.requireNonNull;
 
+import com.dynatrace.hash4j.hashing.HashValue128;
 import dev.landfall.catalog.index.Entries;
 import dev.landfall.catalog.index.IndexView;
 import dev.landfall.catalog.index.KeyRange;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.scan.StoredFile;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -45,6 +47,13 @@ final class Lookup {
 
   List<StoredFile> files() {
     return rows.files;
+  }
+
+  List<byte[]> tombstonesOf(HashValue128 key) {
+    List<byte[]> found = new ArrayList<>();
+    probe(KeyRange.ALL)
+        .findTombstones(key.getMostSignificantBits(), key.getLeastSignificantBits(), found);
+    return found;
   }
 
   Probe probe(KeyRange range) {

@@ -12,6 +12,7 @@ import dev.landfall.catalog.rows.DoubleColumn;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.Tuples;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -40,6 +41,10 @@ final class RowEntries {
     this.layout = layout;
     keys = Hashing.xxh3_128(table.getLeastSignificantBits());
     values = Hashing.komihash5_0(table.getMostSignificantBits());
+  }
+
+  HashValue128 hash(byte[] key) {
+    return keys.hashBytesTo128Bits(key);
   }
 
   void add(RowBatch rows, Sorter sorter, IntToLongFunction rank, Extra extra) {
@@ -103,7 +108,10 @@ final class RowEntries {
       return longs.getLong(row);
     }
     if (column instanceof BytesColumn bytes) {
-      return values.hashBytesToLong(bytes.data(), bytes.start(row), bytes.length(row));
+      // A decimal keeps its digest when its column gains digits and no longer fits in longs.
+      return type.typeId() == Type.TypeID.DECIMAL && bytes.length(row) <= Long.BYTES
+          ? new BigInteger(bytes.data(), bytes.start(row), bytes.length(row)).longValue()
+          : values.hashBytesToLong(bytes.data(), bytes.start(row), bytes.length(row));
     }
     if (column instanceof DoubleColumn doubles) {
       return Double.doubleToLongBits(doubles.getDouble(row));

@@ -98,12 +98,7 @@ final class Upsert implements KeyRule {
       switch (change.operation) {
         case WRITE -> write(change);
         case DELETE -> delete(change);
-        case TRUNCATE -> {
-          if (live() != null) {
-            effects.count(Outcome.REMOVED);
-            retire(change);
-          }
-        }
+        case TRUNCATE -> sweep(change);
         case KEEP -> {}
       }
       overrules = false;
@@ -143,6 +138,18 @@ final class Upsert implements KeyRule {
       }
     }
 
+    private void sweep(Version change) {
+      Version live = live();
+      boolean ordered = change.isOrderedTruncate();
+      if (ordered) {
+        tombstone = later(tombstone, change.order);
+      }
+      if (live != null && (!ordered || Tuples.compare(change.order, live.order) >= 0)) {
+        effects.count(Outcome.REMOVED);
+        retire(change);
+      }
+    }
+
     private void retire(Version cause) {
       Version live = requireNonNull(current);
       current = null;
@@ -163,7 +170,8 @@ final class Upsert implements KeyRule {
 
     /** The ordering values that a change has to beat. */
     private byte @Nullable [] standing() {
-      if (current == null) {
+      // As under hard deletes, a deleted row without ordering values stands in nobody's way.
+      if (current == null || (current.retired && Tuples.isBlank(current.order))) {
         return tombstone;
       }
       return current.retired ? later(tombstone, current.order) : current.order;

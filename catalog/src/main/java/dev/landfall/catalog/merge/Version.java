@@ -13,6 +13,9 @@ final class Version {
 
   static final long NO_ROW_ID = -1;
 
+  /** The arrival of the sweep that takes the keys which a whole batch lacks. */
+  static final long ABSENCE = Long.MAX_VALUE;
+
   /**
    * {@code TRUNCATE} stands for any sweep that the key does not survive, also a full export that
    * lacks it.
@@ -59,6 +62,17 @@ final class Version {
     composed.arrival = arrival;
     composed.rowId = rowId;
     return composed;
+  }
+
+  /**
+   * Whether this is a truncate that knows its place in the order, and so spares what is newer. The
+   * absence of a key from a whole batch is none.
+   */
+  boolean isOrderedTruncate() {
+    return operation == Operation.TRUNCATE
+        && arrival != ABSENCE
+        && order.length > 0
+        && order[0] != 0;
   }
 
   boolean isStored() {

@@ -31,7 +31,8 @@ final class NextSchema {
 
   /** {@code onlyNulls} tells whether the stored column at a path is known to have no value. */
   NextSchema(TableMetadata metadata, Definition definition, Predicate<String> onlyNulls) {
-    this.onlyNulls = onlyNulls;
+    // Files must not stay under a spec whose source column has given up its field id.
+    this.onlyNulls = path -> !isPartitionSource(metadata, path) && onlyNulls.test(path);
     this.current = metadata.schema();
     this.definition = definition;
     empty =
@@ -55,6 +56,12 @@ final class NextSchema {
   /** The columns whose stored values must be converted. */
   List<String> rewritten() {
     return rewritten;
+  }
+
+  private static boolean isPartitionSource(TableMetadata metadata, String path) {
+    return metadata.specs().stream()
+        .flatMap(spec -> spec.fields().stream())
+        .anyMatch(field -> path.equals(metadata.schema().findColumnName(field.sourceId())));
   }
 
   /** The table's columns in their order, with new ones before Landfall's own. */
