@@ -1,0 +1,99 @@
+package dev.landfall.catalog.rows;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class CodecsTest {
+  @ParameterizedTest
+  @MethodSource("dev.landfall.catalog.rows.Samples#all")
+  void cellsSurviveBothCodecs(Samples samples) {
+    for (int seed = 0; seed < 200; seed++) {
+      Random random = new Random(seed);
+      Column column = Column.of(samples.type(), 0);
+      for (int left = random.nextInt(seed % 10 == 0 ? 200 : 4); left > 0; left--) {
+        if (random.nextInt(8) == 0) {
+          column.addAbsent();
+        } else {
+          column.add(samples.ranked(samples.randomRank(random)));
+        }
+      }
+      checkSurvives(column, "seed " + seed);
+    }
+  }
+
+  @Test
+  void nestedValuesSurviveBothCodecs() {
+    Types.StructType struct =
+        Types.StructType.of(
+            Types.NestedField.optional(
+                1, "tags", Types.ListType.ofOptional(3, Types.StringType.get())),
+            Types.NestedField.optional(
+                2,
+                "sizes",
+                Types.MapType.ofOptional(4, 5, Types.StringType.get(), Types.LongType.get())));
+    Record blank = GenericRecord.create(struct);
+    Column column = Column.of(struct, 0);
+    column.add(blank);
+    column.addNull();
+    column.add(blank.copy("tags", List.of(), "sizes", Map.of()));
+    column.addAbsent();
+    column.add(
+        blank.copy(
+            "tags", Arrays.asList("a", null, ""), "sizes", Collections.singletonMap("b", null)));
+    checkSurvives(column, "nested");
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.landfall.catalog.rows.Samples#all")
+  void valuesSurviveAsText(Samples samples) {
+    samples
+        .values()
+        .forEach(
+            value ->
+                assertThat(ValueText.parse(samples.type(), ValueText.of(value))).isEqualTo(value));
+  }
+
+  @Test
+  void aCastIsExactOrRefused() {
+    assertThat(
+            Casts.cast(Column.repeating(Types.LongType.get(), 1L << 53, 1), Types.DoubleType.get())
+                .get(0))
+        .isEqualTo(0x1p53);
+    Column odd = Column.repeating(Types.LongType.get(), (1L << 53) + 1, 1);
+    assertThatThrownBy(() -> Casts.cast(odd, Types.DoubleType.get()))
+        .hasMessage("the stored value 9007199254740993 does not fit double");
+    assertThatThrownBy(() -> Casts.cast(odd, Types.DecimalType.of(16, 1)))
+        .isInstanceOf(Casts.InexactException.class);
+  }
+
+  private static void checkSurvives(Column column, String name) {
+    Bytes batch = new Bytes(1);
+    BatchCodec.write(RowBatch.of(List.of(column, column)), batch);
+    Column read =
+        BatchCodec.read(
+                List.of(column.type(), column.type()), column.size(), ByteBuffer.wrap(batch.copy()))
+            .column(1);
+    for (int row = 0; row < column.size(); row++) {
+      assertThat(read.get(row)).as(name).isEqualTo(column.get(row));
+      assertThat(read.isAbsent(row)).as(name).isEqualTo(column.isAbsent(row));
+      Bytes cell = new Bytes(1);
+      ValueCodec.write(column, row, cell);
+      assertThat(ValueCodec.read(column.type(), ByteBuffer.wrap(cell.copy())))
+          .as(name)
+          .isEqualTo(column.get(row));
+    }
+  }
+}

@@ -1,0 +1,165 @@
+package dev.landfall.daemon.modes;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.landfall.daemon.Lake;
+import dev.landfall.daemon.modes.Scenario.Mode;
+import dev.landfall.daemon.modes.Scenario.Option;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Holds an engine to the {@link Model} over random histories, in every mode and way of writing.
+ * {@code -Dlandfall.seeds=20} tries twenty histories for each, and {@code -Dlandfall.firstSeed}
+ * starts elsewhere.
+ */
+public abstract class ModeContract {
+  private static final long FIRST_SEED = Long.getLong("landfall.firstSeed", 1);
+  private static final int SEEDS = Integer.getInteger("landfall.seeds", 1);
+  private static final int FILES = 7;
+
+  private static final List<Scenario> FAMILIES =
+      List.of(
+          family(Mode.APPEND),
+          family(Mode.REPLACE_PARTITIONS, Option.PARTITIONED),
+          family(Mode.UPSERT),
+          family(Mode.UPSERT, Option.ORDERED),
+          family(Mode.UPSERT, Option.ORDERED, Option.COMPOSITE_ORDER, Option.NULL_ORDERS),
+          family(Mode.UPSERT, Option.ORDERED, Option.SOFT_DELETES),
+          family(Mode.UPSERT, Option.ORDERED, Option.PARTIAL_UPDATES),
+          family(Mode.UPSERT, Option.UPDATE_COLUMNS),
+          family(Mode.UPSERT, Option.DEBEZIUM),
+          family(Mode.UPSERT, Option.DEBEZIUM, Option.ORDERED),
+          family(Mode.UPSERT, Option.HISTORY),
+          family(Mode.UPSERT, Option.HISTORY, Option.ORDERED, Option.NULL_ORDERS),
+          family(Mode.UPSERT, Option.HISTORY, Option.ORDERED, Option.COMPOSITE_ORDER),
+          family(Mode.UPSERT, Option.HISTORY, Option.ORDERED, Option.DEBEZIUM),
+          family(Mode.MIRROR),
+          family(Mode.MIRROR, Option.ORDERED),
+          family(Mode.MIRROR, Option.HISTORY),
+          family(Mode.MIRROR, Option.HISTORY, Option.ORDERED));
+
+  @TempDir private Path folders;
+
+  /** Loads the files of one lake. */
+  public interface Engine extends Closeable {
+    /** Loads what has landed, and returns the summary's counts of rows. */
+    Map<String, Long> load() throws IOException;
+  }
+
+  /** The lake is configured already. */
+  protected abstract Engine open(Lake lake, Random random);
+
+  @TestFactory
+  public Stream<DynamicTest> everyModeAgreesWithTheModel() {
+    List<DynamicTest> tests = new ArrayList<>();
+    for (long seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
+      for (Scenario family : FAMILIES) {
+        for (Writing writing : Writing.values()) {
+          String name = "seed " + seed + ", " + family + ", " + writing;
+          Random random = new Random(name.hashCode());
+          tests.add(dynamicTest(name, () -> play(name, vary(family, random), writing, random)));
+        }
+      }
+    }
+    return tests.stream();
+  }
+
+  /** The model takes a line at a time, so agreeing with it shows that batches play no part. */
+  private void play(String name, Scenario scenario, Writing writing, Random random)
+      throws IOException {
+    String settings =
+        scenario.tableSettings()
+            + ", "
+            + writing.settings(random)
+            + ", batch: {max-files: "
+            + (1 + random.nextInt(5))
+            + "}";
+    List<Delivery> history = new Histories(scenario, random).next(FILES);
+    try (Lake lake = new Lake(Files.createTempDirectory(folders, "lake"))) {
+      lake.configure(scenario.sourceSettings(), settings);
+      Model model = Model.of(scenario);
+      TableAudit audit = new TableAudit(scenario, writing);
+      try (Engine engine = open(lake, random)) {
+        for (List<Delivery> group : inGroups(history, random)) {
+          for (Delivery delivery : group) {
+            lake.land(
+                delivery.name(), delivery.text(scenario).getBytes(UTF_8), delivery.modified());
+            model.apply(delivery);
+          }
+          String where =
+              name + ", after " + group.get(group.size() - 1).name() + " with " + settings;
+          Map<String, Long> counts = new TreeMap<>(engine.load());
+          counts.values().removeIf(count -> count == 0);
+          audit.check(lake.table(), model.rows(), where);
+          assertThat(counts).as(where).isEqualTo(model.takeCounts());
+        }
+      }
+    }
+  }
+
+  /** The files that land between two polls. A correction comes after its original was loaded. */
+  private static List<List<Delivery>> inGroups(List<Delivery> history, Random random) {
+    List<List<Delivery>> groups = new ArrayList<>();
+    Set<String> names = new HashSet<>();
+    for (Delivery delivery : history) {
+      if (groups.isEmpty() || names.contains(delivery.name()) || random.nextBoolean()) {
+        groups.add(new ArrayList<>());
+        names.clear();
+      }
+      groups.get(groups.size() - 1).add(delivery);
+      names.add(delivery.name());
+    }
+    return groups;
+  }
+
+  private static Scenario family(Mode mode, Option... options) {
+    Set<Option> set = EnumSet.noneOf(Option.class);
+    Collections.addAll(set, options);
+    return new Scenario(mode, set);
+  }
+
+  /** Adds some of the options that go with the family's. */
+  private static Scenario vary(Scenario family, Random random) {
+    Set<Option> options = EnumSet.copyOf(family.options());
+    for (Option option : Option.values()) {
+      if (suits(option, new Scenario(family.mode(), options)) && random.nextInt(3) == 0) {
+        options.add(option);
+      }
+    }
+    return new Scenario(family.mode(), options);
+  }
+
+  private static boolean suits(Option option, Scenario scenario) {
+    boolean mirror = scenario.mode() == Mode.MIRROR;
+    boolean keyed = mirror || scenario.mode() == Mode.UPSERT;
+    boolean plainFeed = scenario.mode() == Mode.UPSERT && !scenario.has(Option.DEBEZIUM);
+    return switch (option) {
+      case PARTITIONED -> true;
+      case COMPOSITE_KEY, UPDATE_COLUMNS -> keyed;
+      case NULL_ORDERS ->
+          plainFeed && scenario.has(Option.ORDERED) && !scenario.has(Option.HISTORY);
+      case FIRST_WINS -> mirror || scenario.has(Option.ORDERED);
+      case SOFT_DELETES -> keyed && !scenario.has(Option.HISTORY);
+      case PARTIAL_UPDATES -> plainFeed;
+      case ORDERED, COMPOSITE_ORDER, DEBEZIUM, HISTORY -> false;
+    };
+  }
+}
