@@ -10,10 +10,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.types.Types;
 import org.apache.orc.BinaryColumnStatistics;
 import org.apache.orc.ColumnStatistics;
-import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
-import org.apache.orc.RecordReader;
 import org.apache.orc.StringColumnStatistics;
 import org.apache.orc.StripeInformation;
 import org.apache.orc.TypeDescription;
@@ -30,27 +28,20 @@ final class OrcDecoder implements Decoder {
   private final List<Types.NestedField> fields = new ArrayList<>();
   private final List<OrcNode> nodes = new ArrayList<>();
   private final Reader reader;
-  private final RecordReader records;
+  private final OrcStripes records;
   private final VectorizedRowBatch batch;
   private int next;
 
   OrcDecoder(Ranges file, Audit audit) throws IOException {
     this.audit = audit;
     file.expect(0, file.size());
-    Configuration settings = new Configuration(false);
+    OrcFileSystem bytes = new OrcFileSystem(file);
     reader =
         OrcFile.createReader(
             OrcFileSystem.PATH,
-            OrcFile.readerOptions(settings)
-                .filesystem(new OrcFileSystem(file))
-                .maxLength(file.size())
-                .useUTCTimestamp(true)
-                .convertToProlepticGregorian(true));
-    // Where a file names no calendar, only the Java writer means the Julian one before 1582.
-    OrcConf.PROLEPTIC_GREGORIAN_DEFAULT.setBoolean(
-        settings,
-        reader.getFileTail().getFooter().getWriter()
-            != OrcFile.WriterImplementation.ORC_JAVA.getId());
+            OrcFile.readerOptions(new Configuration(false))
+                .filesystem(bytes)
+                .maxLength(file.size()));
     refuseUnreadable(reader);
     TypeDescription schema = reader.getSchema();
     boolean struct = schema.getCategory() == TypeDescription.Category.STRUCT;
@@ -63,7 +54,7 @@ final class OrcDecoder implements Decoder {
       fields.add(root.field(names.get(i), node.type()));
     }
     batch = schema.createRowBatch(rowsAtOnce(reader));
-    records = reader.rows();
+    records = new OrcStripes(reader, bytes);
   }
 
   private static void refuseUnreadable(Reader reader) {
@@ -128,7 +119,7 @@ final class OrcDecoder implements Decoder {
       return true;
     }
     next = 0;
-    return records.nextBatch(batch);
+    return records.next(batch);
   }
 
   @Override

@@ -12,10 +12,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.GZIPInputStream;
-import org.apache.commons.compress.compressors.brotli.BrotliCompressorInputStream;
-import org.apache.commons.compress.compressors.brotli.BrotliUtils;
 import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.format.CompressionCodec;
+import org.brotli.dec.BrotliInputStream;
 
 /** Decompresses pages without Hadoop's codecs, which cost a configuration and a pool each. */
 final class ParquetCodecs {
@@ -38,20 +37,13 @@ final class ParquetCodecs {
           case LZ4_RAW -> block(new Lz4Decompressor(), page, start, out);
           case LZ4 -> framedOrBlock(new Lz4Decompressor(), page, start, out);
           case LZO -> framedOrBlock(new LzoDecompressor(), page, start, out);
-          case BROTLI -> drain(brotli(in), out);
+          case BROTLI -> drain(new BrotliInputStream(in), out);
           default -> throw unavailable(codec);
         };
     if (found != size) {
       throw new IOException("a page does not expand to the " + size + " bytes that it declares");
     }
     return BytesInput.from(out);
-  }
-
-  private static InputStream brotli(InputStream in) throws IOException {
-    if (!BrotliUtils.isBrotliCompressionAvailable()) {
-      throw unavailable(CompressionCodec.BROTLI);
-    }
-    return new BrotliCompressorInputStream(in);
   }
 
   private static BadFileException unavailable(CompressionCodec codec) {

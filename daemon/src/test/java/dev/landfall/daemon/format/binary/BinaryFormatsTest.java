@@ -47,9 +47,8 @@ class BinaryFormatsTest {
     }
   }
 
-  /** Not ORC, whose library can spin on a damaged run of integers that overruns its stream. */
   @ParameterizedTest
-  @ValueSource(strings = {"parquet", "avro"})
+  @ValueSource(strings = {"parquet", "avro", "orc"})
   void damageAnywhereRaisesNothingButABadFile(String format) throws IOException {
     Path file = sample(format);
     byte[] whole = Files.readAllBytes(file);

@@ -2,10 +2,14 @@ package dev.landfall.daemon.format.binary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.landfall.daemon.format.BadFileException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Timestamp;
+import java.util.Base64;
 import java.util.List;
 import java.util.TimeZone;
 import java.util.stream.IntStream;
@@ -140,6 +144,43 @@ class OrcTest {
             });
 
     assertThat(Loaded.from(file).rows()).containsExactly("{'value':'0001-01-01'}");
+  }
+
+  @Test
+  void arrowsEarlyTimesAndDatesAreReadAsItMeansThem(@TempDir Path folder) throws IOException {
+    // One row, written with pyarrow.orc: negative nanoseconds, and no calendar named.
+    String bytes =
+        """
+        T1JDCgYSBAgBUAAKMgoEAAAAABIqCAFKJBiDl97p2Aggg5fe6dgIKJHj+f///////wEwkeP5////////AVAAChQK
+        AgAAEg4IAToICKn5FBCp+RRQAHYAuxc+sX4A//////++UFJuAAU8qQoGCAYQABgICgYIBhABGDQKBggGEAIYFgoG
+        CAEQARgGCgYIBRABGAoKBggBEAIYBRIECAAQABIECAIQABIECAIQABoDR01UCkIKBAgBUAAKKggBSiQYg5fe6dgI
+        IIOX3unYCCiR4/n///////8BMJHj+f///////wFQAAoOCAE6CAip+RQQqfkUUAAIAxCuARoKCAMQUhgVIEcoASIS
+        CAwSAgECGgF0GgFkIAAoADAAIggICSAAKAAwACIICA8gACgAMAAwAToECAFQADoqCAFKJBiDl97p2Aggg5fe6dgI
+        KJHj+f///////wEwkeP5////////AVAAOg4IAToICKn5FBCp+RRQAECQTkgBYgUyLjMuMQiJARAAGICABCICAAwo
+        RDAGgvQDA09SQxg=
+        """;
+    Path file = Files.write(folder.resolve("arrow.orc"), Base64.getMimeDecoder().decode(bytes));
+
+    assertThat(Loaded.from(file).rows())
+        .containsExactly("{'t':'1965-04-08T06:50:14.461898','d':'1500-03-01'}");
+  }
+
+  @Test
+  void aRunOfIntegersThatOverrunsItsStreamFailsTheFile() throws IOException {
+    Path file =
+        samples.orc(
+            "struct<n:bigint>",
+            options -> options.compress(CompressionKind.NONE).rowIndexStride(0),
+            3,
+            (columns, row) -> set(columns[0], row, 30_000 - row % 2 * 9_000));
+    byte[] bytes = Files.readAllBytes(file);
+    // After the magic come the run's encoding and its length.
+    bytes[4] = (byte) 0xff;
+    Files.write(file, bytes);
+
+    assertThatThrownBy(() -> Loaded.from(file))
+        .isInstanceOf(BadFileException.class)
+        .hasMessageContaining("ends early");
   }
 
   private static void set(ColumnVector column, int row, long value) {

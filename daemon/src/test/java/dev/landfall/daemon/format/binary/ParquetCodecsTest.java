@@ -10,12 +10,24 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Base64;
 import org.apache.parquet.format.CompressionCodec;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ParquetCodecsTest {
   private static final byte[] PLAIN = "to and fro ".repeat(50).getBytes(UTF_8);
+
+  @Test
+  void brotliIsRead() throws IOException {
+    byte[] page = Base64.getDecoder().decode("GyUCACRAChjGKlhJ5nPjXw0=");
+
+    InputStream expanded =
+        ParquetCodecs.expand(CompressionCodec.BROTLI, page, 0, PLAIN.length).toInputStream();
+
+    assertThat(expanded.readAllBytes()).isEqualTo(PLAIN);
+  }
 
   @ParameterizedTest
   @CsvSource({"LZ4, true", "LZ4, false", "LZO, true"})
