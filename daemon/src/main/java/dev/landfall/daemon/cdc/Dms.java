@@ -1,5 +1,8 @@
 package dev.landfall.daemon.cdc;
 
+import dev.landfall.daemon.format.Cells;
+import dev.landfall.daemon.format.RawBatch;
+import dev.landfall.daemon.format.RawReader;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -23,5 +26,20 @@ public final class Dms {
       return configured;
     }
     return Stream.concat(Stream.of(OP), configured.stream()).toList();
+  }
+
+  /** Whether every row leads with an {@code Op} of {@code I}. If not, that field is data. */
+  public static boolean onlyInserts(RawReader reader) {
+    for (RawBatch batch = reader.next(); batch != null; batch = reader.next()) {
+      if (batch.names().indexOf(OP) != 0 || !(batch.column(0) instanceof Cells cells)) {
+        return false;
+      }
+      for (int row = 0; row < batch.size(); row++) {
+        if (!cells.text(row).equals("I")) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 }

@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
@@ -117,7 +118,10 @@ final class FileFrames implements Frames {
   @Override
   public RawReader.Facts facts() {
     RawReader.Facts facts = reader.facts();
-    return Frames.with(facts, facts.tabular() && debezium == null, notices);
+    return Frames.with(
+        facts,
+        facts.tabular() && debezium == null,
+        Stream.concat(header.notices().stream(), notices.stream()).toList());
   }
 
   @Override

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class FileReading {
   private final TableConfig config;
   private final RowRules rules;
+  private final Path scratch;
   private final Content content;
   private final Map<String, String> pathColumns;
   private final Shape shape;
@@ -45,16 +46,30 @@ final class FileReading {
     this.shape = shape;
     this.afterLine = afterLine;
     operation = OperationColumn.of(config.merge(), content.path());
-    MergeConfig.Cdc cdc = config.merge().cdc();
-    UnaryOperator<List<String>> positional =
-        firstRow -> Dms.names(content.path(), config.format().names(), firstRow);
-    hints =
-        new ReadHints(
-            config.format(),
-            knownColumn(),
-            cdc == MergeConfig.Cdc.DMS ? positional : null,
-            cdc == MergeConfig.Cdc.DEBEZIUM,
-            scratch);
+    this.scratch = scratch;
+    boolean headerlessDms =
+        config.merge().cdc() == MergeConfig.Cdc.DMS && !config.format().names().isEmpty();
+    hints = hints(headerlessDms ? dmsNames() : null);
+  }
+
+  private ReadHints hints(@Nullable UnaryOperator<List<String>> positional) {
+    return new ReadHints(
+        config.format(),
+        knownColumn(),
+        positional,
+        config.merge().cdc() == MergeConfig.Cdc.DEBEZIUM,
+        scratch);
+  }
+
+  private @Nullable UnaryOperator<List<String>> dmsNames() {
+    List<String> names = config.format().names();
+    UnaryOperator<List<String>> byFirstRow = row -> Dms.names(content.path(), names, row);
+    if (!Dms.isFullLoad(content.path())) {
+      return byFirstRow;
+    }
+    try (RawReader reader = Formats.open(content, hints(byFirstRow))) {
+      return Dms.onlyInserts(reader) ? byFirstRow : null;
+    }
   }
 
   /** Only committed columns count, so that every pass over a file finds the same header. */
@@ -78,9 +93,10 @@ final class FileReading {
       return true;
     }
     TableConfig settings = TransformInput.settings(config, operation);
+    Survey survey = new Survey(settings, shape, true);
     Evidence evidence;
     try (Frames frames = new PeekedFrames(openFile(), operation)) {
-      evidence = new Survey(settings, shape, true).of(frames, false, null);
+      evidence = survey.of(frames, false, null);
     }
     if (known == null
         && evidence.columns.stream()
@@ -92,7 +108,7 @@ final class FileReading {
     }
     // With no column there is no sound row either, and nothing for the SQL to name.
     if (evidence.columns.stream().anyMatch(column -> !column.fromPath())) {
-      input = TransformInput.choose(settings, rules, shape, evidence);
+      input = TransformInput.choose(settings, rules, shape, evidence, survey.rows());
     }
     return true;
   }
@@ -114,6 +130,7 @@ final class FileReading {
         delivery.withdraw();
         return null;
       }
+      fitting.explainFirstColumns();
       RawReader.Facts facts = frames.facts();
       List<String> notices = Frames.with(facts, facts.tabular(), fitting.notices()).notices();
       return new ReadResult.Done(facts, fitting.columns(), frames.filtered(), notices);
@@ -129,7 +146,7 @@ final class FileReading {
   private boolean deliverAll(Frames frames, Fitting fitting, Delivery delivery) {
     for (Frame frame = frames.next(); frame != null; frame = frames.next()) {
       RowBatch values = fitting.fit(frame);
-      if (values == null) {
+      if (values == null || fitting.guessedMark(frame, frames.facts())) {
         return false;
       }
       framesFitted++;

@@ -8,14 +8,17 @@ import dev.landfall.daemon.config.FormatConfig.DateOrder;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.typing.Admission;
 import dev.landfall.daemon.typing.ColumnFitter;
 import dev.landfall.daemon.typing.Mark;
 import dev.landfall.daemon.typing.Misfit;
 import dev.landfall.daemon.typing.NameRules;
+import dev.landfall.daemon.typing.Profile;
 import dev.landfall.daemon.typing.Reading;
 import dev.landfall.daemon.typing.Reading.Latitude;
 import dev.landfall.daemon.typing.Seen;
+import dev.landfall.daemon.typing.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -98,9 +101,59 @@ final class Fitting {
     return !settled && !shares && (writes || tabular);
   }
 
+  /**
+   * Whether a number such as {@code 1.234} was just fitted that only a survey can explain: between
+   * semicolons, its point may well group thousands.
+   */
+  boolean guessedMark(Frame frame, RawReader.Facts facts) {
+    if (settled || config.format().decimalMark() != null || !";".equals(facts.delimiter())) {
+      return false;
+    }
+    int[] targets = NameRules.match(names, frame.names);
+    for (int i = 0; i < targets.length; i++) {
+      if (targets[i] >= 0
+          && Seen.isNumeric(shape.fields().get(targets[i]).type())
+          && (evidence == null || !isMarked(evidence.column(frame.names.get(i))))
+          && frame.columns.get(i) instanceof Values.Text text
+          && Profile.hasOnlyDotsInDoubt(text.cells(), frame.size)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static boolean isMarked(Evidence.@Nullable Column column) {
+    return column != null && column.mark() != Mark.PLAIN;
+  }
+
   /** Whether the whole file has been surveyed. */
   boolean isSettled() {
     return settled;
+  }
+
+  /**
+   * Tells if the table's first file brings undeclared columns, which the setting seems to forbid.
+   */
+  void explainFirstColumns() {
+    if (config.newColumns() == TableConfig.NewColumns.ADD
+        || config.columns().isEmpty()
+        || !shape.fields().stream().allMatch(shape.pending()::isNew)) {
+      return;
+    }
+    List<String> undeclared =
+        present.stream()
+            .filter(
+                position ->
+                    !merging.get(position)
+                        && shape.fields().get(position).origin() != Shape.Origin.FIXED)
+            .mapToObj(names::get)
+            .toList();
+    if (!undeclared.isEmpty()) {
+      notices.add(
+          "the new table also has "
+              + Growth.listed(undeclared)
+              + ", since `new-columns` holds only from the second file on; to leave columns out, select the others in a `transform`");
+    }
   }
 
   List<String> columns() {

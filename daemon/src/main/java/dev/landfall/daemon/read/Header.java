@@ -6,9 +6,14 @@ import dev.landfall.daemon.typing.Node;
 import dev.landfall.daemon.typing.Values;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a file's columns their names: normalised, distinct and renamed. */
 final class Header {
@@ -17,9 +22,18 @@ final class Header {
   private List<String> lastSpelt = List.of();
   private List<String> lastNames = List.of();
 
+  /** Names of which some record has had two spellings. */
+  private final Set<String> contested = new HashSet<>();
+
+  private final Set<String> notices = new LinkedHashSet<>();
+
   Header(Map<String, String> rename) {
     from = List.copyOf(rename.keySet());
     to = rename.values().stream().map(Names::normalize).toList();
+  }
+
+  Set<String> notices() {
+    return notices;
   }
 
   /** One name by itself. */
@@ -31,7 +45,15 @@ final class Header {
   /** Adds the columns of a file whose every row has the same fields. */
   void addTabular(Frame frame, List<String> spelt, List<Values> columns) {
     if (!spelt.equals(lastSpelt)) {
-      lastNames = renamed(NameRules.distinct(spelt));
+      Set<String> pinned = pinned(spelt);
+      List<String> given =
+          spelt.stream()
+              .map(name -> pinned.contains(name) ? to.get(from.indexOf(name)) : name)
+              .toList();
+      lastNames = renamed(NameRules.distinct(given), pinned);
+      given.stream()
+          .collect(Collectors.groupingBy(Names::normalize, LinkedHashMap::new, Collectors.toList()))
+          .forEach(this::noteAlike);
       lastSpelt = List.copyOf(spelt);
     }
     frame.names.addAll(lastNames);
@@ -40,41 +62,81 @@ final class Header {
 
   /**
    * Adds the columns of records that each have their own fields. Two spellings of a name are one
-   * column, and a repeat only in a record that has both.
+   * column, until a record has both.
    */
   void addRecords(Frame frame, List<String> spelt, List<Values> columns) {
     List<String> normal = spelt.stream().map(Names::normalize).toList();
-    Map<String, List<Values>> spellings = new LinkedHashMap<>();
+    Set<String> pinned = pinned(spelt);
+    Map<String, List<Integer>> spellings = new LinkedHashMap<>();
     for (int i = 0; i < spelt.size(); i++) {
-      String name = normal.get(i).isEmpty() ? "column_" + (i + 1) : normal.get(i);
-      spellings
-          .computeIfAbsent(renamed(name, normal), unused -> new ArrayList<>())
-          .add(columns.get(i));
+      String own = normal.get(i).isEmpty() ? "column_" + (i + 1) : normal.get(i);
+      String name =
+          pinned.contains(spelt.get(i))
+              ? to.get(from.indexOf(spelt.get(i)))
+              : renamed(own, normal, pinned);
+      spellings.computeIfAbsent(name, unused -> new ArrayList<>()).add(i);
     }
     List<String> names = new ArrayList<>();
     spellings.forEach(
-        (name, alike) -> {
-          for (Values column : alike.size() == 1 ? alike : packed(alike, frame.size)) {
-            names.add(name);
-            frame.columns.add(column);
+        (name, positions) -> {
+          List<Values> alike = positions.stream().map(columns::get).toList();
+          if (alike.size() > 1) {
+            Values joined = contested.contains(name) ? null : joined(alike, frame.size);
+            if (joined == null) {
+              contested.add(name);
+              noteAlike(name, positions.stream().map(spelt::get).toList());
+            } else {
+              alike = List.of(joined);
+            }
           }
+          names.addAll(Collections.nCopies(alike.size(), name));
+          frame.columns.addAll(alike);
         });
     frame.names.addAll(NameRules.distinct(names));
   }
 
-  private String renamed(String name, List<String> all) {
+  /**
+   * The keys of {@code rename} that mean one of several alike names, as {@code _id} beside {@code
+   * id}.
+   */
+  private Set<String> pinned(List<String> spelt) {
+    return from.stream()
+        .filter(spelt::contains)
+        .filter(
+            key ->
+                spelt.stream()
+                    .anyMatch(
+                        other ->
+                            !other.equals(key)
+                                && Names.normalize(other).equals(Names.normalize(key))))
+        .collect(Collectors.toSet());
+  }
+
+  private void noteAlike(String name, List<String> spellings) {
+    if (!name.isEmpty() && spellings.stream().distinct().count() > 1) {
+      notices.add(
+          "the names \""
+              + String.join("\" and \"", spellings)
+              + "\" are all "
+              + name
+              + ", so only their order tells them apart; use `rename` if it may change");
+    }
+  }
+
+  private String renamed(String name, List<String> all, Set<String> pinned) {
     int renamed = from.isEmpty() ? -1 : Names.find(from, name);
-    if (renamed < 0) {
+    if (renamed < 0 || pinned.contains(from.get(renamed))) {
       return name;
     }
     String exact = Names.normalize(from.get(renamed));
     return exact.equals(name) || !all.contains(exact) ? to.get(renamed) : name;
   }
 
-  private List<String> renamed(List<String> distinct) {
+  private List<String> renamed(List<String> distinct, Set<String> pinned) {
     List<String> names = new ArrayList<>(distinct);
     int[] found = NameRules.match(distinct, from);
     for (int i = 0; i < found.length; i++) {
+      found[i] = pinned.contains(from.get(i)) ? -1 : found[i];
       if (found[i] >= 0) {
         names.set(found[i], to.get(i));
       }
@@ -92,20 +154,16 @@ final class Header {
     return names;
   }
 
-  /** Each record's values moved to the front, in as few columns as hold them. */
-  private static List<Values> packed(List<Values> alike, int size) {
-    List<List<Node>> packed = new ArrayList<>();
-    for (int row = 0; row < size; row++) {
-      int used = 0;
-      for (Values column : alike) {
-        if (!column.isAbsent(row)) {
-          if (used == packed.size()) {
-            packed.add(new ArrayList<>(Collections.nCopies(size, Node.Blank.ABSENT)));
-          }
-          packed.get(used++).set(row, column.node(row));
+  /** The one value that each record has among these columns; null if some record has two. */
+  private static @Nullable Values joined(List<Values> alike, int size) {
+    List<Node> joined = new ArrayList<>(Collections.nCopies(size, Node.Blank.ABSENT));
+    for (Values column : alike) {
+      for (int row = 0; row < size; row++) {
+        if (!column.isAbsent(row) && joined.set(row, column.node(row)) != Node.Blank.ABSENT) {
+          return null;
         }
       }
     }
-    return packed.stream().<Values>map(nodes -> new Values.Nodes(nodes, null)).toList();
+    return new Values.Nodes(joined, null);
   }
 }

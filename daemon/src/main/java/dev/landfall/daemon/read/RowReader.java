@@ -29,7 +29,7 @@ public final class RowReader implements Closeable {
   public RowReader(TableConfig config, Path scratch) {
     this.config = config;
     this.scratch = scratch;
-    rules = new RowRules(config.quality());
+    rules = new RowRules(config);
   }
 
   /**

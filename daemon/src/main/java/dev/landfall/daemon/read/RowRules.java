@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.daemon.config.QualityConfig;
+import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.quality.Checks;
 import dev.landfall.daemon.quality.Transform;
@@ -35,6 +36,7 @@ final class RowRules implements Closeable {
 
   private final @Nullable Transform transform;
   private final @Nullable Checks checks;
+  private final Map<String, TableConfig.Declared> declared;
 
   /** Finding that SQL does not fit some fields is slow, and file after file has the same ones. */
   private final Map<List<Types.NestedField>, BadFileException> refusedByTransform =
@@ -43,7 +45,9 @@ final class RowRules implements Closeable {
   private final Map<List<Types.NestedField>, BadFileException> refusedByChecks =
       new ConcurrentHashMap<>();
 
-  RowRules(QualityConfig quality) {
+  RowRules(TableConfig config) {
+    QualityConfig quality = config.quality();
+    declared = config.columns();
     transform = quality.transform() == null ? null : new Transform(quality.transform());
     checks = quality.checks().isEmpty() ? null : new Checks(quality.checks());
   }
@@ -88,19 +92,35 @@ final class RowRules implements Closeable {
     if (checks == null || rows.length == 0) {
       return;
     }
-    Shape typed = checkable(shape, checks);
+    Shape typed = checkable(withDeclared(shape), checks);
     List<Column> columns = new ArrayList<>();
     for (Shape.Field field : typed.fields()) {
-      Column column = values.column(columns.size());
-      if (shape.untyped().contains(field.name())) {
+      if (columns.size() >= shape.fields().size() || shape.untyped().contains(field.name())) {
         columns.add(Column.repeating(field.type(), null, rows.length));
       } else {
+        Column column = values.column(columns.size());
         columns.add(rows.length == frame.size ? column : column.select(rows, rows.length));
       }
     }
     checks
         .failures(fields(typed), new RowBatch(columns, rows.length))
         .forEach((row, reason) -> frame.reject(rows[row], null, reason));
+  }
+
+  /** A check may name a declared column that no file has brought yet. */
+  private Shape withDeclared(Shape shape) {
+    if (transform != null) {
+      return shape;
+    }
+    List<Shape.Field> fields = new ArrayList<>(shape.fields());
+    declared.forEach(
+        (name, column) -> {
+          if (Names.find(shape.names(), name) < 0) {
+            fields.add(
+                new Shape.Field(Names.normalize(name), column.type(), false, Shape.Origin.FIXED));
+          }
+        });
+    return new Shape(fields, shape.untyped(), shape.dateOrders(), shape.pending());
   }
 
   private Shape checkable(Shape shape, Checks all) {

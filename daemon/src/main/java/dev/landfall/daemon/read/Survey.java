@@ -35,6 +35,7 @@ final class Survey {
   private final Set<String> own = new HashSet<>();
   private final AtomicInteger fields = new AtomicInteger();
   private boolean substantial;
+  private long rows;
 
   /**
    * With {@code forTransform}, deletes count for columns that have no other value: any may make the
@@ -50,7 +51,6 @@ final class Survey {
    * The evidence of the whole file; of its head if {@code sample} allows and that is conclusive.
    */
   Evidence of(Frames frames, boolean sample, @Nullable TransformInput input) {
-    long rows = 0;
     boolean mayStop = sample;
     for (Frame frame = frames.next(); frame != null; frame = frames.next()) {
       if (mayStop && rows >= SAMPLE_ROWS) {
@@ -65,6 +65,11 @@ final class Survey {
       rows += frame.size;
     }
     return evidence(true, frames.facts(), input);
+  }
+
+  /** How many rows have been read. */
+  long rows() {
+    return rows;
   }
 
   private void add(Frame frame, boolean tabular) {
@@ -109,20 +114,48 @@ final class Survey {
                   ? configured
                   : Objects.requireNonNullElse(profile.mark(), fromPath ? Mark.PLAIN : ofFile);
           Seen seen = profile.seen(mark);
-          if (mark == Mark.PLAIN
+          if (configured == Mark.PLAIN
               && profile.hasDotsInDoubt()
-              && ";".equals(facts.delimiter())
-              && !seen.isMix()
-              && !isText(name)) {
+              && (storedType(name) != null || !seen.isMix())
+              && !isText(name)
+              && isGuess(mark, profile, facts.delimiter())) {
+            notices.add(dotsInDoubt(name, mark));
+          }
+          String whyText =
+              !forTransform && config.format().inferTypes() && storedType(name) == null
+                  ? profile.whyText(mark)
+                  : null;
+          if (whyText != null) {
             notices.add(
                 "column "
                     + name
-                    + " has numbers such as 1.234, which were read with a decimal point; set `format.decimal-mark` if the point groups thousands");
+                    + " stays text, since "
+                    + whyText
+                    + "; to have another type, declare it under `columns` and run `reload --all`");
           }
           columns.add(new Evidence.Column(name, seen, mark, fromPath));
         });
     columns.sort(Comparator.comparing(Evidence.Column::fromPath));
     return new Evidence(List.copyOf(columns), whole, substantial, List.copyOf(notices), input);
+  }
+
+  /**
+   * Whether the reading of {@code 1.234} goes against some sign: semicolons hint at a decimal
+   * comma, and between commas a {@code "1,2"} of another column may be a list.
+   */
+  private static boolean isGuess(Mark mark, Profile profile, @Nullable String delimiter) {
+    return profile.showsBothMarks()
+        || (mark == Mark.PLAIN && ";".equals(delimiter))
+        || (mark == Mark.COMMA && profile.mark() == null && ",".equals(delimiter));
+  }
+
+  private static String dotsInDoubt(String column, Mark mark) {
+    return "column "
+        + column
+        + " has numbers such as 1.234, which were read "
+        + (mark == Mark.COMMA
+            ? "as 1234; set `format.decimal-mark` if the point is a decimal point"
+            : "with a decimal point; set `format.decimal-mark` if the point groups thousands");
   }
 
   /** The mark on which the file's numeric columns agree, for those that do not show their own. */

@@ -9,20 +9,26 @@ import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.typing.NameRules;
 import dev.landfall.daemon.typing.Seen;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** The types with which one file's rows meet the transform, and the evidence behind them. */
-record TransformInput(Shape shape, Evidence evidence) {
+/**
+ * The types with which one file's rows meet the transform, the evidence behind them, and how many
+ * they are.
+ */
+record TransformInput(Shape shape, Evidence evidence, long rows) {
   private static final Pattern UNKNOWN_COLUMN =
-      Pattern.compile("(?:Referenced column|column named|Column) \"([^\"]+)\"");
+      Pattern.compile("(?:Referenced column|column named|Column) \"+([^\"]+)\"");
 
   /**
    * The settings under which the input is typed. Every column joins, and the key stands for all
@@ -67,7 +73,7 @@ record TransformInput(Shape shape, Evidence evidence) {
    * of that name lends its type, unless the transform then does not fit.
    */
   static TransformInput choose(
-      TableConfig settings, RowRules rules, Shape table, Evidence evidence) {
+      TableConfig settings, RowRules rules, Shape table, Evidence evidence, long rows) {
     Map<String, Type> stored = new LinkedHashMap<>();
     table.fields().stream()
         .filter(field -> !table.pending().isNew(field) && !table.untyped().contains(field.name()))
@@ -92,11 +98,12 @@ record TransformInput(Shape shape, Evidence evidence) {
         Shape shape =
             new Shape(fields, inferred.untyped(), inferred.dateOrders(), inferred.pending());
         BadFileException refusal = rules.transformRefusal(shape);
-        while (refusal != null && addMissing(refusal, fields, known)) {
+        Set<String> supplied = new HashSet<>();
+        while (refusal != null && supply(refusal, fields, known, supplied)) {
           refusal = rules.transformRefusal(shape);
         }
         if (refusal == null) {
-          return new TransformInput(shape, evidence);
+          return new TransformInput(shape, evidence, rows);
         }
         first = first == null ? refusal : first;
       }
@@ -142,16 +149,29 @@ record TransformInput(Shape shape, Evidence evidence) {
   }
 
   /**
-   * A column that the SQL names and the file lacks is null, if the table or {@code columns} has it.
+   * Finds the column that the SQL missed: the file's own under another spelling, as {@code OrderID}
+   * for {@code order_id}; or nulls, if the table or {@code columns} has it or the SQL only drops
+   * it.
    */
-  private static boolean addMissing(
-      BadFileException refusal, List<Shape.Field> fields, Map<String, Type> known) {
-    Matcher unknown = UNKNOWN_COLUMN.matcher(requireNonNull(refusal.getMessage()));
+  private static boolean supply(
+      BadFileException refusal,
+      List<Shape.Field> fields,
+      Map<String, Type> known,
+      Set<String> supplied) {
+    String message = requireNonNull(refusal.getMessage());
+    Matcher unknown = UNKNOWN_COLUMN.matcher(message);
     String name = unknown.find() ? unknown.group(1).toLowerCase(Locale.ROOT) : "";
-    Type type = known.get(name);
-    if (type == null || fields.stream().anyMatch(field -> field.name().equals(name))) {
+    List<String> names = fields.stream().map(Shape.Field::name).toList();
+    if (name.isEmpty() || names.contains(name) || !supplied.add(name)) {
       return false;
     }
-    return fields.add(new Shape.Field(name, type, false, Shape.Origin.FIXED));
+    int alike = Names.find(names, name);
+    if (alike >= 0) {
+      Shape.Field own = fields.get(alike);
+      fields.set(alike, new Shape.Field(name, own.type(), own.required(), own.origin()));
+      return true;
+    }
+    Type type = message.contains("in EXCLUDE list") ? Types.StringType.get() : known.get(name);
+    return type != null && fields.add(new Shape.Field(name, type, false, Shape.Origin.FIXED));
   }
 }

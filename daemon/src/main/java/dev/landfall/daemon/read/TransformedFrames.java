@@ -7,13 +7,16 @@ import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.daemon.cdc.OperationColumn;
 import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.QualityConfig;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.quality.Transform;
 import dev.landfall.daemon.typing.NameRules;
 import dev.landfall.daemon.typing.Values;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Types;
@@ -21,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A file's frames after the transform. Rows rejected before or by it keep their place. */
 final class TransformedFrames implements Frames {
+  /** Up to here, all rejects of a file that fails are still kept. */
+  private static final int PATIENT_ERRORS = 1000;
+
   private final Frames source;
   private final RowRules rules;
   private final MergeConfig merge;
@@ -28,7 +34,11 @@ final class TransformedFrames implements Frames {
   private final Shape input;
   private final Fitting fitting;
   private final long afterLine;
+  private final QualityConfig quality;
+  private final long rowsInFile;
   private long filtered;
+  private long errors;
+  private boolean anyResult;
 
   TransformedFrames(
       Frames source,
@@ -43,6 +53,8 @@ final class TransformedFrames implements Frames {
     this.input = input.shape();
     this.afterLine = afterLine;
     merge = config.merge();
+    quality = config.quality();
+    rowsInFile = input.rows();
     fitting =
         new Fitting(TransformInput.settings(config, operation), input.shape(), input.evidence());
   }
@@ -67,6 +79,7 @@ final class TransformedFrames implements Frames {
             RowRules.fields(input),
             sent.length == in.size ? values : values.select(sent, sent.length));
     result.errors().forEach((row, reason) -> in.reject(sent[row], null, reason));
+    stopIfHopeless(in, sent, result);
     int[] origins = Arrays.stream(result.origins()).map(row -> sent[row]).toArray();
     List<String> names =
         NameRules.distinct(result.fields().stream().map(Types.NestedField::name).toList());
@@ -84,6 +97,31 @@ final class TransformedFrames implements Frames {
     }
     names.stream().filter(in.fromPath::contains).forEach(out.fromPath::add);
     return out;
+  }
+
+  /**
+   * Each error costs a query of its own, so a file that is bound to fail is not read to its end.
+   */
+  private void stopIfHopeless(Frame in, int[] sent, Transform.Result result) {
+    anyResult |= result.origins().length > 0;
+    errors += result.errors().size();
+    if (anyResult
+        || afterLine > 0
+        || errors < PATIENT_ERRORS
+        || result.errors().isEmpty()
+        || quality.maxRejects().allows(errors, rowsInFile)) {
+      return;
+    }
+    Map.Entry<Integer, String> example = result.errors().entrySet().iterator().next();
+    throw new BadFileException(
+        "at least "
+            + errors
+            + " of its "
+            + rowsInFile
+            + " rows are rejected, more than max-rejects allows; line "
+            + in.line.applyAsLong(sent[example.getKey()])
+            + " is one: "
+            + example.getValue());
   }
 
   private Layout layOut(Frame in, int[] origins) {

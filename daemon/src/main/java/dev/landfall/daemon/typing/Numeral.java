@@ -1,5 +1,7 @@
 package dev.landfall.daemon.typing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -21,6 +23,10 @@ final class Numeral {
   private static final int SAFE_DOUBLE_DIGITS = 15;
   private static final int MAX_LENGTH = 1100;
   private static final int MAX_EXPONENT = 99_999;
+
+  /** The sign that Nordic locales and typesetters write. */
+  private static final byte[] MINUS = "\u2212".getBytes(UTF_8);
+
   private static final long[] TENS =
       LongStream.iterate(1, n -> n * 10).limit(LONG_DIGITS).toArray();
   private static final double[] EXACT_TENS =
@@ -38,6 +44,7 @@ final class Numeral {
   private int significant;
   private int zeros;
   private boolean negative;
+  private boolean typographic;
   private boolean padded;
   private boolean pointed;
   private int groups;
@@ -58,8 +65,12 @@ final class Numeral {
     mantissa = 0;
     exponent = significant = zeros = groups = 0;
     pointed = false;
-    negative = text[from] == '-';
-    int first = negative || text[from] == '+' ? from + 1 : from;
+    typographic =
+        text[from] < 0
+            && to - from > MINUS.length
+            && Arrays.equals(text, from, from + MINUS.length, MINUS, 0, MINUS.length);
+    negative = typographic || text[from] == '-';
+    int first = typographic ? from + MINUS.length : negative || text[from] == '+' ? from + 1 : from;
     int at = digits(first);
     int count = at - first;
     padded = count > 1 && text[first] == '0';
@@ -221,7 +232,7 @@ final class Numeral {
       return negative ? -size : size;
     }
     double value =
-        groups == 0 && point == '.'
+        groups == 0 && point == '.' && !typographic
             ? JavaDoubleParser.parseDouble(bytes, start, end - start)
             : JavaDoubleParser.parseDouble(plain());
     return Double.isFinite(value) && keepsDigits(Math.abs(value)) ? value : Double.NaN;
@@ -272,7 +283,7 @@ final class Numeral {
   }
 
   private String plain() {
-    StringBuilder plain = new StringBuilder(end - start);
+    StringBuilder plain = new StringBuilder(typographic ? "-" : "");
     for (int at = start; at < end; at++) {
       byte b = bytes[at];
       if (b == point) {

@@ -26,6 +26,7 @@ public final class Profile {
   private final Numeral number = new Numeral();
   private final Moment moment;
   private final Tally common = new Tally();
+  private final NearMisses nearMisses = new NearMisses();
 
   /** Values whose reading depends on the decimal mark, which only the whole file settles. */
   private final Map<Mark, Tally> byMark = new EnumMap<>(Mark.class);
@@ -83,9 +84,35 @@ public final class Profile {
     return pointVotes + commaVotes == 0 ? null : commaVotes > pointVotes ? Mark.COMMA : Mark.POINT;
   }
 
+  /** Why values that look like numbers or dates make a string column; null if they do not. */
+  public @Nullable String whyText(Mark mark) {
+    return nearMisses.reason(seen(mark));
+  }
+
+  /** Whether some values need a decimal point and others a decimal comma. */
+  public boolean showsBothMarks() {
+    return pointVotes > 0 && commaVotes > 0;
+  }
+
   /** Whether a value such as {@code 1.234} would be another number with a decimal comma. */
   public boolean hasDotsInDoubt() {
     return dotsInDoubt;
+  }
+
+  /** Whether some of the cells are like {@code 1.234}, and none like {@code 1.5}. */
+  public static boolean hasOnlyDotsInDoubt(Cells cells, int size) {
+    Numeral number = new Numeral();
+    boolean any = false;
+    for (int row = 0; row < size; row++) {
+      if (cells.kind(row) == Cells.TEXT
+          && hasMark(cells.buffer(), cells.start(row), cells.end(row))) {
+        if (!number.scan(cells.buffer(), cells.start(row), cells.end(row), Mark.COMMA)) {
+          return false;
+        }
+        any = true;
+      }
+    }
+    return any;
   }
 
   public Seen seen(Mark mark) {
@@ -203,15 +230,18 @@ public final class Profile {
     if (Words.isNull(bytes, start, end)) {
       common.traits |= Seen.NULL_WORD | (text && !inferred ? Seen.TEXT : 0);
     } else if (number(text, numeric, bytes, start, end)) {
-      return;
+      nearMisses.addValue();
     } else if (moment(bytes, start, end)) {
+      nearMisses.addValue();
       common.traits |= text && !inferred ? Seen.TEXT : Seen.MOMENT;
     } else if (inferred
         && (Words.is(bytes, start, end, "true") || Words.is(bytes, start, end, "false"))) {
       common.traits |= Seen.BOOLEAN;
+    } else if (Words.nonFinite(bytes, start, end) == 0) {
+      common.traits |= Seen.TEXT;
+      nearMisses.addWord(bytes, start, end);
     } else {
-      common.traits |=
-          Words.nonFinite(bytes, start, end) == 0 ? Seen.TEXT : numeric | Seen.NON_FINITE;
+      common.traits |= numeric | Seen.NON_FINITE;
     }
   }
 

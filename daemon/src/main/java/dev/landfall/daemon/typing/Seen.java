@@ -164,6 +164,11 @@ public record Seen(
         both);
   }
 
+  /** Whether the type holds numbers. */
+  public static boolean isNumeric(Type type) {
+    return family(type) == NUMBER;
+  }
+
   /** The family that a type holds. */
   static int family(Type type) {
     return switch (type.typeId()) {

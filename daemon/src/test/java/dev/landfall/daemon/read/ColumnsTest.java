@@ -47,7 +47,7 @@ class ColumnsTest {
   void spellingsOfAJsonFieldAreOneColumn() {
     Lake lake = new Lake(folder, "");
     assertThat(lake.json("{'Name':'a'}", "{'name':'b'}", "{'Name':'c','name':'d'}").rows)
-        .containsExactly("a|null", "b|null", "c|d");
+        .containsExactly("a|null", "null|b", "c|d");
   }
 
   @Test

@@ -54,7 +54,7 @@ final class CellReader implements Closeable {
 
   Cell read(XmlPart xml) throws IOException {
     String type = xml.attribute("t");
-    Shows shows = styles.of(xml.number(xml.attribute("s"), 0));
+    Styles.Style style = styles.of(xml.number(xml.attribute("s"), 0));
     boolean formula = false;
     stored.setLength(0);
     for (int own = xml.depth(); xml.nextWithin(own); ) {
@@ -77,8 +77,8 @@ final class CellReader implements Closeable {
     return switch (type) {
       case "s" -> text(strings.get(xml.number(value, 0)));
       case "b" -> Cell.of(Cells.BOOLEAN, String.valueOf(value.equals("1") || value.equals("true")));
-      case "d" -> isoDate(value, shows);
-      case "", "n" -> number(value.strip(), shows);
+      case "d" -> isoDate(value, style.shows());
+      case "", "n" -> number(value.strip(), style);
       default -> text(ByteBuffer.wrap(CellText.unescape(value).getBytes(UTF_8)));
     };
   }
@@ -93,15 +93,19 @@ final class CellReader implements Closeable {
     return text.hasRemaining() ? new Cell(Cells.STRING, text, null) : Cell.BLANK;
   }
 
-  private Cell number(String value, Shows shows) {
+  private Cell number(String value, Styles.Style style) {
     String number = CellText.number(value);
     if (number == null) {
       return Cell.of(Cells.STRING, value);
     }
-    if (shows == Shows.NUMBER) {
+    if (number.length() < style.digits() && number.chars().allMatch(Character::isDigit)) {
+      // This is how a spreadsheet keeps the leading zeros of a postcode.
+      return Cell.of(Cells.TEXT, "0".repeat(style.digits() - number.length()) + number);
+    }
+    if (style.shows() == Shows.NUMBER) {
       return Cell.of(Cells.NUMBER, number);
     }
-    String date = SerialDate.format(Double.parseDouble(number), shows, from1904);
+    String date = SerialDate.format(Double.parseDouble(number), style.shows(), from1904);
     return date == null
         ? Cell.unreadable(number + " is formatted as a date, but is none; change its format")
         : Cell.of(Cells.TEMPORAL, date);

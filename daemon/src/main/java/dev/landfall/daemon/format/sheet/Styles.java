@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What each cell style of a workbook shows. */
@@ -12,13 +13,28 @@ final class Styles {
   /** Excel itself allows about 64,000. */
   private static final int MOST = 1 << 18;
 
-  private final List<Shows> shows = new ArrayList<>();
+  private static final Pattern ZEROS = Pattern.compile("0{2,38}");
+
+  /**
+   * One style.
+   *
+   * @param digits to which its format pads a whole number, as {@code 00000} does; else 0
+   */
+  record Style(Shows shows, int digits) {
+    static Style ofCode(String code) {
+      return new Style(Shows.ofCode(code), ZEROS.matcher(code).matches() ? code.length() : 0);
+    }
+  }
+
+  private static final Style PLAIN = new Style(Shows.NUMBER, 0);
+
+  private final List<Style> styles = new ArrayList<>();
 
   Styles(Zip zip, @Nullable String part) {
     if (part == null) {
       return;
     }
-    Map<Integer, Shows> defined = new HashMap<>();
+    Map<Integer, Style> defined = new HashMap<>();
     try (XmlPart xml = new XmlPart(zip, part)) {
       // Formats also occur under other parents, where they are not those of cells.
       boolean inFormats = false;
@@ -28,19 +44,20 @@ final class Styles {
           inFormats = xml.is("numFmts");
           inCellStyles = xml.is("cellXfs");
         } else if (inFormats && xml.is("numFmt")) {
-          defined.put(formatId(xml), Shows.ofCode(xml.attribute("formatCode")));
+          defined.put(formatId(xml), Style.ofCode(xml.attribute("formatCode")));
         } else if (inCellStyles && xml.is("xf")) {
-          shows.add(defined.getOrDefault(formatId(xml), Shows.ofBuiltIn(formatId(xml))));
+          styles.add(
+              defined.getOrDefault(formatId(xml), new Style(Shows.ofBuiltIn(formatId(xml)), 0)));
         }
-        if (defined.size() + shows.size() > MOST) {
+        if (defined.size() + styles.size() > MOST) {
           throw XmlPart.damaged("it has more styles than a workbook can");
         }
       }
     }
   }
 
-  Shows of(int style) {
-    return style < shows.size() ? shows.get(style) : Shows.NUMBER;
+  Style of(int style) {
+    return style < styles.size() ? styles.get(style) : PLAIN;
   }
 
   private static int formatId(XmlPart xml) {

@@ -25,6 +25,10 @@ record ColumnLook(int rows, int values, int texts) {
     return values > 0 && texts == 0;
   }
 
+  boolean blankAtMostOnce() {
+    return values + texts >= rows - 1;
+  }
+
   boolean alwaysText() {
     return rows > 0 && texts == rows;
   }

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the header among the first rows of a file. */
@@ -72,10 +73,83 @@ final class HeaderFinder {
     if (row < 0) {
       row = firstOfNames(span(usualExtent) / 2 + 1);
     }
-    if (row <= 0) {
+    if (row < 0) {
+      return belowTitles();
+    }
+    if (row > 0 && !hasValuesBelow(row)) {
+      return firstOverHalfFilled(row);
+    }
+    if (row > 0 && isWiderNames(row - 1, row)) {
+      return row - 1;
+    }
+    return belowDetails(row);
+  }
+
+  /** A header with a blank name, above a row of data that happens to be all text. */
+  private boolean isWiderNames(int row, int below) {
+    return grid.extent(row) > grid.extent(below)
+        && (anyWidth || grid.width(row) == usualWidth)
+        && Look.TEXT.countIn(grid, row) * 2 > span(grid.extent(row))
+        && Look.VALUE.countIn(grid, row) == 0
+        && ColumnLook.of(grid, below, grid.extent(row) - 1).values() > 0;
+  }
+
+  /** A header with years or a blank among its names, under rows of one cell; else the first row. */
+  private int belowTitles() {
+    int row = 0;
+    while (row < rows && Look.filled(grid, row) == 1) {
+      row++;
+    }
+    if (row + 1 >= rows || span(usualExtent) < 2 || grid.extent(row) < usualExtent) {
       return 0;
     }
-    return hasValuesBelow(row) ? row : firstOverHalfFilled(row);
+    boolean names = Look.VALUE.countIn(grid, row) == 0 ? hasValuesBelow(row) : hasYears(row);
+    return names ? row : 0;
+  }
+
+  /** Whether the row's values are two or more years, each next to the one before. */
+  private boolean hasYears(int row) {
+    int[] years =
+        grid.texts(row).stream()
+            .filter(text -> text.matches("(19|20)\\d\\d"))
+            .mapToInt(Integer::parseInt)
+            .toArray();
+    return years.length > 1
+        && years.length == Look.VALUE.countIn(grid, row)
+        && IntStream.range(1, years.length).allMatch(i -> Math.abs(years[i] - years[i - 1]) == 1);
+  }
+
+  /**
+   * Details and remarks above a narrow table can be as wide as it is. They give way to names above
+   * values, if a gap or a remark comes before those and no value has.
+   */
+  private int belowDetails(int first) {
+    for (int row = first + 1; row < rows && Look.VALUE.countIn(grid, row) == 0; row++) {
+      boolean apart =
+          (row > first + 1 && followsGap(row) && !followsGap(row - 1))
+              || (isRemark(first) && isRemark(row - 1));
+      if (apart
+          && grid.extent(row) >= usualExtent
+          && isNames(row)
+          && !isRemark(row)
+          && headsValues(row)) {
+        return row;
+      }
+    }
+    return first;
+  }
+
+  private boolean followsGap(int row) {
+    return grid.ordinal(row) > grid.ordinal(row - 1) + 1;
+  }
+
+  private boolean isRemark(int row) {
+    return grid.text(grid.firstCell(row)).startsWith("# ");
+  }
+
+  private boolean headsValues(int row) {
+    return IntStream.range(0, grid.extent(row))
+        .anyMatch(position -> ColumnLook.of(grid, row + 1, position).onlyValues());
   }
 
   private int firstOfNames(int leastSpan) {

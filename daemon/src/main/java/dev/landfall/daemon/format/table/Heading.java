@@ -35,8 +35,20 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
       throw new BadFileException("line " + grid.line(row) + ", the header: " + grid.defect(row));
     }
     List<String> header = grid.texts(row);
+    List<String> notices = notices(grid, row, format);
+    boolean underlined = row + 1 < grid.rows() && isRule(grid, row + 1);
+    if (underlined) {
+      notices.add("passed over the dashes below the header, on line " + grid.line(row + 1));
+    }
     return new Heading(
-        named ? format.names() : header, header, row + 1, notices(grid, row, format));
+        named ? format.names() : header, header, row + (underlined ? 2 : 1), notices);
+  }
+
+  /** As database consoles print. A single dash is a null. */
+  private static boolean isRule(Grid grid, int row) {
+    List<String> cells = grid.texts(row);
+    return cells.stream().allMatch(cell -> cell.matches("-+"))
+        && cells.stream().anyMatch(cell -> cell.length() > 2);
   }
 
   private static Heading headerless(Grid grid, ReadHints hints) {
@@ -64,8 +76,8 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
         .toList();
   }
 
-  /** Whether the row is text, and one or all of its cells head a column that has only values. */
-  private static boolean isTextAboveValues(Grid grid, int row, boolean all) {
+  /** Whether the row is text, and one or half of its cells head a column that has only values. */
+  private static boolean isTextAboveValues(Grid grid, int row, boolean half) {
     int filled = Look.filled(grid, row);
     if (Look.TEXT.countIn(grid, row) < filled) {
       return false;
@@ -77,7 +89,7 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
         above++;
       }
     }
-    return above > 0 && (!all || above == filled);
+    return above > 0 && (!half || (above * 2 >= filled && (above > 1 || above == filled)));
   }
 
   private static List<String> notices(Grid grid, int row, FormatConfig format) {
@@ -96,7 +108,16 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
               + " was taken as the header though it does not look like one; set format.header,"
               + " with format.names or format.skip-rows if it is not");
     }
-    if (row + 2 < grid.rows() && isTextAboveValues(grid, row + 1, true)) {
+    if (format.delimiter() == null
+        && grid.width(row) == 1
+        && grid.text(grid.firstCell(row)).chars().filter(c -> ",;|\t".indexOf(c) >= 0).count()
+            > 1) {
+      notices.add(
+          "read as a single column, though "
+              + line
+              + " looks like several names; if whole lines were quoted, export the file again");
+    }
+    if (row + 2 < grid.rows() && !isRule(grid, row + 1) && isTextAboveValues(grid, row + 1, true)) {
       notices.add(
           "line "
               + grid.line(row + 1)

@@ -124,9 +124,26 @@ public final class TableReader implements RawReader {
         rows.setDefect(row, ragged(rows.width(row), isShort));
       } else {
         layout.admit(rows, row);
+        noteFootnote(rows, row);
       }
     }
     batch.choose(row);
+  }
+
+  private void noteFootnote(Grid rows, int row) {
+    if (row + 1 == rows.rows()
+        && row > 0
+        && source.exhausted()
+        && layout.namedWidth() > 1
+        && Look.filled(rows, row) == 1
+        && Look.filled(rows, row - 1) > 1
+        && Look.of(rows, row, 0) == Look.TEXT
+        && rows.text(rows.firstCell(row)).contains(" ")) {
+      notices.add(
+          "line "
+              + rows.line(row)
+              + " looks like a note below the table, and was read as data; set format.skip-footer to leave it out");
+    }
   }
 
   private String ragged(int width, boolean isShort) {

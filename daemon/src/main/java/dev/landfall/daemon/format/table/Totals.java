@@ -26,8 +26,13 @@ final class Totals {
   /** To be asked of the rows in their order. */
   boolean isTotals(Grid grid, int row) {
     TotalsLabel label = TotalsLabel.of(grid, row);
-    if (label == TotalsLabel.NONE || width < 2 || grid.indent(row) >= width) {
+    if (width < 2
+        || (label == TotalsLabel.NONE && row + 1 < grid.rows())
+        || grid.indent(row) >= width) {
       return false;
+    }
+    if (label == TotalsLabel.NONE) {
+      return isBareSum(grid, row);
     }
     Sums above = sumsAbove(grid, row);
     boolean totals = hasEvidence(grid, row, label, above);
@@ -48,19 +53,58 @@ final class Totals {
     summedTo = 0;
   }
 
+  /**
+   * A last row with no label: nothing but numbers, no first cell where all others have one, and it
+   * adds up.
+   */
+  private boolean isBareSum(Grid grid, int row) {
+    if (grid.indent(row) == 0 || Look.VALUE.countIn(grid, row) < Look.filled(grid, row)) {
+      return false;
+    }
+    Sums above = sumsAbove(grid, row);
+    int indent = grid.indent(row);
+    return !sumsLost
+        && above.rows() > 2
+        && looks.subList(0, indent).stream().anyMatch(ColumnLook::blankAtMostOnce)
+        && above.areIn(grid, row);
+  }
+
   private boolean hasEvidence(Grid grid, int row, TotalsLabel label, Sums above) {
     boolean amongValues = looks.get(grid.indent(row)).onlyValues();
     if (amongValues && label == TotalsLabel.WHOLE) {
       return true;
     }
-    if (Look.TEXT.countIn(grid, row) > 1 || Look.VALUE.countIn(grid, row) == 0) {
+    if (Look.VALUE.countIn(grid, row) == 0) {
       return false;
     }
     boolean closes = closesTable(grid, row);
+    if (Look.TEXT.countIn(grid, row) > 1) {
+      // So much like data, it needs every sign.
+      return label == TotalsLabel.WHOLE
+          && closes
+          && !sumsLost
+          && above.rows() > 1
+          && above.areIn(grid, row)
+          && repeatsItsText(grid, row);
+    }
     boolean addsUp = !sumsLost && (above.rows() > 1 || closes) && above.areIn(grid, row);
     return amongValues
         || addsUp
         || (label == TotalsLabel.WHOLE && (closes || sumsLost) && lacksText(grid, row));
+  }
+
+  /** Whether the text beside the label is that of the two rows above, as a currency is. */
+  private static boolean repeatsItsText(Grid grid, int row) {
+    for (int position = grid.indent(row) + 1; position < grid.width(row); position++) {
+      for (int above = row - 2; above < row && Look.of(grid, row, position) == Look.TEXT; above++) {
+        if (above < 0
+            || position >= grid.width(above)
+            || !grid.texts(above).get(position).equals(grid.texts(row).get(position))) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 
   private boolean lacksText(Grid grid, int row) {

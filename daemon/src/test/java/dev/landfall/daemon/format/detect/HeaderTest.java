@@ -18,7 +18,12 @@ class HeaderTest extends ReadingTest {
       Fees,,/id,town,fee/1,x,2 = id,town,fee
       Exported by,Kim,/id,town,fee/1,x,2/2,y,3 = id,town,fee
       Fees/,town,fee/1,x,2 = ,town,fee
-      Towns/name,land/x,y = name,land
+      GDP,,/land,2020,2021/DE,1,2                     = land,2020,2021
+          Report/id,,name/1,x,a/2,y,b                     = id,,name
+          name,,town,age/Al,x,Oslo,/Bo,y,Rome,4/Cy,y,Rom, = name,,town,age
+          Account,Mine/Currency,EUR//day,sum/1,5/2,6      = day,sum
+          name,v//x,none//y,none//z,1                     = name,v
+          Towns/name,land/x,y                             = name,land
       a,,c/x,y,z/p,q,r = a,,c
       land,2020,2021/DE,1,2/FR,NA,NA/IT,3,4 = land,2020,2021
       land,2020,2021/DE,1,2/FR,none,none/IT,3,4 = land,2020,2021
@@ -36,6 +41,9 @@ class HeaderTest extends ReadingTest {
     assertThat(read.csv("Fees\nid,v\n1,2\n").notices())
         .contains("1 row above the header on line 2");
     assertThat(read.csv("1,2\n3,4\n").notices()).contains("format.header");
+    assertThat(read.csv("id,v\n1,2\nMade on Monday,\n").notices())
+        .contains("line 3", "skip-footer");
+    assertThat(read.csv("\"id,a,b\"\n\"1,2,3\"\n").notices()).contains("single column");
     assertThat(read.csv("id,v\n,kg\n1,2\n").notices()).contains("line 2", "units");
   }
 
