@@ -10,11 +10,12 @@ import dev.landfall.catalog.work.Workshop;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -33,6 +34,7 @@ public final class Changelog {
   private final TableState from;
   private final TableState to;
   private final Schema schema;
+  private final Scope scope;
 
   /**
    * In the columns of {@code to}. A null {@code from} is the beginning, when there were no rows.
@@ -50,6 +52,17 @@ public final class Changelog {
   /** In the columns of {@code schema}, of which there is at least one. Only those are compared. */
   public Changelog(
       Workshop workshop, LiveRows live, TableState from, TableState to, Schema schema) {
+    this(workshop, live, from, to, schema, Scope.EVERYTHING);
+  }
+
+  Changelog(
+      Workshop workshop,
+      LiveRows live,
+      TableState from,
+      TableState to,
+      Schema schema,
+      Scope scope) {
+    this.scope = scope;
     this.workshop = workshop;
     this.live = live;
     this.from = from;
@@ -72,7 +85,7 @@ public final class Changelog {
     Translation later = new Translation(to, schema);
     Selection went = new Selection(earlier);
     Selection came = new Selection(later);
-    compareFiles(earlier.agreesWith(later), went, came);
+    compareFiles(earlier.agreementWith(later), went, came);
     if (!went.isEmpty() && !came.isEmpty()) {
       cancel(went, came);
     }
@@ -80,27 +93,27 @@ public final class Changelog {
     came.read(added);
   }
 
-  private void compareFiles(boolean sameFields, Selection went, Selection came) {
+  private void compareFiles(Predicate<DataFile> readsAlike, Selection went, Selection came) {
     Map<String, StoredFile> before = new LinkedHashMap<>();
-    from.files(Expressions.alwaysTrue()).forEach(file -> before.put(file.location(), file));
-    for (StoredFile file : to.files(Expressions.alwaysTrue())) {
-      StoredFile old = sameFields ? before.remove(file.location()) : null;
+    scope.files(from).forEach(file -> before.put(file.location(), file));
+    for (StoredFile file : scope.files(to)) {
+      boolean shared = before.containsKey(file.location()) && readsAlike.test(file.data());
+      StoredFile old = shared ? before.remove(file.location()) : null;
       if (old == null) {
-        came.add(file.data(), live(file));
+        came.add(file.data(), live(to, file));
       } else if (!deletesOf(old).equals(deletesOf(file))) {
-        RoaringBitmap was = live(old);
-        RoaringBitmap is = live(file);
+        RoaringBitmap was = live(from, old);
+        RoaringBitmap is = live(to, file);
         went.add(file.data(), RoaringBitmap.andNot(was, is));
         came.add(file.data(), RoaringBitmap.andNot(is, was));
       }
     }
-    before.values().forEach(file -> went.add(file.data(), live(file)));
+    before.values().forEach(file -> went.add(file.data(), live(from, file)));
   }
 
-  private RoaringBitmap live(StoredFile file) {
-    RoaringBitmap positions = RoaringBitmap.bitmapOfRange(0, file.data().recordCount());
-    positions.andNot(live.deleted(to.table(), file));
-    return positions;
+  private RoaringBitmap live(TableState state, StoredFile file) {
+    return RoaringBitmap.andNot(
+        scope.positions(state, file.data()), live.deleted(state.table(), file));
   }
 
   private static List<String> deletesOf(StoredFile file) {

@@ -39,9 +39,10 @@ public record TableState(Table table, @Nullable Snapshot snapshot, Schema schema
     if (snapshot == null) {
       return List.of();
     }
-    // Naming the snapshot would bind the filter to its schema, which may predate the table's.
-    boolean present = snapshot.equals(table.currentSnapshot()) && schema.sameSchema(table.schema());
-    TableScan scan = present ? table.newScan() : table.newScan().useSnapshot(snapshot.snapshotId());
-    return StoredFile.plannedBy(scan.filter(filter)).stream().sorted(OLDEST_FIRST).toList();
+    // Iceberg binds a filter on the current snapshot to the table's schema, not to the snapshot's.
+    boolean current = snapshot.equals(table.currentSnapshot());
+    TableScan scan = current ? table.newScan() : table.newScan().useSnapshot(snapshot.snapshotId());
+    scan = schema.sameSchema(scan.schema()) ? scan.filter(filter) : scan;
+    return StoredFile.plannedBy(scan).stream().sorted(OLDEST_FIRST).toList();
   }
 }

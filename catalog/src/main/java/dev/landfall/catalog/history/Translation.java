@@ -1,10 +1,15 @@
 package dev.landfall.catalog.history;
 
+import dev.landfall.catalog.parquet.DataFileReader;
 import dev.landfall.catalog.rows.Casts;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.LiveRows;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
@@ -32,11 +37,41 @@ final class Translation {
         state.table(), file, stored, positions, (rows, at) -> receiver.accept(convert(rows), at));
   }
 
-  /** Whether both take every column from the same field. */
-  boolean agreesWith(Translation other) {
+  /** The id of the field that each column is taken from. */
+  List<Integer> sources() {
+    return stored.columns().stream().map(Types.NestedField::fieldId).toList();
+  }
+
+  /**
+   * Tells the files whose rows read the same through both. A column that held only nulls gets a new
+   * id with its first values, and its files stay; one that another engine drops and adds again
+   * loses its values.
+   */
+  Predicate<DataFile> agreementWith(Translation other) {
+    List<Types.NestedField> disputed =
+        Stream.concat(onlyHere(other), other.onlyHere(this)).toList();
+    return file -> disputed.stream().allMatch(field -> holdsOnlyNulls(file, field));
+  }
+
+  private Stream<Types.NestedField> onlyHere(Translation other) {
+    return stored.columns().stream()
+        .filter(field -> other.stored.findField(field.fieldId()) == null);
+  }
+
+  private boolean holdsOnlyNulls(DataFile file, Types.NestedField field) {
+    AtomicLong values = new AtomicLong();
+    DataFileReader.read(
+        state.table(),
+        file,
+        new Schema(field.asOptional()),
+        (rows, first) -> values.addAndGet(rows.size() - rows.column(0).nullCount()));
+    return values.get() == 0;
+  }
+
+  /** Whether values are cast, which may fail. */
+  boolean casts() {
     return IntStream.range(0, wanted.columns().size())
-        .allMatch(
-            i -> stored.columns().get(i).fieldId() == other.stored.columns().get(i).fieldId());
+        .anyMatch(i -> !stored.columns().get(i).type().equals(wanted.columns().get(i).type()));
   }
 
   private Types.NestedField sourceOf(Types.NestedField field) {

@@ -17,7 +17,13 @@ final class Outputs {
   private static final Pattern MEMBER =
       Pattern.compile("(?s)(?:\"((?:[^\"]|\"\")*+)\"|([^\\s(]+)) (?!WITH TIME ZONE)(.+)");
 
+  private final boolean keepsNanos;
   private int ids;
+
+  /** Unless they are kept, nanoseconds are cut to the microseconds that every table can hold. */
+  Outputs(boolean keepsNanos) {
+    this.keepsNanos = keepsNanos;
+  }
 
   /**
    * An Iceberg type, and the SQL that gives its values in the form that {@link SqlResult} reads.
@@ -53,7 +59,10 @@ final class Outputs {
     return Types.NestedField.optional(++ids, name, type);
   }
 
-  private static Type primitive(String type) {
+  private Type primitive(String type) {
+    if (keepsNanos && type.equals("TIMESTAMP_NS")) {
+      return Types.TimestampNanoType.withoutZone();
+    }
     if (type.startsWith("DECIMAL(")) {
       return Types.fromPrimitiveString(type);
     }

@@ -24,6 +24,10 @@ public final class SqlException extends RuntimeException {
     return ENGINE_FAULT.matcher(getMessage()).find();
   }
 
+  public boolean isOutOfMemory() {
+    return getMessage().startsWith("Out of Memory Error");
+  }
+
   @Override
   public String getMessage() {
     return String.valueOf(super.getMessage());

@@ -21,10 +21,9 @@ public final class SqlQuery implements Closeable {
   private final String text;
   private PreparedStatement statement;
 
-  SqlQuery(Connection connection, String sql, List<Types.NestedField> sources) throws SQLException {
+  SqlQuery(Connection connection, String sql, List<Types.NestedField> sources, Outputs outputs) throws SQLException {
     Map<String, Type> sourceTypes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     sources.forEach(source -> sourceTypes.put(source.name(), source.type()));
-    Outputs outputs = new Outputs();
     List<String> aliases = new ArrayList<>();
     List<String> values = new ArrayList<>();
     // The parentheses also keep anything but a query from running.

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.sql;
 
+import org.apache.iceberg.types.Type;
 import java.io.Closeable;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * {@link SqlException}s.
  */
 public final class SqlSession implements Closeable {
+  public static final String DEFAULT_CATALOG = "memory";
+
   private final DuckDBConnection connection;
 
   /** A session on one thread that fails rather than use more than this, outside the heap. */
@@ -83,10 +86,28 @@ public final class SqlSession implements Closeable {
 
   /** Creates an empty table, or replaces one, and its schema if need be. */
   public SqlTable createTable(String schema, String name, List<Types.NestedField> fields) {
-    String qualified = "memory." + quote(schema);
+    return createTable(DEFAULT_CATALOG, schema, name, fields);
+  }
+
+  /** The same, for a name of three parts. */
+  public SqlTable createTable(
+      String catalog, String schema, String name, List<Types.NestedField> fields) {
+    if (!catalog.equalsIgnoreCase(DEFAULT_CATALOG)) {
+      execute("attach if not exists ':memory:' as " + quote(catalog));
+    }
+    String qualified = quote(catalog) + "." + quote(schema);
     execute("create schema if not exists " + qualified);
     execute("create or replace table " + qualified + "." + quote(name) + SqlTypes.columns(fields));
-    return new SqlTable(connection, schema, name);
+    return new SqlTable(connection, catalog, schema, name);
+  }
+
+  /** Whether SQL can hold values of this type. */
+  public static boolean holds(Type type) {
+    try {
+      return !SqlTypes.name(type).isEmpty();
+    } catch (SqlException e) {
+      return false;
+    }
   }
 
   /** Checks that a user's text is one query that only reads, without looking its names up. */
@@ -116,8 +137,17 @@ public final class SqlSession implements Closeable {
    *     keeps that column's Iceberg type, such as a fixed length or nanoseconds
    */
   public SqlQuery prepare(String sql, List<Types.NestedField> sources) {
+    return prepare(sql, sources, new Outputs(false));
+  }
+
+  /** The same for a result that is shown and not stored, and so keeps its nanoseconds. */
+  public SqlQuery prepareToShow(String sql, List<Types.NestedField> sources) {
+    return prepare(sql, sources, new Outputs(true));
+  }
+
+  private SqlQuery prepare(String sql, List<Types.NestedField> sources, Outputs outputs) {
     try {
-      return new SqlQuery(connection, sql, sources);
+      return new SqlQuery(connection, sql, sources, outputs);
     } catch (SQLException e) {
       throw new SqlException(e);
     }

@@ -30,18 +30,20 @@ import org.jspecify.annotations.Nullable;
 /** A table of a session, to be filled with batches. */
 public final class SqlTable {
   private final DuckDBConnection connection;
+  private final String catalog;
   private final String schema;
   private final String name;
 
-  SqlTable(DuckDBConnection connection, String schema, String name) {
+  SqlTable(DuckDBConnection connection, String catalog, String schema, String name) {
     this.connection = connection;
+    this.catalog = catalog;
     this.schema = schema;
     this.name = name;
   }
 
   /** Appends rows whose columns are the table's, in order. Absent cells become nulls. */
   public void append(RowBatch rows) {
-    try (DuckDBAppender out = connection.createAppender("memory", schema, name)) {
+    try (DuckDBAppender out = connection.createAppender(catalog, schema, name)) {
       for (int row = 0; row < rows.size(); row++) {
         out.beginRow();
         for (Column column : rows.columns()) {

@@ -1,0 +1,42 @@
+package dev.landfall.daemon.cli;
+
+import java.util.List;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.read.Names;
+import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.Rules;
+import org.apache.iceberg.Schema;
+import dev.landfall.daemon.config.TableConfig;
+import org.apache.iceberg.types.Types;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** A table's merge settings, in the names that its columns really have. */
+final class StoredRules {
+  private StoredRules() {}
+
+  static Rules of(TableConfig config, Schema schema) {
+    MergeConfig merge = config.merge();
+    if (!merge.keyed()) {
+      return Rules.UNKEYED;
+    }
+    return new Rules(
+        merge.key().stream().map(name -> column(schema, name)).toList(),
+        merge.sequenceBy().stream().map(name -> column(schema, name)).toList(),
+        merge.mode() == MergeConfig.Mode.MIRROR,
+        merge.firstWinsTies(),
+        merge.softDeletes(),
+        null,
+        merge.history());
+  }
+
+  /** The column that a name means; the name itself if there is none. */
+  static String column(Schema schema, String name) {
+    List<String> names =
+        schema.columns().stream().map(Types.NestedField::name).filter(column -> !OwnColumns.includes(column)).toList();
+    int found = schema.asStruct().field(name) != null ? -1 : Names.find(names, name);
+    return found < 0 ? name : names.get(found);
+  }
+}

@@ -1,0 +1,120 @@
+package dev.landfall.daemon.cli;
+
+import java.util.ArrayList;
+import dev.landfall.catalog.audit.Audit;
+import dev.landfall.daemon.config.Config;
+import java.util.EnumSet;
+import dev.landfall.catalog.audit.Finding;
+import dev.landfall.catalog.error.IntegrityException;
+import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.catalog.error.LandfallException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import dev.landfall.daemon.config.MergeConfig;
+import java.util.Set;
+import dev.landfall.daemon.load.Shapes;
+import dev.landfall.daemon.config.SourceConfig;
+import java.util.stream.Stream;
+import dev.landfall.daemon.config.TableConfig;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Audit keys, history ranges, the manifest against the rows, and the index.")
+final class VerifyCommand implements Subcommand {
+  private static final Logger LOG = LoggerFactory.getLogger(VerifyCommand.class);
+
+  @Mixin private CommonOptions options = new CommonOptions();
+
+  @Parameters(paramLabel = "TABLE", description = "The tables. Default: all.")
+  private List<String> names = new ArrayList<>();
+
+  @Override
+  public ExitCode run(Invocation invocation) {
+    Config config = options.config(invocation);
+    Output output = options.output(invocation);
+    Map<String, List<Finding>> findings = new LinkedHashMap<>();
+    Set<ExitCode> exits = EnumSet.noneOf(ExitCode.class);
+    try (Lakehouse lakehouse = new Lakehouse(config)) {
+      for (TableConfig table : TableNames.pick(config, names)) {
+        try {
+          List<Finding> found = audit(lakehouse, table);
+          findings.put(table.name().toString(), found);
+          exits.add(found.isEmpty() ? ExitCode.DONE : ExitCode.ATTENTION);
+          if (!output.json()) {
+            tell(table, found, output);
+          }
+        } catch (LandfallException e) {
+          LOG.error("{}: {}", table.name(), e.getMessage());
+          exits.add(ExitCode.of(e));
+        }
+      }
+    }
+    if (output.json()) {
+      list(findings, output);
+    }
+    return Stream.of(ExitCode.USAGE, ExitCode.FAILED, ExitCode.ATTENTION)
+        .filter(exits::contains)
+        .findFirst()
+        .orElse(ExitCode.DONE);
+  }
+
+  private static List<Finding> audit(Lakehouse lakehouse, TableConfig config) {
+    List<Finding> findings = new ArrayList<>();
+    try {
+      lakehouse.read(
+          config,
+          table -> {
+            Shapes.checkFits(config, table);
+            findings.addAll(
+                new Audit(table).run(StoredRules.of(config, table.table().schema()), lineage(config)));
+          });
+    } catch (IntegrityException e) {
+      findings.add(
+          new Finding(
+              "broken-manifest", "breaks between the table and its manifest", 1, List.of(), e.getMessage()));
+    }
+    return findings;
+  }
+
+  private static Audit.Lineage lineage(TableConfig config) {
+    if (config.isDerived()) {
+      return Audit.Lineage.NONE;
+    }
+    boolean oneRowALine =
+        config.merge().mode() == MergeConfig.Mode.APPEND
+            && config.quality().transform() == null
+            && config.source().onChange() != SourceConfig.OnChange.APPEND;
+    return oneRowALine ? Audit.Lineage.LINES : Audit.Lineage.FILES;
+  }
+
+  private static void tell(TableConfig table, List<Finding> findings, Output output) {
+    if (findings.isEmpty()) {
+      output.line(table.name() + ": no findings");
+    }
+    for (Finding finding : findings) {
+      output.line(table.name() + ": " + finding.problem() + ": " + finding.count());
+      finding.examples().forEach(example -> output.line("    " + example));
+      output.line("  " + finding.advice());
+    }
+  }
+
+  private static void list(Map<String, List<Finding>> findings, Output output) {
+    output.table(
+        List.of("table", "check", "problem", "count", "examples", "advice"),
+        rows ->
+            findings.forEach(
+                (table, found) ->
+                    found.forEach(
+                        one -> rows.add(table, one.check(), one.problem(), one.count(), one.examples(), one.advice()))));
+  }
+
+  @Override
+  public boolean readOnly() {
+    return true;
+  }
+}

@@ -1,0 +1,77 @@
+package dev.landfall.daemon.query;
+
+import java.math.BigDecimal;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Map;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.Set;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import dev.landfall.catalog.rows.ValueText;
+
+/** Reads the constants of SQL, where DuckDB is sure to compare them with a column exactly. */
+final class Constants {
+  private static final Pattern TIME =
+      Pattern.compile(
+          "([1-9]\\d{3}-\\d\\d-\\d\\d)(?:[ T](\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,6})?)(Z|[+-]\\d\\d(?::\\d\\d)?)?)?");
+  private static final String ZONED = "TIMESTAMP WITH TIME ZONE";
+
+  private Constants() {}
+
+  /** The value of this type that the node stands for; null in any doubt. */
+  static @Nullable Object valueOf(JsonNode node, Type type) {
+    boolean isCast = node.path("class").asText().equals("CAST");
+    JsonNode constant = isCast ? node.path("child") : node;
+    if (!constant.path("class").asText().equals("CONSTANT")
+        || constant.at("/value/is_null").asBoolean()
+        || node.path("cast_type").has("type_info")) {
+      return null;
+    }
+    String cast = node.at("/cast_type/id").asText();
+    JsonNode value = constant.path("value");
+    if (!value.at("/type/id").asText().equals("VARCHAR")) {
+      return isCast ? null : number(value, type);
+    }
+    String text = value.path("value").asText();
+    return switch (type.typeId()) {
+      case STRING -> isCast ? null : text;
+      case BOOLEAN -> cast.equals("BOOLEAN") ? Map.of("t", true, "f", false).get(text) : null;
+      case DATE, TIMESTAMP -> time(text, cast, type);
+      default -> null;
+    };
+  }
+
+  private static @Nullable Object number(JsonNode value, Type type) {
+    boolean exact =
+        Set.of("INTEGER", "BIGINT", "DECIMAL").contains(value.at("/type/id").asText())
+            && value.path("value").isIntegralNumber()
+            && Set.of(Type.TypeID.INTEGER, Type.TypeID.LONG, Type.TypeID.DECIMAL).contains(type.typeId());
+    if (!exact) {
+      return null;
+    }
+    BigDecimal number =
+        new BigDecimal(value.path("value").bigIntegerValue(), value.at("/type/type_info/scale").asInt());
+    return ValueText.parse(type, number.toPlainString());
+  }
+
+  /** SQL runs in UTC, so a time without an offset means the same with a zone as without. */
+  private static @Nullable Object time(String text, String cast, Type type) {
+    Matcher parts = TIME.matcher(text);
+    if (!parts.matches() || !Set.of("", "DATE", "TIMESTAMP", ZONED).contains(cast)) {
+      return null;
+    }
+    if (parts.group(2) == null) {
+      return ValueText.parse(type, text);
+    }
+    boolean zoned = type.equals(Types.TimestampType.withZone());
+    String offset = parts.group(3);
+    if (cast.equals("DATE") || (offset != null && (!zoned || cast.equals("TIMESTAMP")))) {
+      return null;
+    }
+    String local = parts.group(1) + "T" + parts.group(2);
+    return ValueText.parse(type, zoned ? local + Objects.requireNonNullElse(offset, "Z") : local);
+  }
+}

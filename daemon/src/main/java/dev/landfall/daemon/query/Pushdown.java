@@ -1,0 +1,162 @@
+package dev.landfall.daemon.query;
+
+import java.util.ArrayList;
+import java.util.function.BiFunction;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import java.util.stream.IntStream;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import dev.landfall.catalog.rows.Operation;
+import java.util.regex.Pattern;
+import dev.landfall.catalog.history.RowFilter;
+import org.apache.iceberg.Schema;
+import java.util.Set;
+import dev.landfall.daemon.sql.SqlSyntax;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Turns the {@code WHERE} around a mention into an Iceberg filter that every row which matters
+ * passes. DuckDB still applies the whole condition, so what is not understood here is left out.
+ */
+final class Pushdown {
+  private static final Expression ANY = Expressions.alwaysTrue();
+  private static final Pattern PREFIX = Pattern.compile("([^%_\\\\]+)%");
+  private static final Map<String, Expression.Operation> COMPARISONS =
+      Map.of(
+          "COMPARE_EQUAL", Expression.Operation.EQ,
+          "COMPARE_NOTEQUAL", Expression.Operation.NOT_EQ,
+          "COMPARE_LESSTHAN", Expression.Operation.LT,
+          "COMPARE_LESSTHANOREQUALTO", Expression.Operation.LT_EQ,
+          "COMPARE_GREATERTHAN", Expression.Operation.GT,
+          "COMPARE_GREATERTHANOREQUALTO", Expression.Operation.GT_EQ);
+
+  private final Mention mention;
+  private final Schema schema;
+
+  /** After {@code USING}, a bare name may be the other side's column, or a blend of both. */
+  private final boolean bareNames;
+
+  private Pushdown(Mention mention, Schema schema) {
+    this.mention = mention;
+    this.schema = schema;
+    bareNames =
+        SqlSyntax.nodes(mention.select().path("from_table"), "JOIN").stream()
+            .noneMatch(
+                join -> join.has("using_columns") || join.path("ref_type").asText().equals("NATURAL"));
+  }
+
+  static Expression filter(Mention mention, Schema schema) {
+    JsonNode select = mention.select();
+    boolean safe =
+        !select.has("sample")
+            && !mention.table().has("column_name_alias")
+            && !SqlSyntax.namesIn(select).contains("rowid")
+            && passesUnchanged(select.path("from_table"), mention.table());
+    return safe ? new Pushdown(mention, schema).translate(select.path("where_clause")) : ANY;
+  }
+
+  /** Whether leaving out a row of the table only leaves out the joined rows that are made of it. */
+  private static boolean passesUnchanged(JsonNode from, JsonNode table) {
+    if (from.has("sample")) {
+      return false;
+    }
+    if (!from.path("type").asText().equals("JOIN")) {
+      return from.equals(table);
+    }
+    String kind = from.path("join_type").asText();
+    return Set.of("REGULAR", "CROSS", "NATURAL").contains(from.path("ref_type").asText())
+        && ((Set.of("INNER", "LEFT", "SEMI", "ANTI").contains(kind)
+                && passesUnchanged(from.path("left"), table))
+            || (Set.of("INNER", "RIGHT").contains(kind)
+                && passesUnchanged(from.path("right"), table)));
+  }
+
+  private Expression translate(JsonNode node) {
+    List<JsonNode> children = node.path("children").valueStream().toList();
+    String type = node.path("type").asText();
+    return switch (type) {
+      case "CONJUNCTION_AND" -> children.stream().map(this::translate).reduce(ANY, Expressions::and);
+      case "CONJUNCTION_OR" ->
+          children.stream().map(this::translate).reduce(Expressions.alwaysFalse(), Expressions::or);
+      case "OPERATOR_IS_NULL" -> test(children, (name, none) -> Expressions.isNull(name));
+      case "OPERATOR_IS_NOT_NULL" -> test(children, (name, none) -> Expressions.notNull(name));
+      case "COMPARE_IN" -> test(children, (name, values) -> Expressions.in(name, values));
+      case "COMPARE_BETWEEN" ->
+          test(
+              List.of(node.path("input"), node.path("lower"), node.path("upper")),
+              (name, ends) ->
+                  Expressions.and(
+                      Expressions.greaterThanOrEqual(name, ends.get(0)),
+                      Expressions.lessThanOrEqual(name, ends.get(1))));
+      case "FUNCTION" ->
+          node.path("function_name").asText().equals("~~") && children.size() == 2
+              ? test(children, Pushdown::like)
+              : ANY;
+      default -> compare(COMPARISONS.get(type), node.path("left"), node.path("right"));
+    };
+  }
+
+  private Expression compare(Expression.@Nullable Operation operation, JsonNode left, JsonNode right) {
+    if (operation == null) {
+      return ANY;
+    }
+    boolean flipped = column(left) == null;
+    return test(
+        flipped ? List.of(right, left) : List.of(left, right),
+        (name, values) ->
+            Expressions.predicate(flipped ? operation.flipLR() : operation, name, values));
+  }
+
+  private static Expression like(String name, List<Object> pattern) {
+    Matcher prefix = PREFIX.matcher(pattern.get(0) instanceof String text ? text : "");
+    return prefix.matches() ? Expressions.startsWith(name, prefix.group(1)) : ANY;
+  }
+
+  /** A column and then constants. One of another type could change how all of them compare. */
+  private Expression test(
+      List<JsonNode> operands, BiFunction<String, List<Object>, Expression> predicate) {
+    Types.NestedField column = column(operands.get(0));
+    if (column == null) {
+      return ANY;
+    }
+    List<Object> values = new ArrayList<>();
+    for (JsonNode operand : operands.subList(1, operands.size())) {
+      Object value = Constants.valueOf(operand, column.type());
+      if (value == null) {
+        return ANY;
+      }
+      values.add(RowFilter.literal(column.type(), value));
+    }
+    return predicate.apply(column.name(), values);
+  }
+
+  private Types.@Nullable NestedField column(JsonNode node) {
+    List<String> parts = node.path("column_names").valueStream().map(JsonNode::asText).toList();
+    boolean ours =
+        switch (parts.size()) {
+          case 1 -> bareNames;
+          case 2 -> same(parts.get(0), mention.label());
+          case 3 ->
+              !mention.table().has("alias")
+                  && same(parts.get(0), mention.schema())
+                  && same(parts.get(1), mention.name());
+          default -> false;
+        };
+    return schema.columns().stream()
+        .filter(field -> ours && same(field.name(), parts.get(parts.size() - 1)))
+        .filter(field -> RowFilter.supports(field.type()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /** DuckDB ignores the case of ASCII letters only. */
+  private static boolean same(String a, String b) {
+    return a.equalsIgnoreCase(b)
+        && IntStream.range(0, a.length())
+            .allMatch(i -> a.charAt(i) == b.charAt(i) || (a.charAt(i) | b.charAt(i)) < 128);
+  }
+}

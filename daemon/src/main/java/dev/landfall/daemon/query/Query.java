@@ -1,0 +1,156 @@
+package dev.landfall.daemon.query;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import dev.landfall.catalog.open.Catalogs;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.daemon.config.Config;
+import java.util.Deque;
+import java.util.HashSet;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.landfall.catalog.error.LandfallException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.rows.RowBatch;
+import java.util.Set;
+import dev.landfall.daemon.sql.SqlException;
+import dev.landfall.daemon.sql.SqlQuery;
+import dev.landfall.daemon.sql.SqlResult;
+import dev.landfall.daemon.sql.SqlSession;
+import dev.landfall.daemon.sql.SqlSyntax;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import org.apache.iceberg.Table;
+import dev.landfall.catalog.history.TableState;
+import java.util.TreeMap;
+import org.apache.iceberg.types.Types;
+import dev.landfall.catalog.error.UsageException;
+import static java.util.Objects.requireNonNull;
+
+/** Runs one read-only query. DuckDB sees only the rows that Iceberg's scan hands it. */
+public final class Query {
+  private static final long LEAST_MEMORY = 256L << 20;
+
+  /** What DuckDB needs for each thread that joins or groups. */
+  private static final long MEMORY_PER_THREAD = 128L << 20;
+
+  /** Takes a result. */
+  public interface Printer {
+    /** The supplier gives the next rows, or null after the last. */
+    void print(List<Types.NestedField> columns, Supplier<@Nullable RowBatch> rows);
+  }
+
+  private final Config config;
+  private final Tables tables;
+  private final SqlSession session;
+
+  private Query(Config config, Tables tables, SqlSession session) {
+    this.config = config;
+    this.tables = tables;
+    this.session = session;
+  }
+
+  /** Outside the heap, it takes as much memory as the heap may, and spills the rest. */
+  public static void run(Config config, String sql, When when, Printer printer) {
+    long memory = Math.max(LEAST_MEMORY, Runtime.getRuntime().maxMemory());
+    int threads = (int) Math.min(Runtime.getRuntime().availableProcessors(), memory / MEMORY_PER_THREAD);
+    try (Spill spill = new Spill(config.stateDir());
+        Tables tables = new Tables(config);
+        SqlSession session = new SqlSession(memory, threads, spill.folder())) {
+      new Query(config, tables, session).run(session.parse(sql), when, printer);
+    } catch (SqlException e) {
+      throw explain(config, e);
+    } catch (RuntimeException e) {
+      throw Catalogs.explain(config.catalog(), e);
+    }
+  }
+
+  private static LandfallException explain(Config config, SqlException e) {
+    return e.isOutOfMemory() || e.isEngineFault()
+        ? new OutageException(
+            "The query could not finish: %s. Raise -Xmx in JAVA_OPTS, make room in %s, or select fewer rows."
+                .formatted(e.getMessage(), config.stateDir()),
+            e)
+        : new UsageException("The query cannot run: " + e.getMessage(), e);
+  }
+
+  private void run(SqlSyntax syntax, When when, Printer printer) {
+    JsonNode from = syntax.tree().path("from_table");
+    if (from.path("table_name").asText().matches("\"?(tables|__show_tables_expanded)\"?")
+        && from.has("show_type")) {
+      showTables(printer);
+      return;
+    }
+    List<Input> inputs = inputs(syntax, when);
+    // A mistake shows before any row is read, and is told of the tables as they are.
+    inputs.forEach(input -> input.declare(session));
+    List<Types.NestedField> sources = inputs.stream().flatMap(input -> input.columns().stream()).toList();
+    session.prepare(syntax.text(), sources).close();
+    if (!from.path("show_type").asText().equals("DESCRIBE") || syntax.tree().has("where_clause")) {
+      inputs.forEach(input -> input.fill(session));
+    }
+    try (SqlQuery query = session.prepareToShow(syntax.text(), sources);
+        SqlResult result = query.run()) {
+      printer.print(query.fields(), result::next);
+    }
+  }
+
+  private void showTables(Printer printer) {
+    Column names = Column.of(Types.StringType.get(), 16);
+    tables.names().forEach(names::add);
+    Deque<RowBatch> rows = new ArrayDeque<>(List.of(RowBatch.of(List.of(names))));
+    printer.print(List.of(Types.NestedField.required(1, "name", names.type())), rows::poll);
+  }
+
+  private List<Input> inputs(SqlSyntax syntax, When when) {
+    Set<String> ownNames = new HashSet<>();
+    for (JsonNode with : syntax.tree().findValues("cte_map")) {
+      collectNames(with, ownNames);
+    }
+    Map<String, Table> found = new TreeMap<>();
+    Map<List<String>, List<Mention>> spellings = new LinkedHashMap<>();
+    for (Mention mention : Mention.in(syntax)) {
+      if (!mention.schema().isEmpty()) {
+        spellings
+            .computeIfAbsent(
+                Stream.of(mention.catalog(), mention.schema(), mention.name()).map(part -> part.toLowerCase(Locale.ROOT)).toList(),
+                unused -> new ArrayList<>())
+            .add(mention);
+      } else if (!ownNames.contains(mention.name().toLowerCase(Locale.ROOT))) {
+        throw tables.missing(mention.name(), tables.names());
+      }
+    }
+    List<Map.Entry<String, List<Mention>>> named =
+        spellings.values().stream().map(mentions -> Map.entry(open(mentions, found), mentions)).toList();
+    Map<String, TableState> states = TimeTravel.choose(config, found, when);
+    return named.stream()
+        .map(entry -> new Input(requireNonNull(states.get(entry.getKey())), entry.getValue()))
+        .toList();
+  }
+
+  /** Adds the table that the mentions mean, and returns its name. */
+  private String open(List<Mention> mentions, Map<String, Table> found) {
+    Map<String, Table> meant = new TreeMap<>();
+    mentions.stream()
+        .map(Mention::fullName)
+        .distinct()
+        .map(tables::find)
+        .forEach(table -> meant.put(table.getKey().toString(), table.getValue()));
+    if (meant.size() > 1) {
+      throw new UsageException(
+          "SQL cannot tell " + String.join(" from ", meant.keySet()) + "; query them one at a time.");
+    }
+    found.putAll(meant);
+    return meant.keySet().iterator().next();
+  }
+
+  /** The names that a {@code WITH} gives, and those of others inside it. */
+  private static void collectNames(JsonNode with, Set<String> names) {
+    with.path("map").forEach(entry -> names.add(SqlSyntax.lowerCase(entry.path("key"))));
+    with.findValues("cte_map").forEach(inner -> collectNames(inner, names));
+  }
+}

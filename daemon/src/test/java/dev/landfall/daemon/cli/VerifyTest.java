@@ -1,0 +1,105 @@
+package dev.landfall.daemon.cli;
+
+import org.apache.iceberg.expressions.Expressions;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.apache.iceberg.data.Record;
+import dev.landfall.catalog.scan.StoredFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.landfall.daemon.LakeTest;
+
+class VerifyTest extends LakeTest {
+  private List<String> findings() {
+    JsonNode found = lake.expect(3, "verify", "--json").json();
+    found.forEach(finding -> assertThat(finding.get("advice").asText()).isNotBlank());
+    return found.valueStream().map(finding -> Inspected.values(finding, "check", "count") + " " + finding.at("/examples/0").asText()).toList();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "mode: append",
+        "transform: 'select id, unnest([1, 2]) as n from rows'",
+        "key: id, format-version: 3",
+        "key: id, mode: mirror, history: true",
+        "key: id, sequence-by: seq, history: true, write: copy-on-write"
+      })
+  void whatLandfallWroteHasNoFindings(String settings) {
+    lake.configure("on-change: replace", settings);
+    lake.expect(0, "verify");
+    lake.load("1.csv", "id,seq,v\n1,5,a\n2,,a\n");
+    lake.load("2.json", "[{\"id\":1,\"seq\":3,\"v\":\"b\"},{\"id\":3,\"seq\":1,\"v\":\"b\",\"w\":1}]");
+    lake.load("1.csv", "id,seq,v\n1,6,c\n2,1,a\n");
+    lake.expect(0, "verify");
+    lake.expect(0, "reload", "db.t", "2.json");
+    lake.expect(0, "verify");
+    lake.expect(0, "undo", "db.t");
+    lake.expect(0, "maintain");
+    assertThat(lake.expect(0, "verify", "db.t").out()).isEqualTo("db.t: no findings\n");
+  }
+
+  @Test
+  void filesThatHadOnePathInTurnAreNotDoubled() {
+    lake.configure("after-load: delete", "");
+    lake.load("1.csv", "id\n1\n");
+    lake.load("1.csv", "id\n2\n");
+    assertThat(lake.rows("id")).hasSize(2);
+    lake.expect(0, "verify");
+  }
+
+  @Test
+  void findsDuplicateAndNullKeys() {
+    lake.configure("key: id");
+    lake.load("1.csv", "id,v\n1,a\n");
+    Inspected.append(lake.table(), row -> {});
+    Inspected.append(lake.table(), row -> {});
+    Inspected.append(lake.table(), row -> row.setField("id", null));
+
+    assertThat(findings()).containsExactly("null-key,1 id is null", "duplicate-key,1 id=1");
+    assertThat(lake.expect(3, "verify").out()).contains("keys with more than one row: 1", "reload db.t --all");
+  }
+
+  @Test
+  void findsBadRangesInAHistory() {
+    lake.configure("key: id, sequence-by: seq, history: true");
+    lake.load("1.csv", "id,seq\n1,5\n");
+    Inspected.append(lake.table(), row -> version(row, 1, 5, false));
+    lake.expect(0, "verify");
+    Inspected.append(lake.table(), row -> version(row, 6, 7, false));
+    Inspected.append(lake.table(), row -> version(row, 9, 8, false));
+    Inspected.append(lake.table(), row -> version(row, 8, 9, true));
+
+    assertThat(findings()).containsExactly("broken-range,2 id=1", "overlapping-ranges,1 id=1");
+  }
+
+  private static void version(Record row, long from, long to, boolean current) {
+    row.setField("_valid_from", from);
+    row.setField("_valid_to", to);
+    row.setField("_is_current", current);
+  }
+
+  @Test
+  void holdsTheRowsAgainstTheManifest() {
+    lake.load("1.csv", "id\n1\n");
+    Inspected.append(lake.table(), row -> {});
+    Inspected.append(lake.table(), row -> row.setField("_source_file", "other.csv"));
+    Inspected.append(lake.table(), row -> row.setField("_source_file", null));
+
+    assertThat(findings()).containsExactly("unloaded-file,1 other.csv", "doubled-line,1 1.csv line 2");
+  }
+
+  @Test
+  void findsWhatIsMissing() {
+    lake.load("1.csv", "id\n1\n");
+    lake.load("2.csv", "id\n2\n");
+    String location = StoredFile.all(lake.table()).get(0).location();
+    lake.table().io().deleteFile(location);
+    assertThat(findings()).containsExactly("missing-file,1 " + location);
+
+    lake.table("db.t__files").newDelete().deleteFromRowFilter(Expressions.equal("batch_sequence", 1)).commit();
+    assertThat(findings()).containsExactly("broken-manifest,1 ");
+  }
+}
