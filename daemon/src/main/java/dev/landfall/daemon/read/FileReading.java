@@ -6,13 +6,12 @@ import dev.landfall.daemon.cdc.OperationColumn;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
-import dev.landfall.daemon.format.Content;
 import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.format.ReadHints;
-import dev.landfall.daemon.format.detect.Formats;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +21,7 @@ final class FileReading {
   private final TableConfig config;
   private final RowRules rules;
   private final Path scratch;
-  private final Content content;
+  private final Function<ReadHints, RawReader> records;
   private final Map<String, String> pathColumns;
   private final Shape shape;
   private final long afterLine;
@@ -35,21 +34,22 @@ final class FileReading {
       TableConfig config,
       RowRules rules,
       Path scratch,
-      Content content,
+      String path,
+      Function<ReadHints, RawReader> records,
       Map<String, String> pathColumns,
       Shape shape,
       long afterLine) {
     this.config = config;
     this.rules = rules;
-    this.content = content;
+    this.records = records;
     this.pathColumns = pathColumns;
     this.shape = shape;
     this.afterLine = afterLine;
-    operation = OperationColumn.of(config.merge(), content.path());
+    operation = OperationColumn.of(config.merge(), path);
     this.scratch = scratch;
     boolean headerlessDms =
         config.merge().cdc() == MergeConfig.Cdc.DMS && !config.format().names().isEmpty();
-    hints = hints(headerlessDms ? dmsNames() : null);
+    hints = hints(headerlessDms ? dmsNames(path) : null);
   }
 
   private ReadHints hints(@Nullable UnaryOperator<List<String>> positional) {
@@ -61,13 +61,13 @@ final class FileReading {
         scratch);
   }
 
-  private @Nullable UnaryOperator<List<String>> dmsNames() {
+  private @Nullable UnaryOperator<List<String>> dmsNames(String path) {
     List<String> names = config.format().names();
-    UnaryOperator<List<String>> byFirstRow = row -> Dms.names(content.path(), names, row);
-    if (!Dms.isFullLoad(content.path())) {
+    UnaryOperator<List<String>> byFirstRow = row -> Dms.names(path, names, row);
+    if (!Dms.isFullLoad(path)) {
       return byFirstRow;
     }
-    try (RawReader reader = Formats.open(content, hints(byFirstRow))) {
+    try (RawReader reader = records.apply(hints(byFirstRow))) {
       return Dms.onlyInserts(reader) ? byFirstRow : null;
     }
   }
@@ -176,6 +176,6 @@ final class FileReading {
   }
 
   private Frames openFile() {
-    return new FileFrames(config, Formats.open(content, hints), pathColumns);
+    return new FileFrames(config, records.apply(hints), pathColumns);
   }
 }

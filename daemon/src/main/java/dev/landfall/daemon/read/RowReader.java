@@ -3,10 +3,13 @@ package dev.landfall.daemon.read;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Content;
+import dev.landfall.daemon.format.RawReader;
+import dev.landfall.daemon.format.detect.Formats;
 import java.io.Closeable;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +50,31 @@ public final class RowReader implements Closeable {
       long afterLine,
       RowSink sink) {
     FileReading file =
-        new FileReading(config, rules, scratch, content, pathColumns, shape, afterLine);
+        new FileReading(
+            config,
+            rules,
+            scratch,
+            content.path(),
+            hints -> Formats.open(content, hints),
+            pathColumns,
+            shape,
+            afterLine);
+    return read(file, shape, known, sink);
+  }
+
+  /** The same for records that need no parsing, and that can be opened any number of times. */
+  public ReadResult read(
+      String path,
+      Supplier<RawReader> records,
+      Shape shape,
+      @Nullable Evidence known,
+      RowSink sink) {
+    FileReading file =
+        new FileReading(config, rules, scratch, path, hints -> records.get(), Map.of(), shape, -1);
+    return read(file, shape, known, sink);
+  }
+
+  private ReadResult read(FileReading file, Shape shape, @Nullable Evidence known, RowSink sink) {
     if (rules.transforms() && !file.typeTransformInput(known)) {
       return new ReadResult.Outgrown(Evidence.deferred());
     }
