@@ -134,8 +134,18 @@ public final class ManagedTable implements Closeable {
     // Whole paths as bounds let a corrected file's rows be found without reading the others.
     all.putIfAbsent(
         TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + OwnColumns.SOURCE_FILE, "full");
+    create(LINEAGE, formatVersion, all);
+  }
+
+  /** The same for rows that stem from no file, as those of a query's result. */
+  public void createWithoutFiles(int formatVersion, Map<String, String> properties) {
+    create(LINEAGE.select(OwnColumns.LOADED_AT), formatVersion, properties);
+  }
+
+  private void create(Schema schema, int formatVersion, Map<String, String> properties) {
+    Map<String, String> all = new HashMap<>(properties);
     all.put(CREATED, "true");
-    table = NewTable.create(catalog, name, LINEAGE, formatVersion, all);
+    table = NewTable.create(catalog, name, schema, formatVersion, all);
   }
 
   /**

@@ -75,7 +75,15 @@ final class NextSchema {
     definition.columns().forEach(field -> user.put(field.name(), field));
     BiConsumer<String, Type> add =
         (name, type) -> own.put(name, new Definition.Field(name, type, false));
-    ManagedTable.LINEAGE.columns().forEach(field -> add.accept(field.name(), field.type()));
+    // A definition that brings lineage of its own has just those columns of it.
+    boolean bringsLineage = user.containsKey(OwnColumns.LOADED_AT);
+    for (Types.NestedField field : ManagedTable.LINEAGE.columns()) {
+      if (!bringsLineage || user.remove(field.name()) != null) {
+        add.accept(field.name(), field.type());
+      } else {
+        own.remove(field.name());
+      }
+    }
     Rules rules = definition.rules();
     if (rules.softDeletes()) {
       add.accept(OwnColumns.IS_DELETED, Types.BooleanType.get());

@@ -42,6 +42,8 @@ final class DerivationSection {
     }
     refuseOwn(table.get("source"), "a table has either `source` or `from`; remove one of the two");
     refuseOwn(table.get("batch"), "limits batches of files, and a derived table reads none");
+    Setting swing = table.get("guards").get("row-count-swing");
+    refuseOwn(swing, "compares the sizes of files; set it on the table that loads them");
     List<String> key = ColumnNames.read(table.get("key"));
     if (sql.isSet()) {
       checkQuery(table, key);

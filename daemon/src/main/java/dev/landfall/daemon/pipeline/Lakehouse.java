@@ -10,14 +10,18 @@ import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.Derivation;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.source.open.Sources;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,6 +35,7 @@ public final class Lakehouse implements Closeable {
 
   private final CatalogSettings settings;
   private final Workshop workshop;
+  private final Set<TableIdentifier> configured;
   private final @Nullable Rehearsal rehearsal;
   private @Nullable Catalog real;
   private @Nullable Catalog catalog;
@@ -42,6 +47,7 @@ public final class Lakehouse implements Closeable {
   /** With {@code dryRun}, whatever is committed is forgotten on closing. */
   public Lakehouse(Config config, boolean dryRun) {
     settings = config.catalog();
+    configured = config.tables().stream().map(TableConfig::name).collect(Collectors.toSet());
     rehearsal = dryRun ? new Rehearsal(config.stateDir()) : null;
     workshop =
         new Workshop(
@@ -52,6 +58,11 @@ public final class Lakehouse implements Closeable {
   }
 
   public Feed pipeline(TableConfig table, BooleanSupplier stopping) {
+    Derivation derivation = table.derivation();
+    if (derivation != null) {
+      return new DerivedFeed(
+          table, catalog(), workshop, configured.contains(derivation.from()), stopping);
+    }
     return new Pipeline(table, Sources.open(table.source()), catalog(), workshop, stopping);
   }
 

@@ -3,6 +3,7 @@ package dev.landfall.daemon.pipeline;
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.derive.Follower;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,6 +25,7 @@ public final class Once {
 
   public static Result run(
       Lakehouse lakehouse, List<TableConfig> tables, Request request, BooleanSupplier stopping) {
+    tables.forEach(Follower::check);
     Result result = new Result(new ArrayList<>(), new ArrayList<>());
     for (TableConfig table : tables) {
       Summary summary = new Summary(table.name());

@@ -1,0 +1,99 @@
+package dev.landfall.daemon.derive;
+
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.daemon.load.Inflow;
+import dev.landfall.daemon.load.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes the commits of one step, and reports each once others can see it. */
+final class Commits {
+  private static final Logger LOG = LoggerFactory.getLogger(Commits.class);
+
+  /** A rival has committed, so the step must be planned again. */
+  static final class OvertakenException extends RuntimeException {}
+
+  private final Step step;
+  private final Consumer<Outcome.Committed> listener;
+  private @Nullable List<Outcome.Committed> unpublished;
+
+  Commits(Step step, Consumer<Outcome.Committed> listener) {
+    this.step = step;
+    this.listener = listener;
+  }
+
+  void commit(Inflow inflow, Place place) {
+    Set<String> pending = place.pending().stream().map(step::nameOf).collect(Collectors.toSet());
+    if (!(inflow.commit(place.toNotes(), pending) instanceof Outcome.Committed commit)) {
+      throw new OvertakenException();
+    }
+    step.table().refresh(false);
+    if (step.table().cursor().batch() != commit.batch()) {
+      listener.accept(commit);
+      throw new OvertakenException();
+    }
+    if (unpublished == null) {
+      listener.accept(commit);
+    } else {
+      unpublished.add(commit);
+    }
+  }
+
+  /** Moves the place, and changes no row. */
+  void move(Place place) {
+    try (Inflow nothing = new Inflow(step.target(), List.of())) {
+      commit(nothing, place);
+    }
+  }
+
+  /**
+   * Publishes what {@code build} commits to the emptied table as one commit; unless all of that is
+   * trouble.
+   */
+  void rebuild(String why, Runnable build) {
+    LOG.info("{}: is built anew, since {}", step.config().name(), why);
+    List<Outcome.Committed> made = new ArrayList<>();
+    unpublished = made;
+    boolean landed;
+    try {
+      landed =
+          step.table()
+              .replaceAll(
+                  () -> {
+                    build.run();
+                    requireProgress(made);
+                  });
+    } finally {
+      unpublished = null;
+    }
+    step.table().refresh(false);
+    if (!landed) {
+      throw new OvertakenException();
+    }
+    made.forEach(listener);
+  }
+
+  private static void requireProgress(List<Outcome.Committed> made) {
+    FileRecord failed =
+        made.stream()
+            .flatMap(commit -> commit.recorded().stream())
+            .filter(file -> file.status() == FileStatus.FAILED)
+            .findFirst()
+            .orElse(null);
+    if (failed != null && made.stream().allMatch(commit -> commit.rows().read() == 0)) {
+      throw new UsageException(
+          "it must be built anew, but nothing loads, so it stays as it was. "
+              + failed.path()
+              + ": "
+              + failed.reason());
+    }
+  }
+}

@@ -1,0 +1,183 @@
+package dev.landfall.daemon.derive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.index.DamagedIndexException;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.Backoff;
+import dev.landfall.daemon.config.Derivation;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.load.Inflow;
+import dev.landfall.daemon.load.Outcome;
+import dev.landfall.daemon.load.Shapes;
+import dev.landfall.daemon.read.RowReader;
+import java.io.Closeable;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one derived table in step with its upstream. For one thread at a time. */
+public final class Follower implements Closeable {
+  private static final Backoff RIVALS = new Backoff(Duration.ofMillis(10), Duration.ofMillis(500));
+
+  private final TableConfig config;
+  private final Derivation derivation;
+  private final Catalog catalog;
+  private final boolean upstreamIsDue;
+  private final @Nullable Query query;
+  private final Inflow.Target target;
+  private final LiveRows upstreamRows = new LiveRows();
+
+  /**
+   * @param upstreamIsDue whether the configuration creates the upstream, so that its absence is no
+   *     error
+   * @param checkpoint called now and then during long work; it throws to have the work given up
+   */
+  public Follower(
+      TableConfig config,
+      Catalog catalog,
+      ManagedTable table,
+      boolean upstreamIsDue,
+      Runnable checkpoint) {
+    this.config = config;
+    this.catalog = catalog;
+    this.upstreamIsDue = upstreamIsDue;
+    derivation = requireNonNull(config.derivation());
+    query = derivation.sql() == null ? null : Query.of(derivation);
+    TableConfig loading = query == null ? config : QuerySettings.forMerging(config);
+    TableConfig reading = query == null ? config : QuerySettings.forReading(config);
+    target =
+        new Inflow.Target(
+            loading, new RowReader(reading, table.workshop().scratch()), table, checkpoint);
+  }
+
+  /**
+   * Raises {@link UsageException} for an {@code sql} or {@code refresh-by} that could suit no
+   * upstream.
+   */
+  public static void check(TableConfig config) {
+    Derivation derivation = config.derivation();
+    if (derivation != null && derivation.sql() != null) {
+      try {
+        Query.of(derivation);
+      } catch (UsageException e) {
+        throw new UsageException(config.name() + ": " + e.getMessage(), e);
+      }
+    }
+  }
+
+  /**
+   * Brings the freshly refreshed table to the state that its upstream has now. Commits nothing if
+   * it is there.
+   *
+   * @param anew whether to build it from scratch
+   * @param approved the held parcels that may load
+   */
+  public void catchUp(
+      boolean anew, Predicate<String> approved, Consumer<Outcome.Committed> afterCommit) {
+    for (int overtaken = 1; ; overtaken++) {
+      Table upstream = upstream();
+      if (upstream == null) {
+        return;
+      }
+      boolean lifted =
+          target.table().manifest().files().stream()
+              .anyMatch(file -> file.status() == FileStatus.HELD && approved.test(file.path()));
+      try {
+        take(new Step(target, catalog, upstream, upstreamRows, lifted), anew, afterCommit);
+        return;
+      } catch (Commits.OvertakenException e) {
+        RIVALS.pause(overtaken);
+      } catch (DamagedIndexException e) {
+        if (overtaken > 2) {
+          throw new OutageException(
+              "the state folder does not keep what is written to it; check its disk.", e);
+        }
+      }
+      target.table().refreshToWrite(false);
+    }
+  }
+
+  private void take(Step step, boolean anew, Consumer<Outcome.Committed> afterCommit) {
+    ManagedTable table = step.table();
+    Place stored = Place.of(table.manifest().notes());
+    if (!anew && stored != null && stored.tried().equals(step.attempt()) && !step.approved()) {
+      return;
+    }
+    if (!anew) {
+      requireFit(stored);
+    }
+    if (!table.exists()) {
+      create(table);
+      take(step, anew, afterCommit);
+      return;
+    }
+    Place place = stored == null ? Place.start(step.upstream(), "") : stored;
+    Commits commits = new Commits(step, afterCommit);
+    String whyAnew = anew ? "that was asked for" : null;
+    if (query != null) {
+      new QueryFollowing(step, commits, query).follow(place, whyAnew);
+    } else if (whyAnew != null) {
+      new RowFollowing(step, commits).rebuild(whyAnew);
+    } else {
+      new RowFollowing(step, commits).follow(place);
+    }
+  }
+
+  private void create(ManagedTable table) {
+    int version = Objects.requireNonNullElse(config.storage().formatVersion(), 2);
+    if (query == null) {
+      table.create(version, config.storage().properties());
+    } else {
+      table.createWithoutFiles(version, config.storage().properties());
+    }
+    table.refreshToWrite(false);
+  }
+
+  private void requireFit(@Nullable Place place) {
+    if (place == null && target.table().hasRows()) {
+      throw new UsageException(
+          "it holds rows that did not come from "
+              + derivation.from()
+              + ". Name another table, or replace them with `landfall reload "
+              + config.name()
+              + " --all`.");
+    }
+    Shapes.checkFits(config, target.table());
+  }
+
+  /** Null while there is nothing to follow. */
+  private @Nullable Table upstream() {
+    try {
+      Table upstream = catalog.loadTable(derivation.from());
+      return upstream.schema().columns().stream()
+              .allMatch(field -> OwnColumns.includes(field.name()))
+          ? null
+          : upstream;
+    } catch (NoSuchTableException e) {
+      if (upstreamIsDue) {
+        return null;
+      }
+      throw new UsageException(
+          "from names "
+              + derivation.from()
+              + ", which is neither in the catalog nor in the configuration. Correct the name.",
+          e);
+    }
+  }
+
+  @Override
+  public void close() {
+    target.reader().close();
+  }
+}

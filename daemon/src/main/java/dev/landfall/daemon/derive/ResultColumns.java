@@ -1,0 +1,90 @@
+package dev.landfall.daemon.derive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.read.Shape;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The columns of a table with {@code sql}: the result's, in their declared types where they have
+ * one.
+ */
+record ResultColumns(TableConfig config, List<Types.NestedField> result) {
+  ResultColumns {
+    List<String> names = result.stream().map(Types.NestedField::name).toList();
+    for (String key : config.merge().key()) {
+      if (Names.find(names, key) < 0) {
+        throw new UsageException(
+            "key names the column "
+                + key
+                + ", but sql gives "
+                + String.join(", ", names)
+                + ". Select it, or name it with `as`.");
+      }
+    }
+  }
+
+  Shape shape() {
+    return new Shape(result.stream().map(this::field).toList(), Set.of(), Map.of());
+  }
+
+  /** Whether these columns are stored in the types in which the query gives them. */
+  boolean areAsComputed(List<String> names) {
+    return result.stream()
+        .filter(column -> names.contains(column.name()))
+        .allMatch(column -> field(column).type().equals(column.type()));
+  }
+
+  /** Why the table's rows cannot simply be merged with the result; null if they can. */
+  @Nullable String clashWith(ManagedTable table) {
+    Map<String, Type> wanted = new HashMap<>();
+    shape().fields().forEach(field -> wanted.put(field.name(), field.type()));
+    for (Types.NestedField stored : table.userColumns()) {
+      Type type = wanted.get(stored.name());
+      if (type == null || !outline(type).equals(outline(stored.type()))) {
+        String why =
+            "its query "
+                + (type == null
+                    ? "no longer gives " + stored.name()
+                    : "now gives " + stored.name() + " as " + type);
+        if (table.hasRows() && (config.merge().history() || config.merge().softDeletes())) {
+          throw new UsageException(
+              why
+                  + ". Cast it back, or give up the rows kept for the record with `landfall reload "
+                  + config.name()
+                  + " --all`.");
+        }
+        return why;
+      }
+    }
+    return null;
+  }
+
+  private Shape.Field field(Types.NestedField column) {
+    List<String> declared = List.copyOf(config.columns().keySet());
+    int position = Names.find(declared, column.name());
+    TableConfig.Declared declaration =
+        position < 0
+            ? new TableConfig.Declared(column.type(), false)
+            : requireNonNull(config.columns().get(declared.get(position)));
+    return new Shape.Field(
+        column.name(), declaration.type(), declaration.required(), Shape.Origin.FIXED);
+  }
+
+  /** The type with field ids that depend on nothing else. */
+  private static Type outline(Type type) {
+    return TypeUtil.assignFreshIds(type, new AtomicInteger()::incrementAndGet);
+  }
+}

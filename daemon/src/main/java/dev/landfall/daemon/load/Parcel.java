@@ -1,0 +1,45 @@
+package dev.landfall.daemon.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.merge.Lineages.Origin;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.RawReader;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows from another table that load or fail as one, as a file's do.
+ *
+ * @param name what the manifest calls it
+ * @param origin the lineage that its rows keep; null for the result of a query, which has none
+ * @param delivery equal for neighbours that apply as one
+ * @param time in microseconds: when its versions start, in a history without {@code sequence-by}
+ * @param replaces whether the earlier rejects under its name are void
+ */
+public record Parcel(
+    String name,
+    @Nullable Origin origin,
+    long delivery,
+    long time,
+    boolean replaces,
+    Supplier<RawReader> rows) {
+  /**
+   * Stands in the manifest for a file's version; its modification time is then its {@code
+   * _loaded_at}.
+   */
+  public static final String VERSION = "upstream";
+
+  /** A parcel that is never read, to record what is wrong with the upstream's change as a whole. */
+  public static Parcel standingFor(TableConfig config, long time) {
+    return new Parcel(
+        requireNonNull(config.derivation()).from().toString(),
+        null,
+        -1,
+        time,
+        true,
+        () -> {
+          throw new IllegalStateException("this parcel has no rows");
+        });
+  }
+}

@@ -1,0 +1,24 @@
+tables:
+  # Every change, as it was sent.
+  bronze.order_changes:
+    source: {path: landing, order: name, settle: 0s}
+
+  # One clean row for each order.
+  silver.orders:
+    from: bronze.order_changes
+    key: order_id
+    sequence-by: changed_at
+    cdc: {op-column: op}
+    columns: {amount: "decimal(12,2)"}
+    transform: select * replace (lower(customer) as customer) from rows
+    checks: {positive_amount: amount > 0}
+
+  # A feature table: what each customer spent on each day.
+  gold.daily_spend:
+    from: silver.orders
+    sql: |
+      select customer, ordered_at::date as day, count(*) as orders, sum(amount) as spend
+      from rows
+      group by all
+    key: [customer, day]
+    refresh-by: {day: "ordered_at::date"}
