@@ -126,12 +126,7 @@ public final class SideTable {
   private static boolean tryAppend(Table target, Function<Table, List<DataFile>> write) {
     Draft draft = new Draft(target);
     List<DataFile> files = write.apply(draft.table());
-    if (commit(draft, table -> appending(table, files))) {
-      return true;
-    }
-    // Our snapshot may have landed and already been expired.
-    Set<String> ours = files.stream().map(DataFile::location).collect(Collectors.toSet());
-    return StoredFile.all(target).stream().anyMatch(file -> ours.contains(file.location()));
+    return commit(draft, table -> appending(table, files));
   }
 
   /** Commits to a side table, unless a {@link Fence} has been raised since the draft was made. */
@@ -144,6 +139,11 @@ public final class SideTable {
               Fence.of(table.properties()).equals(planned), "orphans have been removed meanwhile");
           return update.apply(table);
         });
+  }
+
+  /** As {@link #open}, but refuses a table that was rolled back, which a commit would cover up. */
+  public @Nullable Table openWhole(Cursor cursor) {
+    return Extent.open(this, cursor);
   }
 
   public boolean isUsedBy(Cursor cursor) {

@@ -45,7 +45,7 @@ final class Orphans {
         unreached(
             new Territory(listed.metadata(), listed.table().io(), checkpoint).list(until), uuid);
     if (!orphans.isEmpty()) {
-      orphans = withoutThoseOf(neighbours.get(), listed.metadata(), orphans);
+      orphans = withoutThoseOf(neighbours, listed.metadata(), orphans);
     }
     if (orphans.isEmpty()) {
       return;
@@ -77,12 +77,19 @@ final class Orphans {
   }
 
   private static List<String> withoutThoseOf(
-      Stream<Table> others, TableMetadata own, List<String> files) {
-    List<String> foreign =
-        others
-            .flatMap(other -> Places.homes(other.location(), other.properties()).stream())
-            .filter(home -> Places.isWithin(home, own.location()))
-            .toList();
+      Supplier<Stream<Table>> neighbours, TableMetadata own, List<String> files) {
+    List<String> foreign;
+    try {
+      foreign =
+          neighbours
+              .get()
+              .flatMap(other -> Places.homes(other.location(), other.properties()).stream())
+              .filter(home -> Places.isWithin(home, own.location()))
+              .toList();
+    } catch (RuntimeException e) {
+      throw new Territory.DoubtException(
+          "the other tables of its namespace cannot be read (" + e.getMessage() + ")");
+    }
     return files.stream()
         .filter(file -> foreign.stream().noneMatch(home -> Places.isWithin(file, home)))
         .toList();

@@ -103,6 +103,7 @@ final class SpentRows {
   }
 
   private void spendAllButGreatest(Entries entries) {
+    @SuppressWarnings("ArrayRecordComponent") // Never compared as a whole.
     record Greatest(long high, long low, long place, byte[] order) {}
     Greatest greatest = null;
     while (entries.next()) {

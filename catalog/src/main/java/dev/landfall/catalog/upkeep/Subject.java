@@ -125,7 +125,7 @@ sealed interface Subject {
     }
 
     private Table open() {
-      Table table = side.open(main.table().cursor());
+      Table table = side.openWhole(main.table().cursor());
       if (table == null) {
         throw new OutageException(main.name() + " was rolled back during its maintenance.");
       }

@@ -81,11 +81,11 @@ final class Territory {
 
   /** A folder outside the table's location may be shared, and nothing would show it. */
   private List<String> folders() {
-    String location = LocationUtil.stripTrailingSlash(table.location());
+    String home = LocationUtil.stripTrailingSlash(table.location());
     return Stream.of(
-            table.property(TableProperties.WRITE_DATA_LOCATION, location + "/data"),
-            table.property(TableProperties.WRITE_METADATA_LOCATION, location + "/metadata"))
-        .filter(folder -> Places.isWithin(folder, location) && !folder.contains("/.."))
+            table.property(TableProperties.WRITE_DATA_LOCATION, home + "/data"),
+            table.property(TableProperties.WRITE_METADATA_LOCATION, home + "/metadata"))
+        .filter(path -> Places.isWithin(path, home) && !path.contains("/.."))
         .map(folder -> LocationUtil.stripTrailingSlash(folder) + "/")
         .toList();
   }

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.upkeep;
 
+import dev.landfall.daemon.load.Shapes;
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Rules;
@@ -46,7 +47,7 @@ public final class Upkeep {
     this.config = config;
     this.table = table;
     this.checkpoint = checkpoint;
-    maintenance = new Maintenance(table, () -> rules(), policy(config.maintenance()), checkpoint);
+    maintenance = new Maintenance(table, () -> Shapes.rules(config, table), policy(config.maintenance()), checkpoint);
   }
 
   /**
@@ -91,6 +92,7 @@ public final class Upkeep {
     if (!sweep && !compact && sequence == last.seen()) {
       return;
     }
+    maintenance.expireIfWorthwhile();
     long compacted = last.compacted();
     if (sweep || compact) {
       long end = System.nanoTime() + COMPACTION_TURN.toNanos();
@@ -101,28 +103,8 @@ public final class Upkeep {
     }
     if (sweep) {
       maintenance.sweep();
-    } else {
-      maintenance.expireIfWorthwhile();
     }
     diary.write(new Diary.Entry(sequence, compacted, sweep ? now : last.sweptAt()));
-  }
-
-  private Rules rules() {
-    List<String> names = table.userColumns().stream().map(Types.NestedField::name).toList();
-    UnaryOperator<String> column =
-        name ->
-            Names.find(names, name) < 0 || OwnColumns.includes(name)
-                ? name
-                : names.get(Names.find(names, name));
-    MergeConfig merge = config.merge();
-    return new Rules(
-        merge.key().stream().map(column).toList(),
-        merge.sequenceBy().stream().map(column).toList(),
-        merge.mode() == MergeConfig.Mode.MIRROR,
-        merge.firstWinsTies(),
-        merge.softDeletes(),
-        null,
-        merge.history());
   }
 
   private Diary diary() {

@@ -123,12 +123,10 @@ class CompactionTest extends UpkeepCase {
     String large = files().get(0).location();
     landUpserts(0, 8);
     lake.run();
-    upkeepOnce();
     assertThat(files()).hasSize(9);
 
     landUpserts(8, 9);
     lake.run();
-    upkeepOnce();
 
     assertThat(files()).hasSize(2).anyMatch(file -> file.location().equals(large));
     assertThat(lake.rows("id")).hasSize(60_018);

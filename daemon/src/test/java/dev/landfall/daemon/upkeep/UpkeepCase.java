@@ -59,19 +59,6 @@ abstract class UpkeepCase extends LakeTest {
     return Stream.of(folder(Lake.TABLE).resolve("data").toFile().list()).sorted().toList();
   }
 
-  /** What a new process does after a poll. */
-  void upkeepOnce() {
-    withUpkeep(() -> {}, Upkeep::whenDue);
-  }
-
-  void withUpkeep(Runnable checkpoint, Consumer<Upkeep> use) {
-    Config config = config();
-    TableConfig table = config.tables().get(0);
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
-      lakehouse.read(table, state -> use.accept(new Upkeep(table, state, checkpoint)));
-    }
-  }
-
   Config config() {
     return ConfigFile.load(lake.root.resolve("landfall.yaml"), Map.of());
   }
