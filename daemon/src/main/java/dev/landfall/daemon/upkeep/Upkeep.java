@@ -1,21 +1,14 @@
 package dev.landfall.daemon.upkeep;
 
-import dev.landfall.daemon.load.Shapes;
 import dev.landfall.catalog.error.LandfallException;
-import dev.landfall.catalog.merge.OwnColumns;
-import dev.landfall.catalog.merge.Rules;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.catalog.upkeep.Maintenance;
 import dev.landfall.catalog.upkeep.Policy;
 import dev.landfall.catalog.upkeep.Tally;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.load.Shapes;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
-import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,7 +40,9 @@ public final class Upkeep {
     this.config = config;
     this.table = table;
     this.checkpoint = checkpoint;
-    maintenance = new Maintenance(table, () -> Shapes.rules(config, table), policy(config.maintenance()), checkpoint);
+    maintenance =
+        new Maintenance(
+            table, () -> Shapes.rules(config, table), policy(config.maintenance()), checkpoint);
   }
 
   /**

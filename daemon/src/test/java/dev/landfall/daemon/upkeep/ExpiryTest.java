@@ -1,22 +1,23 @@
 package dev.landfall.daemon.upkeep;
 
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import org.apache.iceberg.HasTableOperations;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
-import dev.landfall.daemon.Lake;
-import java.util.List;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.landfall.catalog.commit.Cursor;
+import dev.landfall.daemon.Lake;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.landfall.catalog.commit.Cursor;
 
 class ExpiryTest extends UpkeepCase {
   @Test
@@ -105,7 +106,9 @@ class ExpiryTest extends UpkeepCase {
     TableOperations operations = ((HasTableOperations) lake.table()).operations();
     ObjectNode json;
     try {
-      json = (ObjectNode) new ObjectMapper().readTree(TableMetadataParser.toJson(operations.current()));
+      json =
+          (ObjectNode)
+              new ObjectMapper().readTree(TableMetadataParser.toJson(operations.current()));
     } catch (JsonProcessingException e) {
       throw new AssertionError(e);
     }

@@ -1,22 +1,23 @@
 package dev.landfall.daemon.upkeep;
 
-import org.junit.jupiter.api.BeforeEach;
-import org.apache.iceberg.DataFile;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.landfall.daemon.Lake;
-import java.util.List;
-import org.apache.iceberg.catalog.Namespace;
-import java.nio.file.Path;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.catalog.SupportsNamespaces;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.TableProperties;
-import org.junit.jupiter.api.Test;
-import org.apache.iceberg.types.Types;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.landfall.daemon.Lake;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 class OrphansTest extends UpkeepCase {
   @BeforeEach
@@ -43,7 +44,8 @@ class OrphansTest extends UpkeepCase {
 
     assertThat(orphans).noneMatch(Files::exists);
     assertThat(spared).allMatch(Files::exists);
-    assertThat(Lake.counts(lake.load("2.csv", "id\n2\n"), "files")).isEqualTo("loaded=1 unchanged=1");
+    assertThat(Lake.counts(lake.load("2.csv", "id\n2\n"), "files"))
+        .isEqualTo("loaded=1 unchanged=1");
     lake.expect(0, "undo", Lake.TABLE);
     assertThat(lake.rows("id")).containsExactly("1");
   }

@@ -1,21 +1,23 @@
 package dev.landfall.daemon.upkeep;
 
-import dev.landfall.catalog.open.CatalogSettings;
-import java.nio.file.Files;
-import java.io.IOException;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.landfall.catalog.open.CatalogSettings;
+import dev.landfall.catalog.servers.RestServer;
 import dev.landfall.daemon.Lake;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.iceberg.SnapshotRef;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.landfall.catalog.servers.RestServer;
 
 /** Catalogs differ in how they check a commit, and in what they keep in a table's folders. */
 class OtherCatalogsTest extends UpkeepCase {
   @Test
   void maintainsOnRest() throws Exception {
-    try (RestServer server = new RestServer(CatalogSettings.embedded(lake.root.resolve("warehouse")))) {
+    try (RestServer server =
+        new RestServer(CatalogSettings.embedded(lake.root.resolve("warehouse")))) {
       server.authorize(header -> true);
       maintainOn("{type: rest, uri: '" + server.uri() + "'}");
     }
@@ -31,7 +33,11 @@ class OtherCatalogsTest extends UpkeepCase {
 
   private void maintainOn(String catalog) throws IOException {
     lake.writeConfig(
-        "catalog: " + catalog + "\ntables:\n  db.t: {source: landing, key: id, " + KEEP_NOTHING + "}\n");
+        "catalog: "
+            + catalog
+            + "\ntables:\n  db.t: {source: landing, key: id, "
+            + KEEP_NOTHING
+            + "}\n");
     landUpserts(0, 5);
     lake.run();
     Path data = lake.root.resolve("warehouse/db/t/data");

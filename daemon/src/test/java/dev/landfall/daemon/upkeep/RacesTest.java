@@ -1,33 +1,34 @@
 package dev.landfall.daemon.upkeep;
 
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.catalog.Catalog;
-import java.time.Clock;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
-import java.util.function.Consumer;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.landfall.daemon.Lake;
-import dev.landfall.catalog.table.ManagedTable;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.landfall.daemon.source.open.Sources;
-import dev.landfall.daemon.config.TableConfig;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableOperations;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
+import dev.landfall.daemon.Lake;
+import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.pipeline.Pipeline;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.Summary;
+import dev.landfall.daemon.source.open.Sources;
+import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Maintenance against loads in another process, and against a catalog that fails. */
 class RacesTest extends UpkeepCase {
@@ -49,7 +50,12 @@ class RacesTest extends UpkeepCase {
 
     TableConfig config = config().tables().get(0);
     try (Pipeline pipeline =
-        new Pipeline(config, Sources.open(config.source()), stalling, workshop(Duration.ZERO), () -> false)) {
+        new Pipeline(
+            config,
+            Sources.open(config.source()),
+            stalling,
+            workshop(Duration.ZERO),
+            () -> false)) {
       pipeline.poll(Request.PLAIN, new Summary(config.name()), summary -> {});
     }
 
@@ -135,10 +141,12 @@ class RacesTest extends UpkeepCase {
     use(lake.catalog(), Duration.ofHours(30), Upkeep::whenDue);
     assertThat(orphan).exists();
     use(
-        atCommits("t", commit -> {
-          struck = true;
-          throw new IllegalStateException("the catalog is read-only");
-        }),
+        atCommits(
+            "t",
+            commit -> {
+              struck = true;
+              throw new IllegalStateException("the catalog is read-only");
+            }),
         Duration.ofDays(2),
         Upkeep::whenDue);
     assertThat(struck).isTrue();
@@ -197,7 +205,8 @@ class RacesTest extends UpkeepCase {
                       return call.invoke(operations, given);
                     }
                     around.accept(
-                        () -> operations.commit((TableMetadata) given[0], (TableMetadata) given[1]));
+                        () ->
+                            operations.commit((TableMetadata) given[0], (TableMetadata) given[1]));
                     return null;
                   }),
               real.name(),

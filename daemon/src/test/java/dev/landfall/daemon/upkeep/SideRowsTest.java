@@ -1,8 +1,9 @@
 package dev.landfall.daemon.upkeep;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.landfall.daemon.Lake;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class SideRowsTest extends UpkeepCase {
   private static final String FEED = "key: id, sequence-by: seq, cdc: {op-column: op}, ";

@@ -1,30 +1,32 @@
 package dev.landfall.daemon.upkeep;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
+import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.ConfigFile;
-import java.time.Duration;
-import java.nio.file.Files;
-import org.apache.iceberg.HasTableOperations;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.landfall.daemon.Lake;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Random;
-import java.util.stream.Stream;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.TableMetadata;
-import java.io.UncheckedIOException;
 import dev.landfall.daemon.pipeline.Feed;
+import dev.landfall.daemon.pipeline.Lakehouse;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.Summary;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
+
 /**
- * Makes many small upsert commits in one process, and prints what each hundred cost and left behind.
- * Arguments: an empty folder, the number of commits, and optionally the {@code maintenance} setting.
+ * Makes many small upsert commits in one process, and prints what each hundred cost and left
+ * behind. Arguments: an empty folder, the number of commits, and optionally the {@code maintenance}
+ * setting.
  */
 public final class SmallCommitsBenchmark {
   private static final int KEYS = 100_000;
@@ -49,7 +51,8 @@ public final class SmallCommitsBenchmark {
   private static void run(Lake lake, Feed feed, int commits) {
     Random random = new Random(1);
     commit(lake, feed, 0, IntStream.range(0, KEYS));
-    System.out.println("commits wall_ms cpu_ms snapshots metadata_json_kb data_files files warehouse_mb");
+    System.out.println(
+        "commits wall_ms cpu_ms snapshots metadata_json_kb data_files files warehouse_mb");
     for (int done = 0; done < commits; ) {
       long wall = System.nanoTime();
       Duration cpu = cpu();
@@ -82,7 +85,8 @@ public final class SmallCommitsBenchmark {
     Table table = lake.table();
     TableMetadata metadata = ((HasTableOperations) table).operations().current();
     try (Stream<Path> walk = Files.walk(lake.root.resolve("warehouse"))) {
-      long[] sizes = walk.filter(Files::isRegularFile).mapToLong(file -> file.toFile().length()).toArray();
+      long[] sizes =
+          walk.filter(Files::isRegularFile).mapToLong(file -> file.toFile().length()).toArray();
       return String.format(
           "%d %d %s %d %d",
           metadata.snapshots().size(),

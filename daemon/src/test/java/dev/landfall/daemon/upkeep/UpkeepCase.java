@@ -7,12 +7,9 @@ import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.LakeTest;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.ConfigFile;
-import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Lakehouse;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.data.IcebergGenerics;
 
