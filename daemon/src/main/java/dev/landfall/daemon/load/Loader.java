@@ -26,6 +26,19 @@ public record Loader(
         config.storage().properties());
   }
 
+  Loader alsoAtCheckpoints(Runnable more) {
+    return new Loader(
+        config,
+        source,
+        paths,
+        reader,
+        table,
+        () -> {
+          more.run();
+          checkpoint.run();
+        });
+  }
+
   /** Loads and commits what was chosen. The table must exist, and be freshly refreshed. */
   public Outcome load(Choice choice) {
     try (Attempt attempt = new Attempt(this, choice)) {

@@ -18,6 +18,7 @@ import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.LandedFile;
 import dev.landfall.daemon.load.Loader;
 import dev.landfall.daemon.load.Outcome;
+import dev.landfall.daemon.load.Quarantine;
 import dev.landfall.daemon.load.Shapes;
 import dev.landfall.daemon.read.RowReader;
 import dev.landfall.daemon.source.FileChangedException;
@@ -55,6 +56,7 @@ public final class Pipeline implements Feed {
   private final Loader loader;
   private final Upkeep upkeep;
   private final Supervisor supervisor;
+  private final Quarantine quarantine;
   private final Runnable checkpoint;
   private Duration listingTime = Duration.ZERO;
 
@@ -99,6 +101,7 @@ public final class Pipeline implements Feed {
             new RowReader(config, workshop.scratch()),
             table,
             checkpoint);
+    quarantine = new Quarantine(loader, workshop.stateDir().resolve("deaths").resolve(cache));
   }
 
   @Override
@@ -188,7 +191,8 @@ public final class Pipeline implements Feed {
       unreported = null;
       next.update(table, choice.standing());
       Choice chosen = choice;
-      Outcome outcome = supervisor.inTurn(() -> loader.load(chosen));
+      Outcome outcome =
+          supervisor.inTurn(() -> request.dryRun() ? loader.load(chosen) : quarantine.load(chosen));
       if (outcome instanceof Outcome.Committed commit) {
         report(commit);
         total.add(commit);

@@ -1,0 +1,214 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.error.OutageException;
+import java.util.concurrent.TimeUnit;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.choose.Choice;
+import dev.landfall.daemon.choose.Delivery;
+import dev.landfall.daemon.fetch.LandedFile;
+import dev.landfall.daemon.load.DeathNote.Toll;
+import dev.landfall.daemon.source.FileChangedException;
+import dev.landfall.daemon.source.UnreadableFileException;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Ends the restart loop of a file that kills the process, by setting it aside as failed.
+ *
+ * <p>A batch that has died twice is halved until one delivery dies alone. That may still be the
+ * work of a killer outside, so the process then idles before each try, for longer than its
+ * predecessor lived. A death while idle acquits the delivery.
+ */
+public final class Quarantine {
+  private static final Logger LOG = LoggerFactory.getLogger(Quarantine.class);
+  private static final int DEATHS_TO_SUSPECT = 2;
+  private static final int DEATHS_TO_FAIL = 5;
+  private static final Duration SHORTEST_IDLE = Duration.ofSeconds(2);
+  private static final Duration LONGEST_IDLE = Duration.ofMinutes(1);
+  private static final Duration GLANCE = Duration.ofMillis(100);
+
+  /**
+   * A suspect is tried while no other table of the process loads, since any of them might be what
+   * kills it.
+   */
+  private static final ReadWriteLock LOADING = new ReentrantReadWriteLock(true);
+
+  private final Loader loader;
+  private final Path path;
+  private final Clock clock;
+  private final long started;
+
+  /** The deaths are counted in the file at {@code path}. */
+  public Quarantine(Loader loader, Path path) {
+    this.loader = loader;
+    this.path = path;
+    clock = loader.table().workshop().clock();
+    started = clock.millis();
+  }
+
+  /** As {@link Loader#load}; it may load only the first of the deliveries, or fail one unread. */
+  public Outcome load(Choice choice) {
+    List<Delivery> due =
+        choice.deliveries().stream().filter(delivery -> !isCopy(delivery)).toList();
+    if (due.isEmpty()) {
+      return loader.load(choice);
+    }
+    try (DeathNote note = new DeathNote(path)) {
+      Toll toll = concerning(due.get(0), note.read());
+      int suspects = Math.min(toll.suspects(), due.size());
+      List<Delivery> taken = suspects == 0 ? due : due.subList(0, Math.max(1, suspects / 2));
+      try {
+        Outcome outcome =
+            taken.size() == 1 && toll.alone() >= DEATHS_TO_FAIL
+                ? fail(taken.get(0), choice)
+                : attempt(narrow(choice, taken), taken, toll, note);
+        note.write(new Toll(0, 0, 0, Math.max(0, suspects - taken.size()), 0));
+        return outcome;
+      } catch (RuntimeException e) {
+        // An outage is no death, and no proof of innocence. An error is left to count as a death.
+        note.write(toll);
+        throw e;
+      }
+    }
+  }
+
+  private Toll concerning(Delivery first, Toll toll) {
+    String identity =
+        loader.config().fingerprint() + first.files().stream().map(Candidate::file).toList();
+    long id = UUID.nameUUIDFromBytes(identity.getBytes(UTF_8)).getLeastSignificantBits();
+    return id == toll.first() ? toll : new Toll(id, 0, 0, toll.suspects(), 0);
+  }
+
+  private Outcome attempt(Choice choice, List<Delivery> taken, Toll toll, DeathNote note) {
+    boolean suspect = taken.size() == 1 && toll.alone() >= DEATHS_TO_SUSPECT;
+    Lock lock = suspect ? LOADING.writeLock() : LOADING.readLock();
+    acquire(lock);
+    try {
+      if (suspect) {
+        note.write(Toll.NONE);
+        idle(taken.get(0), toll);
+      }
+      return loadNoted(choice, taken, toll, note);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void acquire(Lock lock) {
+    try {
+      while (!lock.tryLock(1, TimeUnit.SECONDS)) {
+        loader.checkpoint().run();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new OutageException("interrupted; what was committed stays", e);
+    }
+  }
+
+  /** The note says all along what the toll would be if the process died now. */
+  private Outcome loadNoted(Choice choice, List<Delivery> taken, Toll toll, DeathNote note) {
+    int deaths = toll.deaths() + 1;
+    int alone = taken.size() == 1 ? toll.alone() + 1 : 0;
+    int suspects = toll.suspects() > 0 || deaths >= DEATHS_TO_SUSPECT ? taken.size() : 0;
+    AtomicLong noted = new AtomicLong(-1);
+    Runnable heartbeat =
+        () -> {
+          long lived = Math.max(0, clock.millis() - started);
+          long glances = lived / GLANCE.toMillis();
+          if (noted.getAndSet(glances) != glances) {
+            note.write(new Toll(toll.first(), deaths, alone, suspects, lived));
+          }
+        };
+    heartbeat.run();
+    return loader.alsoAtCheckpoints(heartbeat).load(choice);
+  }
+
+  private void idle(Delivery suspect, Toll toll) {
+    Duration idle =
+        Collections.min(List.of(LONGEST_IDLE, SHORTEST_IDLE.plusMillis(3 * toll.livedMillis())));
+    LOG.warn(
+        "{}: the process has died {} times while loading {}; waiting {} s to see whether it dies without that file",
+        loader.config().name(),
+        toll.alone(),
+        suspect.place().path(),
+        idle.toSeconds());
+    long until = clock.millis() + idle.toMillis();
+    // Counted too, since the clock may be set back.
+    for (long left = idle.dividedBy(GLANCE); left > 0 && clock.millis() < until; left--) {
+      loader.checkpoint().run();
+      LockSupport.parkNanos(GLANCE.toNanos());
+    }
+  }
+
+  /** With its checksum on record, the file is left alone until it or the configuration changes. */
+  private Outcome fail(Delivery culprit, Choice choice) {
+    String reason =
+        "the process died "
+            + DEATHS_TO_FAIL
+            + " times in a row while loading it; see the log for why. Correct the file, or give Landfall more memory and run `landfall reload "
+            + loader.config().name()
+            + "` with its path";
+    List<FileRecord> records = new ArrayList<>();
+    for (Candidate file : culprit.files()) {
+      try {
+        if (file.cause() != Candidate.Cause.COMPANION) {
+          records.add(
+              file.record(
+                  FileStatus.FAILED,
+                  reason,
+                  LandedFile.sha256Of(loader.source(), file.file()),
+                  loader.config().fingerprint()));
+        }
+      } catch (FileChangedException | UnreadableFileException e) {
+        return loader.load(narrow(choice, List.of(culprit)));
+      }
+    }
+    return loader.load(
+        new Choice(
+            List.of(),
+            List.of(),
+            records,
+            List.of(),
+            choice.standing(),
+            choice.settling(),
+            false,
+            choice.backlog()));
+  }
+
+  /** Copies stay, since they must take over in the very commit in which their originals go. */
+  private static Choice narrow(Choice choice, List<Delivery> taken) {
+    List<Delivery> deliveries =
+        Stream.concat(taken.stream(), choice.deliveries().stream().filter(Quarantine::isCopy))
+            .toList();
+    return new Choice(
+        deliveries,
+        choice.withdrawn(),
+        choice.records(),
+        choice.takeAway(),
+        choice.standing(),
+        choice.settling(),
+        choice.whole(),
+        choice.backlog());
+  }
+
+  private static boolean isCopy(Delivery delivery) {
+    return delivery.files().get(0).cause() == Candidate.Cause.COPY;
+  }
+}
