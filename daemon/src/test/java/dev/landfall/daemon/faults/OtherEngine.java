@@ -168,7 +168,7 @@ record OtherEngine(Catalog catalog, String name) {
     return records;
   }
 
-  private static List<DataFile> write(Table table, List<Record> records) {
+  static List<DataFile> write(Table table, List<Record> records) {
     GenericFileWriterFactory writers = new GenericFileWriterFactory.Builder(table).build();
     Map<PartitionKey, DataWriter<Record>> open = new LinkedHashMap<>();
     for (Record record : records) {

@@ -6,6 +6,7 @@ import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.ConfigFile;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.Reload;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.Summary;
 import java.nio.file.Path;
@@ -33,6 +34,10 @@ final class Polls {
 
   static Summary trusting(Pipeline pipeline) {
     return poll(pipeline, new Request(true, path -> false));
+  }
+
+  static void reload(Pipeline pipeline, Reload what) {
+    poll(pipeline, new Request(false, path -> false, what, false));
   }
 
   private static Summary poll(Pipeline pipeline, Request request) {

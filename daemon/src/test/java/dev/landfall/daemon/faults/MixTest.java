@@ -1,0 +1,32 @@
+package dev.landfall.daemon.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import java.util.EnumMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Random mixes of faults, rivals and other engines. {@code -Dfaults.seed} is the first seed, {@code
+ * -Dfaults.seeds} their number, and {@code -Dfaults.storm} the most faults between two audits.
+ */
+class MixTest {
+  @Test
+  void everyRowTakesEffectOnceWhateverHappens(
+      @TempDir(factory = InMemoryFolder.class) Path folder) {
+    long first = Long.getLong("faults.seed", 0);
+    Map<Fault, Integer> injected = new EnumMap<>(Fault.class);
+    for (long seed = first;
+        seed < first + Long.getLong("faults.seeds", Scenario.values().length);
+        seed++) {
+      Mix.run(seed, Integer.getInteger("faults.storm", 12), folder)
+          .forEach((fault, count) -> injected.merge(fault, count, Integer::sum));
+      System.out.printf(
+          "seeds %d to %d: %d faults %s%n",
+          first, seed, injected.values().stream().mapToInt(count -> count).sum(), injected);
+    }
+    assertThat(injected).isNotEmpty();
+  }
+}

@@ -1,0 +1,292 @@
+package dev.landfall.daemon.faults;
+
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.Workshop;
+import dev.landfall.daemon.Lake;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.log.Log;
+import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.Reload;
+import dev.landfall.daemon.source.open.Sources;
+import dev.landfall.daemon.upkeep.Upkeep;
+import java.io.Closeable;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/**
+ * One simulated installation: a feed, a catalog, a disk, a clock, and the process under test. All
+ * chance comes from one seed.
+ */
+final class World implements Closeable {
+  private static final int TRACE_SHOWN = 6000;
+
+  final Scenario scenario;
+  final Random random;
+  final Lake lake;
+  final Feed feed;
+  final Injector injector;
+  final OtherEngine other;
+  final Audit audit;
+  private final StringWriter trace = new StringWriter();
+  private final FaultyCatalog.Server server;
+  private final Injector calm;
+  private final TableConfig config;
+  private final Path state;
+  private Instant now = Instant.parse("2100-01-01T00:00:00Z");
+  private Pipeline process;
+  private Instant born = now;
+  private Duration lifespan = Duration.ofDays(365);
+  private boolean forgetsDeaths = true;
+  private int deaths;
+
+  World(Scenario scenario, long seed, Path root, int filesPerBatch, boolean maintainsItself) {
+    this.scenario = scenario;
+    Log.start(Map.of(), new PrintWriter(trace));
+    random = new Random(new SplittableRandom(seed).nextLong());
+    lake = new Lake(root);
+    lake.writeConfig(
+        "defaults: {maintenance: {auto: "
+            + maintainsItself
+            + "}}\n"
+            + scenario.yaml(filesPerBatch));
+    config = Polls.config(lake);
+    state = root.resolve("state");
+    feed = new Feed(scenario, lake, random);
+    injector = new Injector(random, this::note);
+    calm = new Injector(random, this::note);
+    Platter platter = new Platter(root.resolve("warehouse"));
+    server =
+        new FaultyCatalog.Server(
+            new HashMap<>(),
+            random.nextBoolean(),
+            platter,
+            new FaultyStorage(new Injector(random, this::note), platter));
+    Catalog catalog = new FaultyCatalog(server, calm);
+    other = new OtherEngine(catalog, Lake.TABLE);
+    audit = new Audit(scenario, lake, catalog);
+  }
+
+  /**
+   * Runs an operation of the process under test against a schedule of faults.
+   *
+   * @return what stopped it; null if it finished
+   */
+  Throwable attempt(Injector.Schedule schedule, Runnable operation) {
+    injector.begin(schedule);
+    Throwable failure = null;
+    try {
+      operation.run();
+    } catch (RuntimeException | Crash e) {
+      note("stopped by " + e);
+      failure = e;
+    }
+    Fault death = injector.death();
+    injector.begin(Injector.Schedule.CALM);
+    if (death == Fault.POWER_LOSS) {
+      losePower();
+    }
+    if (death != null || failure instanceof Crash) {
+      bury();
+      return new Crash();
+    }
+    return failure;
+  }
+
+  void poll() {
+    Polls.plain(process());
+  }
+
+  void reload(String path) {
+    Polls.reload(process(), new Reload.Matching(List.of(path), false));
+  }
+
+  void reloadAll() {
+    Polls.reload(process(), new Reload.All(false));
+  }
+
+  /** Runs a command that needs no source. */
+  void onTable(Consumer<ManagedTable> command) {
+    try (ManagedTable table =
+        new ManagedTable(new FaultyCatalog(server, injector), Polls.NAME, workshop(state))) {
+      table.refresh(false);
+      command.accept(table);
+    }
+  }
+
+  /** By the simulated clock every snapshot and orphan is old, so this removes all that it may. */
+  void maintain() {
+    onTable(this::maintain);
+  }
+
+  void rivalMaintains() {
+    try (ManagedTable table =
+        new ManagedTable(other.catalog(), Polls.NAME, workshop(lake.root.resolve("rival")))) {
+      table.refresh(false);
+      maintain(table);
+    }
+  }
+
+  private void maintain(ManagedTable table) {
+    new Upkeep(config, table, () -> {}).now();
+  }
+
+  /**
+   * Crashes that come only within loads rightly get a file set aside, so without this they are
+   * forgotten before that.
+   */
+  void countEveryDeath() {
+    forgetsDeaths = false;
+  }
+
+  /** From now on, each process is killed from outside when it has lived longer than this. */
+  void killAfter(Duration span) {
+    lifespan = span;
+  }
+
+  Duration lived() {
+    return Duration.between(born, now);
+  }
+
+  /** A second Landfall, with its own state, polls from start to end. */
+  void rivalPolls() {
+    try (Pipeline rival = start(calm, lake.root.resolve("rival"))) {
+      Polls.plain(rival);
+    }
+  }
+
+  void stop() {
+    if (process != null) {
+      process.close();
+      process = null;
+    }
+  }
+
+  /** Nothing in the state folder is synced, so any of it may be torn. */
+  void losePower() {
+    server.platter().losePower();
+    damageState();
+  }
+
+  void damageState() {
+    stop();
+    Trees.walk(state).stream()
+        .filter(Files::isRegularFile)
+        .forEach(
+            file ->
+                Trees.rewrite(
+                    file,
+                    bytes -> {
+                      // Their names are random, so no draw may depend on their order.
+                      int dice = Math.floorMod(bytes.length + now.getEpochSecond(), 3);
+                      if (dice == 0 && bytes.length > 0) {
+                        bytes[(int) (now.getEpochSecond() % bytes.length)] ^= 1;
+                      }
+                      return dice == 1 ? Arrays.copyOf(bytes, bytes.length / 2) : bytes;
+                    }));
+  }
+
+  void deleteState() {
+    Trees.delete(state);
+  }
+
+  void shiftClock(Duration by) {
+    now = now.plus(by);
+  }
+
+  /** Returns what puts files and catalog back as they are now. */
+  Runnable save() {
+    stop();
+    Runnable files = Trees.save(lake.root);
+    Map<TableIdentifier, String> pointers = Map.copyOf(server.pointers());
+    Platter synced = new Platter(server.platter().warehouse);
+    synced.become(server.platter());
+    return () -> {
+      stop();
+      files.run();
+      server.pointers().clear();
+      server.pointers().putAll(pointers);
+      server.platter().become(synced);
+      trace.getBuffer().setLength(0);
+    };
+  }
+
+  void note(String event) {
+    trace.append("* ").append(event).append('\n');
+  }
+
+  /** The failure, with the way to replay it and the last events. */
+  AssertionError explain(String replay, Throwable failure) {
+    String events = trace.toString().replace(lake.root.toString(), "");
+    return new AssertionError(
+        "Replay with "
+            + replay
+            + "\n"
+            + failure
+            + "\n"
+            + scenario
+            + (server.merges() ? " on a merging catalog" : "")
+            + ", after:\n"
+            + events.substring(Math.max(0, events.length() - TRACE_SHOWN)),
+        failure);
+  }
+
+  @Override
+  public void close() {
+    stop();
+    Trees.delete(lake.root);
+  }
+
+  private Pipeline process() {
+    if (process == null) {
+      born = now;
+      process = start(injector, state);
+    }
+    return process;
+  }
+
+  private void bury() {
+    stop();
+    if (forgetsDeaths && ++deaths % 4 == 0) {
+      Trees.delete(state.resolve("deaths"));
+    }
+  }
+
+  private Workshop workshop(Path stateDir) {
+    return Polls.workshop(stateDir, ((InstantSource) () -> now).withZone(ZoneOffset.UTC));
+  }
+
+  private Pipeline start(Injector through, Path stateDir) {
+    return new Pipeline(
+        config,
+        new FaultySource(Sources.open(config.source()), through),
+        new FaultyCatalog(server, through),
+        workshop(stateDir),
+        this::tick);
+  }
+
+  /** Time passes whenever the process asks whether it should stop, and its next wait is skipped. */
+  private boolean tick() {
+    shiftClock(Duration.ofSeconds(1));
+    if (lived().compareTo(lifespan) > 0) {
+      throw new Crash();
+    }
+    LockSupport.unpark(Thread.currentThread());
+    return false;
+  }
+}
