@@ -1,11 +1,9 @@
 package dev.landfall.catalog.work;
 
 import java.io.Closeable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -23,8 +21,6 @@ public final class Workers implements Closeable {
   /** What one thread's reader, sort buffer and open Parquet file may take together. */
   private static final long HEAP_PER_THREAD = 112L << 20;
 
-  private static final ThreadLocal<Boolean> ON_WORKER = ThreadLocal.withInitial(() -> false);
-
   private final int threads;
   private final ExecutorService pool;
 
@@ -32,15 +28,9 @@ public final class Workers implements Closeable {
     this.threads = threads;
     pool =
         Executors.newFixedThreadPool(
-            threads,
+            Math.max(1, threads - 1),
             task -> {
-              Thread thread =
-                  new Thread(
-                      () -> {
-                        ON_WORKER.set(true);
-                        task.run();
-                      },
-                      "landfall-worker");
+              Thread thread = new Thread(task, "landfall-worker");
               thread.setDaemon(true);
               return thread;
             });
@@ -64,7 +54,7 @@ public final class Workers implements Closeable {
    * and the first failure is thrown once the running ones have ended.
    */
   public <T> void forEach(List<T> items, Consumer<T> task) {
-    if (threads == 1 || items.size() < 2 || ON_WORKER.get()) {
+    if (threads == 1 || items.size() < 2) {
       items.forEach(task);
       return;
     }
@@ -80,11 +70,22 @@ public final class Workers implements Closeable {
             failure.compareAndSet(null, e);
           }
         };
-    List<CompletableFuture<Void>> running = new ArrayList<>();
-    for (int i = 0; i < Math.min(threads, items.size()); i++) {
-      running.add(CompletableFuture.runAsync(drain, pool));
+    // The caller works too, and waits only for threads that did join in. So a table whose tasks
+    // fill the pool slows another down, but never stops it.
+    java.util.concurrent.Phaser joined = new java.util.concurrent.Phaser(1);
+    for (int i = 1; i < Math.min(threads, items.size()); i++) {
+      pool.execute(
+          () -> {
+            joined.register();
+            try {
+              drain.run();
+            } finally {
+              joined.arriveAndDeregister();
+            }
+          });
     }
-    running.forEach(CompletableFuture::join);
+    drain.run();
+    joined.arriveAndAwaitAdvance();
     Throwable thrown = failure.get();
     if (thrown instanceof Error error) {
       throw error;

@@ -5,6 +5,7 @@ import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.work.LocalFile;
 import dev.landfall.catalog.work.Pool;
+import dev.landfall.catalog.work.Pulse;
 import dev.landfall.catalog.work.Workshop;
 import java.io.Closeable;
 import java.nio.ByteBuffer;
@@ -35,6 +36,7 @@ final class Spool implements Closeable {
   }
 
   void put(RowBatch rows, Consumer<Chunk> stored) {
+    Pulse.beat();
     long bytes = rows.bytes();
     // Arrays grow by doubling, and every column is a few objects besides.
     if (received.addAndGet(2 * bytes + 200L * types.size()) <= 2L * workshop.bufferBytes()) {

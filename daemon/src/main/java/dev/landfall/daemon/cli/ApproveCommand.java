@@ -7,7 +7,6 @@ import dev.landfall.daemon.choose.Glob;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.pipeline.Lakehouse;
-import dev.landfall.daemon.pipeline.Once;
 import dev.landfall.daemon.pipeline.Request;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -40,9 +39,10 @@ final class ApproveCommand implements Subcommand {
     Config config = options.config(invocation);
     TableConfig table = TableNames.pick(config, name);
     Predicate<String> named = Glob.anyOf(globs);
+    Set<String> held = new HashSet<>();
     try (Lakehouse lakehouse = new Lakehouse(config)) {
       // Only what is held now: a file that a guard stops during this run has been seen by nobody.
-      Set<String> held = new HashSet<>();
+
       lakehouse.read(
           table,
           state ->
@@ -64,13 +64,12 @@ final class ApproveCommand implements Subcommand {
       if (held.isEmpty()) {
         LOG.info("{}: no file is held", name);
       }
-      return Summaries.report(
-          options.output(invocation),
-          Once.run(
-              lakehouse,
-              List.of(table),
-              new Request(false, held::contains),
-              invocation.shutdown()::requested));
     }
+    return Loading.once(
+        invocation,
+        options.output(invocation),
+        config,
+        List.of(table),
+        new Request(false, held::contains));
   }
 }

@@ -1,17 +1,16 @@
 package dev.landfall.daemon.cli;
 
-import java.util.ArrayList;
 import dev.landfall.catalog.history.ChangeFeed;
-import java.util.List;
-import dev.landfall.catalog.table.ManagedTable;
-import org.jspecify.annotations.Nullable;
-import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.catalog.history.TableState;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.TableConfig;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(description = "Show the net row changes between two snapshots.")
 final class ChangesCommand extends HistoryCommand {
@@ -24,7 +23,10 @@ final class ChangesCommand extends HistoryCommand {
       description = "The snapshot to start from, also by time or tag.")
   private String from = "";
 
-  @Option(names = "--to", paramLabel = "ID", description = "The snapshot to end at. Default: the current one.")
+  @Option(
+      names = "--to",
+      paramLabel = "ID",
+      description = "The snapshot to end at. Default: the current one.")
   private @Nullable String to;
 
   @Override
@@ -32,7 +34,8 @@ final class ChangesCommand extends HistoryCommand {
     TableState start = TableState.at(table.table(), snapshot(table, from));
     TableState end = TableState.at(table.table(), snapshot(table, to));
     ChangeFeed feed =
-        ChangeFeed.between(table.workshop(), table.live(), start, end, identity(config, end.schema()));
+        ChangeFeed.between(
+            table.workshop(), table.live(), start, end, identity(config, end.schema()));
     List<Types.NestedField> columns = new ArrayList<>(feed.schema().columns());
     columns.add(0, textColumn("_change_type"));
     printer.print(

@@ -106,7 +106,7 @@ record Dispatch(List<Commands.Entry> commands, Invocation invocation) {
     return " " + Spelling.hint(unmatched.getUnmatched().get(0), options);
   }
 
-  private CommandLine overview() {
+  CommandLine overview() {
     CommandSpec spec = CommandSpec.create().name("landfall");
     spec.addOption(
         OptionSpec.builder("-V", "--version")

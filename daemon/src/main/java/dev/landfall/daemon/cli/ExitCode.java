@@ -4,6 +4,7 @@ import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.UsageException;
 import java.io.IOError;
 import java.io.UncheckedIOException;
+import java.util.List;
 
 /** How a command ended, and the one place where failures become exit codes. */
 enum ExitCode {
@@ -24,6 +25,13 @@ enum ExitCode {
 
   static ExitCode of(Throwable failure) {
     return cause(failure) instanceof UsageException ? USAGE : FAILED;
+  }
+
+  /** For a command that goes on after a table has failed. */
+  static ExitCode of(List<LandfallException> failures) {
+    return failures.isEmpty()
+        ? DONE
+        : failures.stream().allMatch(UsageException.class::isInstance) ? USAGE : FAILED;
   }
 
   /** What to tell the user. */

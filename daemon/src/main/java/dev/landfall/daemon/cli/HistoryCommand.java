@@ -1,24 +1,23 @@
 package dev.landfall.daemon.cli;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.landfall.daemon.config.Config;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import java.util.List;
-import dev.landfall.catalog.table.ManagedTable;
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.history.Moments;
-import org.jspecify.annotations.Nullable;
 import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Rules;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.pipeline.Lakehouse;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
-import java.util.stream.Stream;
-import dev.landfall.daemon.config.TableConfig;
 import org.apache.iceberg.types.Types;
-import dev.landfall.catalog.error.UsageException;
-import static java.util.Objects.requireNonNull;
-import picocli.CommandLine.Command;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** A command about the snapshots of one table. */
@@ -31,7 +30,8 @@ abstract class HistoryCommand implements Subcommand {
   abstract void run(Invocation invocation, Output output, TableConfig config, ManagedTable table);
 
   void runWithoutTable(Output output, TableConfig config) {
-    throw new UsageException(config.name() + " has no snapshot yet; run `landfall run --once` first.");
+    throw new UsageException(
+        config.name() + " has no snapshot yet; run `landfall run --once` first.");
   }
 
   @Override

@@ -1,11 +1,11 @@
 package dev.landfall.daemon.cli;
 
-import dev.landfall.catalog.history.Change;
-import org.jspecify.annotations.Nullable;
-import dev.landfall.daemon.query.Query;
-import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.history.Change;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.daemon.query.Query;
 import dev.landfall.daemon.query.When;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -22,7 +22,8 @@ final class QueryCommand implements Subcommand {
   @Option(
       names = "--as-of",
       paramLabel = "ID|TIME|TAG",
-      description = "Read a snapshot, a tag, or the tables at a time, in UTC unless it says otherwise.")
+      description =
+          "Read a snapshot, a tag, or the tables at a time, in UTC unless it says otherwise.")
   private @Nullable String asOf;
 
   @Option(

@@ -3,8 +3,6 @@ package dev.landfall.daemon.cli;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import dev.landfall.daemon.pipeline.Once;
 import dev.landfall.daemon.pipeline.Reload;
 import dev.landfall.daemon.pipeline.Request;
 import java.time.Duration;
@@ -78,11 +76,7 @@ final class ReloadCommand implements Subcommand {
     Request request = new Request(false, path -> false, reload(), dryRun);
     Config config = options.config(invocation);
     TableConfig table = TableNames.pick(config, name);
-    try (Lakehouse lakehouse = new Lakehouse(config, dryRun)) {
-      return Summaries.report(
-          options.output(invocation),
-          Once.run(lakehouse, List.of(table), request, invocation.shutdown()::requested));
-    }
+    return Loading.once(invocation, options.output(invocation), config, List.of(table), request);
   }
 
   private Reload reload() {

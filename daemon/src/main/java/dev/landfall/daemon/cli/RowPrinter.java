@@ -1,25 +1,22 @@
 package dev.landfall.daemon.cli;
 
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.rows.ValueText;
+import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.io.PrintWriter;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import dev.landfall.catalog.error.UsageException;
-import dev.landfall.catalog.rows.ValueText;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** Prints rows of Iceberg values in the format that the user chose; a picocli mixin. */
 final class RowPrinter {
@@ -49,7 +46,8 @@ final class RowPrinter {
       throw new UsageException("--json is short for --format json; give only one of them.");
     }
     List<String> names = distinctNames(columns);
-    Consumer<Output.Rows> plain = rows -> producer.accept(values -> rows.add(plain(columns, values)));
+    Consumer<Output.Rows> plain =
+        rows -> producer.accept(values -> rows.add(plain(columns, values)));
     if (format == Format.CSV) {
       printCsv(invocation.out(), names.toArray());
       plain.accept(values -> printCsv(invocation.out(), values));
@@ -73,7 +71,8 @@ final class RowPrinter {
     return List.copyOf(names);
   }
 
-  private static @Nullable Object[] plain(List<Types.NestedField> columns, List<@Nullable Object> values) {
+  private static @Nullable Object[] plain(
+      List<Types.NestedField> columns, List<@Nullable Object> values) {
     @Nullable Object[] plain = new Object[values.size()];
     for (int i = 0; i < plain.length; i++) {
       plain[i] = plain(columns.get(i).type(), values.get(i));
@@ -93,17 +92,21 @@ final class RowPrinter {
     Map<@Nullable Object, @Nullable Object> members = new LinkedHashMap<>();
     if (type instanceof Types.MapType map) {
       ((Map<?, ?>) value)
-          .forEach((key, item) -> members.put(plain(map.keyType(), key), plain(map.valueType(), item)));
+          .forEach(
+              (key, item) -> members.put(plain(map.keyType(), key), plain(map.valueType(), item)));
     } else if (type instanceof Types.StructType struct) {
       for (Types.NestedField field : struct.fields()) {
-        members.put(field.name(), plain(field.type(), ((StructLike) value).get(members.size(), Object.class)));
+        members.put(
+            field.name(),
+            plain(field.type(), ((StructLike) value).get(members.size(), Object.class)));
       }
     }
     return type.isPrimitiveType() ? ValueText.of(value) : members;
   }
 
   private void printCsv(PrintWriter out, @Nullable Object[] values) {
-    out.print(Arrays.stream(values).map(RowPrinter::csvField).collect(Collectors.joining(",", "", "\n")));
+    out.print(
+        Arrays.stream(values).map(RowPrinter::csvField).collect(Collectors.joining(",", "", "\n")));
     if (++printed % ROWS_BETWEEN_CHECKS == 0) {
       Output.requireWritten(out);
     }
@@ -114,7 +117,8 @@ final class RowPrinter {
     if (value == null) {
       return "";
     }
-    String text = value instanceof Map || value instanceof List ? Json.text(value) : Json.plain(value);
+    String text =
+        value instanceof Map || value instanceof List ? Json.text(value) : Json.plain(value);
     boolean bare =
         !text.isEmpty()
             && text.strip().length() == text.length()

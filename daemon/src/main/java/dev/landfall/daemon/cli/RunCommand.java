@@ -1,11 +1,10 @@
 package dev.landfall.daemon.cli;
 
 import dev.landfall.daemon.config.Config;
-import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Daemon;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import dev.landfall.daemon.pipeline.Once;
+import dev.landfall.daemon.log.Log;
 import dev.landfall.daemon.pipeline.Request;
+import dev.landfall.daemon.service.Progress;
+import dev.landfall.daemon.service.Service;
 import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
@@ -35,19 +34,30 @@ final class RunCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) {
-    Config config = options.config(invocation);
-    List<TableConfig> tables = TableNames.pick(config, names);
     Output output = options.output(invocation);
     Request request = new Request(trustManifest, path -> false, null, dryRun);
-    try (Lakehouse lakehouse = new Lakehouse(config, dryRun)) {
-      if (once || dryRun) {
-        return Summaries.report(
-            output, Once.run(lakehouse, tables, request, invocation.shutdown()::requested));
-      }
-      try (Daemon daemon = new Daemon(lakehouse, tables, invocation.shutdown()::await)) {
-        daemon.run(request, commit -> Summaries.print(output, List.of(commit)));
-      }
-      return ExitCode.DONE;
+    if (once || dryRun) {
+      Service.Setup setup = setup(invocation);
+      return Loading.once(invocation, output, setup.config(), setup.tables(), request);
     }
+    try (Progress progress = Loading.progress(invocation)) {
+      Service service =
+          new Service(
+              () -> setup(invocation),
+              invocation.environment(),
+              progress,
+              commit -> {
+                Log.showStatus("");
+                Summaries.print(output, List.of(commit));
+              });
+      invocation.shutdown().onHangUp(service::reload);
+      service.run(request, invocation.shutdown()::await);
+    }
+    return ExitCode.DONE;
+  }
+
+  private Service.Setup setup(Invocation invocation) {
+    Config config = options.config(invocation);
+    return new Service.Setup(config, TableNames.pick(config, names));
   }
 }

@@ -9,17 +9,20 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** A request to stop. The first signal makes it; a second one ends the process at once. */
 final class Shutdown {
-  private static final Map<String, Integer> SIGNALS = Map.of("INT", 2, "TERM", 15);
+  private static final Map<String, Integer> SIGNALS = Map.of("HUP", 1, "INT", 2, "TERM", 15);
+  private static final int HANG_UP = 1;
 
   private final CompletableFuture<Boolean> request = new CompletableFuture<>();
   private final CountDownLatch latch = new CountDownLatch(1);
   private final AtomicBoolean signalled = new AtomicBoolean();
   private final IntConsumer halt;
   private volatile boolean patient = true;
+  private volatile @Nullable Runnable onHangUp;
 
   /** Takes what ends the process with an exit code. */
   Shutdown(IntConsumer halt) {
@@ -45,6 +48,11 @@ final class Shutdown {
     }
   }
 
+  /** Runs a short action on SIGHUP, which otherwise asks to stop like the other signals. */
+  void onHangUp(Runnable action) {
+    onHangUp = action;
+  }
+
   /** For commands with nothing to finish: from now on the first signal ends the process. */
   void skipWaiting() {
     patient = false;
@@ -52,6 +60,11 @@ final class Shutdown {
 
   /** Holds no lock, so that a second signal gets through while the first one's actions hang. */
   void signal(int number) {
+    Runnable action = onHangUp;
+    if (number == HANG_UP && action != null) {
+      action.run();
+      return;
+    }
     if (signalled.getAndSet(true) || !patient) {
       halt.accept(128 + number);
       return;
@@ -63,9 +76,9 @@ final class Shutdown {
   }
 
   /**
-   * Takes over SIGINT and SIGTERM. A shutdown hook would see no second signal, and would run beside
-   * the hooks with which libraries close their file systems. The JDK's only API for this draws a
-   * compiler warning that cannot be suppressed, hence the reflection.
+   * Takes over SIGHUP, SIGINT and SIGTERM. A shutdown hook would see no second signal, and would
+   * run beside the hooks with which libraries close their file systems. The JDK's only API for this
+   * draws a compiler warning that cannot be suppressed, hence the reflection.
    */
   void listen() {
     try {

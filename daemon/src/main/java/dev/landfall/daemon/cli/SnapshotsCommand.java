@@ -1,20 +1,17 @@
 package dev.landfall.daemon.cli;
 
-import java.util.stream.Collectors;
 import dev.landfall.catalog.history.Commit;
+import dev.landfall.catalog.history.Tags;
+import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.TableConfig;
 import java.time.Instant;
 import java.util.List;
-import dev.landfall.catalog.table.ManagedTable;
 import java.util.Map;
-import dev.landfall.catalog.merge.RowCounts;
-import org.apache.iceberg.Snapshot;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.catalog.history.Tags;
+import org.apache.iceberg.Snapshot;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(description = "List a table's snapshots, oldest first, with the files and counts of each.")
 final class SnapshotsCommand extends HistoryCommand {
@@ -22,7 +19,16 @@ final class SnapshotsCommand extends HistoryCommand {
   private static final List<String> FOR_PEOPLE =
       List.of("snapshot_id", "committed_at", "operation", "writer", "marks", "rows", "files");
   private static final List<String> FOR_SCRIPTS =
-      List.of("snapshot_id", "parent_id", "committed_at", "operation", "writer", "current", "tags", "rows", "files");
+      List.of(
+          "snapshot_id",
+          "parent_id",
+          "committed_at",
+          "operation",
+          "writer",
+          "current",
+          "tags",
+          "rows",
+          "files");
 
   @Override
   void run(Invocation invocation, Output output, TableConfig config, ManagedTable table) {
@@ -48,7 +54,8 @@ final class SnapshotsCommand extends HistoryCommand {
     output.table(FOR_PEOPLE, rows -> {});
   }
 
-  private static void addForScripts(Commit commit, boolean current, List<String> tags, Output.Rows rows) {
+  private static void addForScripts(
+      Commit commit, boolean current, List<String> tags, Output.Rows rows) {
     Snapshot snapshot = commit.snapshot();
     Map<String, Long> counts = new RowCounts().byLabel();
     counts.putAll(commit.rows());
@@ -64,15 +71,18 @@ final class SnapshotsCommand extends HistoryCommand {
         commit.files());
   }
 
-  private static void addForPeople(Commit commit, boolean current, List<String> tags, Output.Rows rows) {
+  private static void addForPeople(
+      Commit commit, boolean current, List<String> tags, Output.Rows rows) {
     List<String> files = commit.files();
-    String more = files.size() > FILES_NAMED ? " and " + (files.size() - FILES_NAMED) + " more" : "";
+    String more =
+        files.size() > FILES_NAMED ? " and " + (files.size() - FILES_NAMED) + " more" : "";
     rows.add(
         Long.toString(commit.snapshot().snapshotId()),
         Instant.ofEpochMilli(commit.snapshot().timestampMillis()),
         commit.operation(),
         commit.writer(),
-        Stream.concat(current ? Stream.of("(current)") : Stream.empty(), tags.stream()).collect(Collectors.joining(" ")),
+        Stream.concat(current ? Stream.of("(current)") : Stream.empty(), tags.stream())
+            .collect(Collectors.joining(" ")),
         commit.rows().entrySet().stream()
             .map(count -> count.getValue() + " " + count.getKey())
             .collect(Collectors.joining(", ")),

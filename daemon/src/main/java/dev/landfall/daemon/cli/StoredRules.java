@@ -1,17 +1,13 @@
 package dev.landfall.daemon.cli;
 
-import java.util.List;
-import dev.landfall.daemon.config.MergeConfig;
-import dev.landfall.daemon.read.Names;
 import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Rules;
-import org.apache.iceberg.Schema;
+import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.read.Names;
+import java.util.List;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** A table's merge settings, in the names that its columns really have. */
 final class StoredRules {
@@ -35,7 +31,10 @@ final class StoredRules {
   /** The column that a name means; the name itself if there is none. */
   static String column(Schema schema, String name) {
     List<String> names =
-        schema.columns().stream().map(Types.NestedField::name).filter(column -> !OwnColumns.includes(column)).toList();
+        schema.columns().stream()
+            .map(Types.NestedField::name)
+            .filter(column -> !OwnColumns.includes(column))
+            .toList();
     int found = schema.asStruct().field(name) != null ? -1 : Names.find(names, name);
     return found < 0 ? name : names.get(found);
   }

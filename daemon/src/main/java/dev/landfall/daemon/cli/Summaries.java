@@ -1,6 +1,5 @@
 package dev.landfall.daemon.cli;
 
-import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.pipeline.Once;
 import dev.landfall.daemon.pipeline.Summary;
 import java.util.ArrayList;
@@ -15,9 +14,7 @@ final class Summaries {
   static ExitCode report(Output output, Once.Result result) {
     print(output, result.summaries());
     if (!result.failures().isEmpty()) {
-      return result.failures().stream().allMatch(UsageException.class::isInstance)
-          ? ExitCode.USAGE
-          : ExitCode.FAILED;
+      return ExitCode.of(result.failures());
     }
     return result.summaries().stream().anyMatch(Summary::needsAttention)
         ? ExitCode.ATTENTION

@@ -1,13 +1,12 @@
 package dev.landfall.daemon.cli;
 
-import java.util.List;
-import dev.landfall.catalog.table.ManagedTable;
-import org.jspecify.annotations.Nullable;
-import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.catalog.history.Tags;
 import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.history.Tags;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.TableConfig;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -38,9 +37,12 @@ final class TagCommand extends HistoryCommand {
     }
     if (output.json()) {
       output.table(
-          List.of("table", "tag", "snapshot_id", "deleted"), rows -> rows.add(name, tag, Long.toString(id), delete));
+          List.of("table", "tag", "snapshot_id", "deleted"),
+          rows -> rows.add(name, tag, Long.toString(id), delete));
     } else {
-      output.line("%s: the tag %s %s snapshot %s".formatted(name, tag, delete ? "no longer keeps" : "keeps", id));
+      output.line(
+          "%s: the tag %s %s snapshot %s"
+              .formatted(name, tag, delete ? "no longer keeps" : "keeps", id));
     }
   }
 }

@@ -1,24 +1,23 @@
 package dev.landfall.daemon.cli;
 
-import java.util.ArrayList;
+import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.history.Change;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.List;
+import dev.landfall.catalog.history.Trail;
 import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.Spelling;
+import dev.landfall.daemon.config.TableConfig;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
-import dev.landfall.daemon.config.Spelling;
-import java.util.stream.Stream;
-import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.catalog.history.Trail;
 import org.apache.iceberg.types.Types;
-import dev.landfall.catalog.error.UsageException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Show every retained version of a key, oldest first.")
@@ -36,13 +35,17 @@ final class TraceCommand extends HistoryCommand {
   void run(Invocation invocation, Output output, TableConfig config, ManagedTable table) {
     Trail trail = new Trail(table, values(config, table.table().schema()));
     List<Types.NestedField> columns = new ArrayList<>();
-    Stream.of("_snapshot_id", "_committed_at", "_change_type").forEach(name -> columns.add(textColumn(name)));
+    Stream.of("_snapshot_id", "_committed_at", "_change_type")
+        .forEach(name -> columns.add(textColumn(name)));
     columns.addAll(trail.schema().columns());
     printer.print(
         invocation,
         output.json(),
         columns,
-        rows -> trail.read(identity(config, trail.schema()), (snapshot, change) -> rows.accept(row(snapshot, change))));
+        rows ->
+            trail.read(
+                identity(config, trail.schema()),
+                (snapshot, change) -> rows.accept(row(snapshot, change))));
   }
 
   private static List<@Nullable Object> row(Snapshot snapshot, Change change) {
@@ -68,7 +71,8 @@ final class TraceCommand extends HistoryCommand {
             config.name() + " has no column " + column + ". " + Spelling.hint(column, known));
       }
       if (values.put(column, parts[1]) != null) {
-        throw new UsageException("The column " + column + " is named twice; trace one key at a time.");
+        throw new UsageException(
+            "The column " + column + " is named twice; trace one key at a time.");
       }
     }
     return values;

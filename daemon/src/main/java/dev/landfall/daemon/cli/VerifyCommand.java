@@ -1,27 +1,26 @@
 package dev.landfall.daemon.cli;
 
-import java.util.ArrayList;
 import dev.landfall.catalog.audit.Audit;
-import dev.landfall.daemon.config.Config;
-import java.util.EnumSet;
 import dev.landfall.catalog.audit.Finding;
 import dev.landfall.catalog.error.IntegrityException;
-import dev.landfall.daemon.pipeline.Lakehouse;
 import dev.landfall.catalog.error.LandfallException;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.load.Shapes;
+import dev.landfall.daemon.pipeline.Lakehouse;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import dev.landfall.daemon.config.MergeConfig;
-import java.util.Set;
-import dev.landfall.daemon.load.Shapes;
-import dev.landfall.daemon.config.SourceConfig;
-import java.util.stream.Stream;
-import dev.landfall.daemon.config.TableConfig;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(description = "Audit keys, history ranges, the manifest against the rows, and the index.")
@@ -71,12 +70,17 @@ final class VerifyCommand implements Subcommand {
           table -> {
             Shapes.checkFits(config, table);
             findings.addAll(
-                new Audit(table).run(StoredRules.of(config, table.table().schema()), lineage(config)));
+                new Audit(table)
+                    .run(StoredRules.of(config, table.table().schema()), lineage(config)));
           });
     } catch (IntegrityException e) {
       findings.add(
           new Finding(
-              "broken-manifest", "breaks between the table and its manifest", 1, List.of(), e.getMessage()));
+              "broken-manifest",
+              "breaks between the table and its manifest",
+              1,
+              List.of(),
+              e.getMessage()));
     }
     return findings;
   }
@@ -110,7 +114,14 @@ final class VerifyCommand implements Subcommand {
             findings.forEach(
                 (table, found) ->
                     found.forEach(
-                        one -> rows.add(table, one.check(), one.problem(), one.count(), one.examples(), one.advice()))));
+                        one ->
+                            rows.add(
+                                table,
+                                one.check(),
+                                one.problem(),
+                                one.count(),
+                                one.examples(),
+                                one.advice()))));
   }
 
   @Override

@@ -109,7 +109,7 @@ final class DeathNote implements Closeable {
 
   private static long checksum(ByteBuffer bytes) {
     CRC32C crc = new CRC32C();
-    crc.update(bytes.array(), 0, SIZE - Long.BYTES);
+    crc.update(bytes.slice(0, SIZE - Long.BYTES));
     return crc.getValue();
   }
 }

@@ -16,12 +16,15 @@ import org.slf4j.event.Level;
 
 /** The one way to standard error. Secrets are masked, and an event is always one line. */
 public final class Log {
+  private static final String ERASE_LINE = "\r\033[K";
+
   private static volatile Log current =
       new Log(System.getenv(), new PrintWriter(new OutputStreamWriter(System.err, UTF_8)));
 
   private final PrintWriter err;
   private final boolean debug;
   private final boolean journal;
+  private String status = "";
 
   private Log(Map<String, String> environment, PrintWriter err) {
     this.err = err;
@@ -77,8 +80,24 @@ public final class Log {
                       .append(Printable.of(line.replace("\t", "  ")))
                       .append('\n'));
     }
-    err.print(text);
-    err.flush();
+    synchronized (err) {
+      err.print(status.isEmpty() ? text : ERASE_LINE + text + status);
+      err.flush();
+    }
+  }
+
+  /** Keeps this text on a terminal's last line, below the log; the empty text clears it. */
+  public static void showStatus(String text) {
+    Log log = current;
+    // With wrapping off, a text longer than the terminal is wide still takes one line.
+    String line = text.isEmpty() ? "" : "\033[?7l" + Printable.of(text) + "\033[?7h";
+    synchronized (log.err) {
+      if (!line.equals(log.status)) {
+        log.err.print(ERASE_LINE + line);
+        log.err.flush();
+        log.status = line;
+      }
+    }
   }
 
   private static String priority(Level level) {

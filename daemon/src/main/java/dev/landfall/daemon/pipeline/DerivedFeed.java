@@ -13,7 +13,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Catalog;
@@ -35,12 +34,12 @@ final class DerivedFeed implements Feed {
       Catalog catalog,
       Workshop workshop,
       boolean upstreamIsDue,
-      BooleanSupplier stopping) {
+      Supervisor supervisor) {
     this.config = config;
     table = new ManagedTable(catalog, config.name(), workshop);
-    supervisor = Supervisor.of(stopping);
-    follower = new Follower(config, catalog, table, upstreamIsDue, this::checkpoint);
-    upkeep = new Upkeep(config, table, this::checkpoint);
+    this.supervisor = supervisor;
+    follower = new Follower(config, catalog, table, upstreamIsDue, supervisor::checkpoint);
+    upkeep = new Upkeep(config, table, supervisor::checkpoint);
   }
 
   @Override
@@ -82,12 +81,6 @@ final class DerivedFeed implements Feed {
     }
     if (!request.dryRun()) {
       upkeep.whenDue();
-    }
-  }
-
-  private void checkpoint() {
-    if (supervisor.getAsBoolean()) {
-      throw new StoppedException();
     }
   }
 

@@ -17,7 +17,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Catalog;
@@ -57,13 +56,13 @@ public final class Lakehouse implements Closeable {
             Workshop.bufferBytesForThisMachine());
   }
 
-  public Feed pipeline(TableConfig table, BooleanSupplier stopping) {
+  public Feed pipeline(TableConfig table, Supervisor supervisor) {
     Derivation derivation = table.derivation();
     if (derivation != null) {
       return new DerivedFeed(
-          table, catalog(), workshop, configured.contains(derivation.from()), stopping);
+          table, catalog(), workshop, configured.contains(derivation.from()), supervisor);
     }
-    return new Pipeline(table, Sources.open(table.source()), catalog(), workshop, stopping);
+    return new Pipeline(table, Sources.open(table.source()), catalog(), workshop, supervisor);
   }
 
   /**

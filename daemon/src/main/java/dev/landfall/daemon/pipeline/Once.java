@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,13 +24,16 @@ public final class Once {
   private Once() {}
 
   public static Result run(
-      Lakehouse lakehouse, List<TableConfig> tables, Request request, BooleanSupplier stopping) {
+      Lakehouse lakehouse,
+      List<TableConfig> tables,
+      Request request,
+      Function<TableConfig, Supervisor> supervisors) {
     tables.forEach(Follower::check);
     Result result = new Result(new ArrayList<>(), new ArrayList<>());
     for (TableConfig table : tables) {
       Summary summary = new Summary(table.name());
       result.summaries().add(summary);
-      try (Feed pipeline = lakehouse.pipeline(table, stopping)) {
+      try (Feed pipeline = lakehouse.pipeline(table, supervisors.apply(table))) {
         drain(pipeline, table, request, summary);
       } catch (RuntimeException e) {
         LandfallException failure =
@@ -39,6 +42,9 @@ public final class Once {
                 : lakehouse.explain(e);
         LOG.error("{}: {}", table.name(), failure.getMessage(), failure);
         result.failures().add(failure);
+        if (!(e instanceof StoppedException)) {
+          summary.failed(failure);
+        }
       }
     }
     return result;

@@ -35,7 +35,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.iceberg.catalog.Catalog;
 import org.slf4j.Logger;
@@ -69,16 +68,11 @@ public final class Pipeline implements Feed {
       Source source,
       Catalog catalog,
       Workshop workshop,
-      BooleanSupplier stopping) {
+      Supervisor supervisor) {
     this.config = config;
-    supervisor = Supervisor.of(stopping);
+    this.supervisor = supervisor;
     this.source = new MeteredSource(source, supervisor::read);
-    checkpoint =
-        () -> {
-          if (stopping.getAsBoolean()) {
-            throw new StoppedException();
-          }
-        };
+    checkpoint = supervisor::checkpoint;
     table = new ManagedTable(catalog, config.name(), workshop);
     upkeep = new Upkeep(config, table, checkpoint);
     String cache =

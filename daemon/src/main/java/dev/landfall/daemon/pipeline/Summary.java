@@ -1,10 +1,16 @@
 package dev.landfall.daemon.pipeline;
 
+import dev.landfall.catalog.error.LandfallException;
+import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.catalog.rows.TypeText;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.load.Outcome;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +32,9 @@ public final class Summary {
   private @Nullable Long snapshotId;
   private @Nullable String watermark;
   private long nanos;
+  private final List<Event> events = new ArrayList<>();
+  private final Map<FileStatus, Integer> recorded = new EnumMap<>(FileStatus.class);
+  private @Nullable Instant oldestFile;
   private @Nullable Map<String, Type> columnsBefore;
   private Map<String, Type> columns = Map.of();
 
@@ -37,6 +46,37 @@ public final class Summary {
     rows.add(commit.rows());
     loaded += commit.loaded();
     loadedAndListed += commit.loaded();
+    events.addAll(Event.of(table, commit));
+    for (FileRecord file : commit.recorded()) {
+      recorded.merge(file.status(), 1, Integer::sum);
+      Instant modified = Instant.EPOCH.plus(file.seen().modifiedMicros(), ChronoUnit.MICROS);
+      if (file.status() == FileStatus.LOADED
+          && (oldestFile == null || modified.isBefore(oldestFile))) {
+        oldestFile = modified;
+      }
+    }
+  }
+
+  void failed(LandfallException failure) {
+    events.add(Event.outage(table, failure));
+  }
+
+  public List<Event> events() {
+    return events;
+  }
+
+  /** How many files were given each status. */
+  public Map<FileStatus, Integer> recorded() {
+    return recorded;
+  }
+
+  /** The earliest modification time among the loaded files. */
+  public @Nullable Instant oldestFile() {
+    return oldestFile;
+  }
+
+  public @Nullable String watermark() {
+    return watermark;
   }
 
   /** Notes how things stand now. */
@@ -97,11 +137,8 @@ public final class Summary {
     return changes;
   }
 
-  /** Without field ids, which mean nothing to the user. */
   private static @Nullable String typeName(@Nullable Type type) {
-    return type == null
-        ? null
-        : type.toString().replaceAll("(?<=<|, )\\d+: (.*?): (?:optional|required) ", "$1: ");
+    return type == null ? null : TypeText.of(type);
   }
 
   public boolean needsAttention() {

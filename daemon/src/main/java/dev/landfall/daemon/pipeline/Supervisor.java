@@ -1,16 +1,19 @@
 package dev.landfall.daemon.pipeline;
 
 import dev.landfall.daemon.choose.Choice;
-import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
  * Whoever runs a feed: it is asked, often, whether to stop, and may also ration and watch the work.
  */
-public interface Supervisor extends BooleanSupplier {
-  /** For a caller that only ever says when to stop. */
-  static Supervisor of(BooleanSupplier stopping) {
-    return stopping instanceof Supervisor supervisor ? supervisor : stopping::getAsBoolean;
+public interface Supervisor {
+  boolean isStopping();
+
+  /** Throws {@link StoppedException} if the work is to stop. */
+  default void checkpoint() {
+    if (isStopping()) {
+      throw new StoppedException();
+    }
   }
 
   /** Runs work that takes a batch's worth of memory, once there is that much to spare. */

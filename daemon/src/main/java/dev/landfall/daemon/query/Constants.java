@@ -1,16 +1,16 @@
 package dev.landfall.daemon.query;
 
-import java.math.BigDecimal;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.landfall.catalog.rows.ValueText;
+import java.math.BigDecimal;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import dev.landfall.catalog.rows.ValueText;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the constants of SQL, where DuckDB is sure to compare them with a column exactly. */
 final class Constants {
@@ -48,12 +48,14 @@ final class Constants {
     boolean exact =
         Set.of("INTEGER", "BIGINT", "DECIMAL").contains(value.at("/type/id").asText())
             && value.path("value").isIntegralNumber()
-            && Set.of(Type.TypeID.INTEGER, Type.TypeID.LONG, Type.TypeID.DECIMAL).contains(type.typeId());
+            && Set.of(Type.TypeID.INTEGER, Type.TypeID.LONG, Type.TypeID.DECIMAL)
+                .contains(type.typeId());
     if (!exact) {
       return null;
     }
     BigDecimal number =
-        new BigDecimal(value.path("value").bigIntegerValue(), value.at("/type/type_info/scale").asInt());
+        new BigDecimal(
+            value.path("value").bigIntegerValue(), value.at("/type/type_info/scale").asInt());
     return ValueText.parse(type, number.toPlainString());
   }
 

@@ -1,20 +1,20 @@
 package dev.landfall.daemon.query;
 
-import dev.landfall.catalog.rows.Column;
-import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.Expressions;
-import java.util.List;
-import dev.landfall.catalog.scan.LiveRows;
-import java.util.function.Predicate;
-import org.roaringbitmap.RoaringBitmap;
-import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.history.RowFilter;
-import org.apache.iceberg.Schema;
+import dev.landfall.catalog.history.TableState;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.daemon.sql.SqlSession;
 import dev.landfall.daemon.sql.SqlTable;
-import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.history.TableState;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
+import org.roaringbitmap.RoaringBitmap;
 
 /** What a query needs of one table, over all its mentions. */
 final class Input {
@@ -33,11 +33,14 @@ final class Input {
 
   /** Creates the table empty, with all that SQL could use of it. */
   void declare(SqlSession session) {
-    create(session, state.schema().columns().stream().filter(field -> SqlSession.holds(field.type())).toList());
+    create(
+        session,
+        state.schema().columns().stream().filter(field -> SqlSession.holds(field.type())).toList());
   }
 
   List<Types.NestedField> columns() {
-    Predicate<String> used = mentions.stream().map(Mention::columns).reduce(column -> false, Predicate::or);
+    Predicate<String> used =
+        mentions.stream().map(Mention::columns).reduce(column -> false, Predicate::or);
     return state.schema().columns().stream().filter(field -> used.test(field.name())).toList();
   }
 
@@ -65,7 +68,11 @@ final class Input {
         appendBlanks(target, positions.getLongCardinality());
       } else {
         LiveRows.readAt(
-            state.table(), file.data(), projection, positions, (rows, at) -> target.append(rowFilter.apply(rows)));
+            state.table(),
+            file.data(),
+            projection,
+            positions,
+            (rows, at) -> target.append(rowFilter.apply(rows)));
       }
     }
   }
@@ -82,13 +89,18 @@ final class Input {
 
   private static void appendBlanks(SqlTable target, long count) {
     for (long left = count; left > 0; left -= 1 << 16) {
-      target.append(RowBatch.of(List.of(Column.repeating(FILLER.type(), null, (int) Math.min(left, 1 << 16)))));
+      target.append(
+          RowBatch.of(
+              List.of(Column.repeating(FILLER.type(), null, (int) Math.min(left, 1 << 16)))));
     }
   }
 
   private SqlTable create(SqlSession session, List<Types.NestedField> columns) {
     Mention first = mentions.get(0);
     return session.createTable(
-        first.catalog(), first.schema(), first.name(), columns.isEmpty() ? List.of(FILLER) : columns);
+        first.catalog(),
+        first.schema(),
+        first.name(),
+        columns.isEmpty() ? List.of(FILLER) : columns);
   }
 }

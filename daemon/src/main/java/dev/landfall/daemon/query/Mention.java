@@ -1,13 +1,13 @@
 package dev.landfall.daemon.query;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import java.util.function.Predicate;
-import java.util.Set;
 import dev.landfall.daemon.sql.SqlSession;
 import dev.landfall.daemon.sql.SqlSyntax;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -16,7 +16,8 @@ import java.util.stream.Stream;
  * @param select the {@code SELECT} whose {@code FROM} it is in; nothing else can see its columns
  */
 record Mention(JsonNode table, JsonNode select) {
-  private static final Set<String> SEE_EVERY_COLUMN = Set.of("STAR", "POSITIONAL_REFERENCE", "PIVOT");
+  private static final Set<String> SEE_EVERY_COLUMN =
+      Set.of("STAR", "POSITIONAL_REFERENCE", "PIVOT");
 
   static List<Mention> in(SqlSyntax syntax) {
     List<Mention> found = new ArrayList<>();
@@ -95,7 +96,13 @@ record Mention(JsonNode table, JsonNode select) {
     boolean plain =
         select.path("from_table").equals(table)
             && !table.has("sample")
-            && Stream.of("where_clause", "group_expressions", "group_sets", "having", "qualify", "sample")
+            && Stream.of(
+                    "where_clause",
+                    "group_expressions",
+                    "group_sets",
+                    "having",
+                    "qualify",
+                    "sample")
                 .noneMatch(select::has)
             && select.path("aggregate_handling").asText().equals("STANDARD_HANDLING")
             && select

@@ -1,22 +1,21 @@
 package dev.landfall.daemon.query;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
-import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.Expressions;
-import java.util.stream.IntStream;
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.landfall.catalog.history.RowFilter;
+import dev.landfall.daemon.sql.SqlSyntax;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import dev.landfall.catalog.rows.Operation;
-import java.util.regex.Pattern;
-import dev.landfall.catalog.history.RowFilter;
-import org.apache.iceberg.Schema;
 import java.util.Set;
-import dev.landfall.daemon.sql.SqlSyntax;
+import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the {@code WHERE} around a mention into an Iceberg filter that every row which matters
@@ -46,7 +45,8 @@ final class Pushdown {
     bareNames =
         SqlSyntax.nodes(mention.select().path("from_table"), "JOIN").stream()
             .noneMatch(
-                join -> join.has("using_columns") || join.path("ref_type").asText().equals("NATURAL"));
+                join ->
+                    join.has("using_columns") || join.path("ref_type").asText().equals("NATURAL"));
   }
 
   static Expression filter(Mention mention, Schema schema) {
@@ -79,7 +79,8 @@ final class Pushdown {
     List<JsonNode> children = node.path("children").valueStream().toList();
     String type = node.path("type").asText();
     return switch (type) {
-      case "CONJUNCTION_AND" -> children.stream().map(this::translate).reduce(ANY, Expressions::and);
+      case "CONJUNCTION_AND" ->
+          children.stream().map(this::translate).reduce(ANY, Expressions::and);
       case "CONJUNCTION_OR" ->
           children.stream().map(this::translate).reduce(Expressions.alwaysFalse(), Expressions::or);
       case "OPERATOR_IS_NULL" -> test(children, (name, none) -> Expressions.isNull(name));
@@ -100,7 +101,8 @@ final class Pushdown {
     };
   }
 
-  private Expression compare(Expression.@Nullable Operation operation, JsonNode left, JsonNode right) {
+  private Expression compare(
+      Expression.@Nullable Operation operation, JsonNode left, JsonNode right) {
     if (operation == null) {
       return ANY;
     }

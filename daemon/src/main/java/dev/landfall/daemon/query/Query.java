@@ -1,35 +1,36 @@
 package dev.landfall.daemon.query;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import dev.landfall.catalog.open.Catalogs;
-import dev.landfall.catalog.rows.Column;
-import dev.landfall.daemon.config.Config;
-import java.util.Deque;
-import java.util.HashSet;
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.landfall.catalog.error.LandfallException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.history.TableState;
+import dev.landfall.catalog.open.Catalogs;
+import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
-import java.util.Set;
+import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.sql.SqlException;
 import dev.landfall.daemon.sql.SqlQuery;
 import dev.landfall.daemon.sql.SqlResult;
 import dev.landfall.daemon.sql.SqlSession;
 import dev.landfall.daemon.sql.SqlSyntax;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.apache.iceberg.Table;
-import dev.landfall.catalog.history.TableState;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
-import dev.landfall.catalog.error.UsageException;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one read-only query. DuckDB sees only the rows that Iceberg's scan hands it. */
 public final class Query {
@@ -57,7 +58,8 @@ public final class Query {
   /** Outside the heap, it takes as much memory as the heap may, and spills the rest. */
   public static void run(Config config, String sql, When when, Printer printer) {
     long memory = Math.max(LEAST_MEMORY, Runtime.getRuntime().maxMemory());
-    int threads = (int) Math.min(Runtime.getRuntime().availableProcessors(), memory / MEMORY_PER_THREAD);
+    int threads =
+        (int) Math.min(Runtime.getRuntime().availableProcessors(), memory / MEMORY_PER_THREAD);
     try (Spill spill = new Spill(config.stateDir());
         Tables tables = new Tables(config);
         SqlSession session = new SqlSession(memory, threads, spill.folder())) {
@@ -88,7 +90,8 @@ public final class Query {
     List<Input> inputs = inputs(syntax, when);
     // A mistake shows before any row is read, and is told of the tables as they are.
     inputs.forEach(input -> input.declare(session));
-    List<Types.NestedField> sources = inputs.stream().flatMap(input -> input.columns().stream()).toList();
+    List<Types.NestedField> sources =
+        inputs.stream().flatMap(input -> input.columns().stream()).toList();
     session.prepare(syntax.text(), sources).close();
     if (!from.path("show_type").asText().equals("DESCRIBE") || syntax.tree().has("where_clause")) {
       inputs.forEach(input -> input.fill(session));
@@ -117,7 +120,9 @@ public final class Query {
       if (!mention.schema().isEmpty()) {
         spellings
             .computeIfAbsent(
-                Stream.of(mention.catalog(), mention.schema(), mention.name()).map(part -> part.toLowerCase(Locale.ROOT)).toList(),
+                Stream.of(mention.catalog(), mention.schema(), mention.name())
+                    .map(part -> part.toLowerCase(Locale.ROOT))
+                    .toList(),
                 unused -> new ArrayList<>())
             .add(mention);
       } else if (!ownNames.contains(mention.name().toLowerCase(Locale.ROOT))) {
@@ -125,7 +130,9 @@ public final class Query {
       }
     }
     List<Map.Entry<String, List<Mention>>> named =
-        spellings.values().stream().map(mentions -> Map.entry(open(mentions, found), mentions)).toList();
+        spellings.values().stream()
+            .map(mentions -> Map.entry(open(mentions, found), mentions))
+            .toList();
     Map<String, TableState> states = TimeTravel.choose(config, found, when);
     return named.stream()
         .map(entry -> new Input(requireNonNull(states.get(entry.getKey())), entry.getValue()))
@@ -142,7 +149,9 @@ public final class Query {
         .forEach(table -> meant.put(table.getKey().toString(), table.getValue()));
     if (meant.size() > 1) {
       throw new UsageException(
-          "SQL cannot tell " + String.join(" from ", meant.keySet()) + "; query them one at a time.");
+          "SQL cannot tell "
+              + String.join(" from ", meant.keySet())
+              + "; query them one at a time.");
     }
     found.putAll(meant);
     return meant.keySet().iterator().next();

@@ -1,15 +1,15 @@
 package dev.landfall.daemon.query;
 
 import java.io.Closeable;
-import java.time.Duration;
-import java.nio.file.Files;
+import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.io.File;
 
 /** A folder of one query's own in the state folder, for what does not fit in memory. */
 final class Spill implements Closeable {

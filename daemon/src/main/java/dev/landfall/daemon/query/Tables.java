@@ -1,28 +1,29 @@
 package dev.landfall.daemon.query;
 
-import java.util.ArrayDeque;
-import org.apache.iceberg.catalog.Catalog;
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.commit.NewTable;
+import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.open.Catalogs;
-import java.io.Closeable;
 import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.Spelling;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.apache.iceberg.catalog.Namespace;
-import dev.landfall.catalog.commit.NewTable;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import dev.landfall.daemon.config.Spelling;
-import org.apache.iceberg.catalog.SupportsNamespaces;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.TableIdentifier;
-import java.util.TreeSet;
-import dev.landfall.catalog.error.UsageException;
-import static java.util.Objects.requireNonNull;
 
 /** The catalog's tables by the names that SQL gives them. It creates nothing. */
 final class Tables implements Closeable {
@@ -51,8 +52,10 @@ final class Tables implements Closeable {
   }
 
   UsageException missing(String name, List<String> known) {
-    if (config.tables().stream().anyMatch(table -> table.name().toString().equalsIgnoreCase(name))) {
-      return new UsageException(name + " has not been loaded yet; run `landfall run --once` first.");
+    if (config.tables().stream()
+        .anyMatch(table -> table.name().toString().equalsIgnoreCase(name))) {
+      return new UsageException(
+          name + " has not been loaded yet; run `landfall run --once` first.");
     }
     List<String> longer = known.stream().filter(full -> full.endsWith("." + name)).toList();
     String hint =

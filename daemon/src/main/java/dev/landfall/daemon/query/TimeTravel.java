@@ -1,22 +1,23 @@
 package dev.landfall.daemon.query;
 
-import dev.landfall.daemon.config.Config;
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.history.FileLoad;
-import java.util.HashMap;
-import java.time.Instant;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
 import dev.landfall.catalog.history.Moments;
-import org.jspecify.annotations.Nullable;
+import dev.landfall.catalog.history.TableState;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.pipeline.Lakehouse;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.catalog.history.TableState;
-import dev.landfall.catalog.error.UsageException;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Chooses the snapshot of each table of a query. A tag, snapshot or file belongs to some of them;
@@ -70,7 +71,8 @@ final class TimeTravel {
       for (TableConfig configured : config.tables()) {
         String name = configured.name().toString();
         if (tables.containsKey(name)) {
-          lakehouse.read(configured, managed -> pinBefore(name, path, FileLoad.find(managed, path)));
+          lakehouse.read(
+              configured, managed -> pinBefore(name, path, FileLoad.find(managed, path)));
         }
       }
     }

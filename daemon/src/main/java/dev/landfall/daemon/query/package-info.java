@@ -1,5 +1,6 @@
 /**
- * A user's SQL over the catalog: which tables, snapshots, columns and rows it needs, and its result.
+ * A user's SQL over the catalog: which tables, snapshots, columns and rows it needs, and its
+ * result.
  *
  * <p>Internal: not an API, and free to change in any release.
  */

@@ -21,7 +21,8 @@ public final class SqlQuery implements Closeable {
   private final String text;
   private PreparedStatement statement;
 
-  SqlQuery(Connection connection, String sql, List<Types.NestedField> sources, Outputs outputs) throws SQLException {
+  SqlQuery(Connection connection, String sql, List<Types.NestedField> sources, Outputs outputs)
+      throws SQLException {
     Map<String, Type> sourceTypes = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     sources.forEach(source -> sourceTypes.put(source.name(), source.type()));
     List<String> aliases = new ArrayList<>();

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.sql;
 
-import org.apache.iceberg.types.Type;
 import java.io.Closeable;
 import java.nio.file.Path;
 import java.sql.PreparedStatement;
@@ -10,6 +9,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Properties;
 import java.util.function.Supplier;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;

@@ -1,13 +1,14 @@
 package dev.landfall.daemon.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.landfall.daemon.LakeTest;
 import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.landfall.daemon.LakeTest;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ChangesTest extends LakeTest {
   private static final String[] COLUMNS = {"id", "part", "v", "_source_file", "_source_line"};
@@ -31,7 +32,8 @@ class ChangesTest extends LakeTest {
       })
   void changesAppliedToOneSnapshotGiveTheOther(long seed, String settings) {
     Random random = new Random(seed);
-    lake.configure("on-change: replace, duplicates: load", settings + ", maintenance: {auto: false}");
+    lake.configure(
+        "on-change: replace, duplicates: load", settings + ", maintenance: {auto: false}");
     boolean keyed = settings.contains("key");
     for (int load = 0; load < 6; load++) {
       lake.load((keyed ? load : random.nextInt(3)) + ".csv", randomFile(random));
@@ -47,13 +49,20 @@ class ChangesTest extends LakeTest {
       List<String> rows = lake.rowsAt(from, COLUMNS);
       List<String> changes = changes(from, to, COLUMNS);
       for (String change : changes) {
-        String row = change.split(" ")[1];
+        String row = change.split(" ", -1)[1];
         boolean comes = change.startsWith("INSERT") || change.startsWith("UPDATE_AFTER");
-        assertThat(comes ? rows.add(row) : rows.remove(row)).as("seed %d: %s", seed, change).isTrue();
+        assertThat(comes ? rows.add(row) : rows.remove(row))
+            .as("seed %d: %s", seed, change)
+            .isTrue();
       }
-      assertThat(rows).as("seed %d", seed).containsExactlyInAnyOrderElementsOf(lake.rowsAt(to, COLUMNS));
+      assertThat(rows)
+          .as("seed %d", seed)
+          .containsExactlyInAnyOrderElementsOf(lake.rowsAt(to, COLUMNS));
       if (keyed) {
-        assertThat(changes.stream().filter(change -> !change.startsWith("UPDATE_AFTER")).map(change -> change.split("[ ,]")[1]))
+        assertThat(
+                changes.stream()
+                    .filter(change -> !change.startsWith("UPDATE_AFTER"))
+                    .map(change -> change.split("[ ,]", -1)[1]))
             .as("seed %d: keys", seed)
             .doesNotHaveDuplicates();
       }
@@ -64,7 +73,12 @@ class ChangesTest extends LakeTest {
     StringBuilder file = new StringBuilder("op,id,part,v\nI,0,0," + random.nextInt() + "\n");
     for (int row = 0; row < 12; row++) {
       file.append(
-          "%s,%d,%d,%d\n".formatted(random.nextInt(4) == 0 ? "D" : "U", 1 + random.nextInt(20), random.nextInt(2), random.nextInt(3)));
+          "%s,%d,%d,%d\n"
+              .formatted(
+                  random.nextInt(4) == 0 ? "D" : "U",
+                  1 + random.nextInt(20),
+                  random.nextInt(2),
+                  random.nextInt(3)));
     }
     return file.toString();
   }
@@ -92,7 +106,8 @@ class ChangesTest extends LakeTest {
 
     assertThat(changes(second, lake.snapshot(), "id", "code"))
         .containsExactly("UPDATE_BEFORE 2,8.0", "UPDATE_AFTER 2,8.5");
-    assertThat(changes(lake.snapshot(), second, "id", "code")).contains("UPDATE_BEFORE 2,8.5", "UPDATE_AFTER 2,8");
+    assertThat(changes(lake.snapshot(), second, "id", "code"))
+        .contains("UPDATE_BEFORE 2,8.5", "UPDATE_AFTER 2,8");
   }
 
   @Test
@@ -104,6 +119,7 @@ class ChangesTest extends LakeTest {
 
     assertThat(changes(first, lake.snapshot(), "v", "_valid_to"))
         .containsExactlyInAnyOrder("UPDATE_BEFORE a,null", "UPDATE_AFTER a,5", "INSERT b,null");
-    assertThat(lake.expect(2, "changes", "db.t", "--from", "1").err()).contains("landfall snapshots db.t");
+    assertThat(lake.expect(2, "changes", "db.t", "--from", "1").err())
+        .contains("landfall snapshots db.t");
   }
 }

@@ -1,24 +1,24 @@
 package dev.landfall.daemon.cli;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.landfall.catalog.scan.StoredFile;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.apache.iceberg.io.CloseableIterable;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.data.GenericRecord;
-import java.io.IOException;
-import org.apache.iceberg.data.IcebergGenerics;
-import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
-import org.apache.iceberg.PartitionKey;
-import org.apache.iceberg.data.Record;
-import dev.landfall.catalog.scan.StoredFile;
-import org.apache.iceberg.Table;
 import java.util.UUID;
-import java.io.UncheckedIOException;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.PartitionKey;
 import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.parquet.Parquet;
 
@@ -27,7 +27,9 @@ final class Inspected {
   private Inspected() {}
 
   static String values(JsonNode row, String... columns) {
-    return Arrays.stream(columns).map(column -> row.get(column).asText()).collect(Collectors.joining(","));
+    return Arrays.stream(columns)
+        .map(column -> row.get(column).asText())
+        .collect(Collectors.joining(","));
   }
 
   /** Appends an edited copy of the first row. */
@@ -38,7 +40,8 @@ final class Inspected {
   }
 
   static void rewriteEveryFile(Table table) {
-    RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
+    RewriteFiles rewrite =
+        table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
     StoredFile.all(table).forEach(file -> rewrite.deleteFile(file.data()));
     records(table).stream()
         .collect(Collectors.groupingBy(row -> partition(table, row).toString()))
@@ -58,7 +61,10 @@ final class Inspected {
     try (CloseableIterable<Record> stored = IcebergGenerics.read(table).build()) {
       for (Record row : stored) {
         Record copy = GenericRecord.create(table.schema());
-        table.schema().columns().forEach(field -> copy.setField(field.name(), row.getField(field.name())));
+        table
+            .schema()
+            .columns()
+            .forEach(field -> copy.setField(field.name(), row.getField(field.name())));
         rows.add(copy);
       }
     } catch (IOException e) {

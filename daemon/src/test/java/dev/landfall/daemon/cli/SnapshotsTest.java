@@ -1,19 +1,25 @@
 package dev.landfall.daemon.cli;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import java.util.List;
-import dev.landfall.catalog.history.Tags;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.landfall.catalog.history.Tags;
 import dev.landfall.daemon.LakeTest;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
 
 class SnapshotsTest extends LakeTest {
   private List<String> snapshots(String... fields) {
     return lake.expect(0, "snapshots", "db.t", "--json")
         .json()
         .valueStream()
-        .map(row -> Arrays.stream(fields).map(field -> row.at("/" + field).toString()).collect(Collectors.joining(" ")).replace("\"", ""))
+        .map(
+            row ->
+                Arrays.stream(fields)
+                    .map(field -> row.at("/" + field).toString())
+                    .collect(Collectors.joining(" "))
+                    .replace("\"", ""))
         .toList();
   }
 
@@ -27,8 +33,14 @@ class SnapshotsTest extends LakeTest {
     lake.load("c.csv", "id\n\"unclosed\n", 3);
 
     assertThat(snapshots("writer", "files", "rows/inserted"))
-        .containsExactly("landfall [b.csv,a.csv] 3", "other [] 0", "landfall [] 0", "landfall [c.csv] 1", "landfall [] 0");
-    assertThat(lake.expect(0, "snapshots", "db.t").out()).contains("3 read, 3 inserted", "b.csv, a.csv", "(current)");
+        .containsExactly(
+            "landfall [b.csv,a.csv] 3",
+            "other [] 0",
+            "landfall [] 0",
+            "landfall [c.csv] 1",
+            "landfall [] 0");
+    assertThat(lake.expect(0, "snapshots", "db.t").out())
+        .contains("3 read, 3 inserted", "b.csv, a.csv", "(current)");
   }
 
   @Test

@@ -1,9 +1,10 @@
 package dev.landfall.daemon.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.landfall.daemon.LakeTest;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.landfall.daemon.LakeTest;
 
 class TraceTest extends LakeTest {
   private List<String> trace(String condition, String... columns) {
@@ -26,7 +27,8 @@ class TraceTest extends LakeTest {
     lake.load("5.csv", "op,id,v\nI,1,c\n");
 
     assertThat(trace("ID=1", "v", "_source_file", "_source_line"))
-        .containsExactly("INSERT a,1.csv,3", "UPDATE b,2.csv,2", "DELETE b,4.csv,null", "INSERT c,5.csv,2");
+        .containsExactly(
+            "INSERT a,1.csv,3", "UPDATE b,2.csv,2", "DELETE b,4.csv,null", "INSERT c,5.csv,2");
     assertThat(trace("id=2", "_snapshot_id")).containsExactly("INSERT " + first);
     assertThat(trace("id=7", "v")).isEmpty();
 
@@ -47,7 +49,8 @@ class TraceTest extends LakeTest {
     lake.expect(0, "verify");
 
     assertThat(trace("id=1", "v")).containsExactly("INSERT a", "UPDATE b", "UPDATE a", "UPDATE a");
-    assertThat(lake.expect(0, "query", "select v from db.t", "--before-file", "1.csv").out()).isEqualTo("v\na\n");
+    assertThat(lake.expect(0, "query", "select v from db.t", "--before-file", "1.csv").out())
+        .isEqualTo("v\na\n");
   }
 
   @Test

@@ -1,21 +1,29 @@
 package dev.landfall.daemon.cli;
 
-import org.apache.iceberg.expressions.Expressions;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.iceberg.data.Record;
-import dev.landfall.catalog.scan.StoredFile;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.daemon.LakeTest;
+import java.util.List;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VerifyTest extends LakeTest {
   private List<String> findings() {
     JsonNode found = lake.expect(3, "verify", "--json").json();
     found.forEach(finding -> assertThat(finding.get("advice").asText()).isNotBlank());
-    return found.valueStream().map(finding -> Inspected.values(finding, "check", "count") + " " + finding.at("/examples/0").asText()).toList();
+    return found
+        .valueStream()
+        .map(
+            finding ->
+                Inspected.values(finding, "check", "count")
+                    + " "
+                    + finding.at("/examples/0").asText())
+        .toList();
   }
 
   @ParameterizedTest
@@ -31,7 +39,8 @@ class VerifyTest extends LakeTest {
     lake.configure("on-change: replace", settings);
     lake.expect(0, "verify");
     lake.load("1.csv", "id,seq,v\n1,5,a\n2,,a\n");
-    lake.load("2.json", "[{\"id\":1,\"seq\":3,\"v\":\"b\"},{\"id\":3,\"seq\":1,\"v\":\"b\",\"w\":1}]");
+    lake.load(
+        "2.json", "[{\"id\":1,\"seq\":3,\"v\":\"b\"},{\"id\":3,\"seq\":1,\"v\":\"b\",\"w\":1}]");
     lake.load("1.csv", "id,seq,v\n1,6,c\n2,1,a\n");
     lake.expect(0, "verify");
     lake.expect(0, "reload", "db.t", "2.json");
@@ -59,7 +68,8 @@ class VerifyTest extends LakeTest {
     Inspected.append(lake.table(), row -> row.setField("id", null));
 
     assertThat(findings()).containsExactly("null-key,1 id is null", "duplicate-key,1 id=1");
-    assertThat(lake.expect(3, "verify").out()).contains("keys with more than one row: 1", "reload db.t --all");
+    assertThat(lake.expect(3, "verify").out())
+        .contains("keys with more than one row: 1", "reload db.t --all");
   }
 
   @Test
@@ -88,7 +98,8 @@ class VerifyTest extends LakeTest {
     Inspected.append(lake.table(), row -> row.setField("_source_file", "other.csv"));
     Inspected.append(lake.table(), row -> row.setField("_source_file", null));
 
-    assertThat(findings()).containsExactly("unloaded-file,1 other.csv", "doubled-line,1 1.csv line 2");
+    assertThat(findings())
+        .containsExactly("unloaded-file,1 other.csv", "doubled-line,1 1.csv line 2");
   }
 
   @Test
@@ -99,7 +110,10 @@ class VerifyTest extends LakeTest {
     lake.table().io().deleteFile(location);
     assertThat(findings()).containsExactly("missing-file,1 " + location);
 
-    lake.table("db.t__files").newDelete().deleteFromRowFilter(Expressions.equal("batch_sequence", 1)).commit();
+    lake.table("db.t__files")
+        .newDelete()
+        .deleteFromRowFilter(Expressions.equal("batch_sequence", 1))
+        .commit();
     assertThat(findings()).containsExactly("broken-manifest,1 ");
   }
 }

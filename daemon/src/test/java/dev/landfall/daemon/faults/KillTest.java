@@ -36,7 +36,7 @@ class KillTest {
       throws Exception {
     int wanted = Integer.getInteger("faults.kills", 6);
     for (long table = seed; kills < wanted; table++) {
-      Scenario scenario = Scenario.values()[Math.floorMod(table, Scenario.values().length)];
+      Scenario scenario = Scenario.of(table);
       try (Lake lake = new Lake(folder.resolve("lake"))) {
         load(scenario, lake, Math.min(wanted, kills + KILLS_PER_TABLE));
       } catch (AssertionError e) {

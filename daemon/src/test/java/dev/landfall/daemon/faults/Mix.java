@@ -55,7 +55,7 @@ final class Mix {
    * With up to {@code storm} faults a round. Returns how many faults of each kind were injected.
    */
   static Map<Fault, Integer> run(long seed, int storm, Path folder) {
-    Scenario scenario = Scenario.values()[Math.floorMod(seed, Scenario.values().length)];
+    Scenario scenario = Scenario.of(seed);
     try (World world =
         new World(
             scenario, seed, folder.resolve("mix"), 1 + Math.floorMod(seed, 4), seed % 5 == 0)) {

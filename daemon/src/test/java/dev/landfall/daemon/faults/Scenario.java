@@ -42,4 +42,8 @@ enum Scenario {
   boolean takesFilesAway() {
     return source.startsWith("after-load");
   }
+
+  static Scenario of(long seed) {
+    return values()[Math.floorMod(seed, values().length)];
+  }
 }

@@ -38,7 +38,9 @@ final class Sweep {
 
   /** Makes every {@code stride}th trial, and returns how many faults were injected. */
   static int run(Scenario scenario, Operation operation, int stride, Path folder) {
-    int seed = scenario.ordinal() * Operation.values().length + operation.ordinal();
+    int seed =
+        List.of(Scenario.values()).indexOf(scenario) * Operation.values().length
+            + List.of(Operation.values()).indexOf(operation);
     try (World world = new World(scenario, seed, folder.resolve("sweep"), 10, false)) {
       Sweep sweep = new Sweep(world, operation);
       try {

@@ -60,6 +60,7 @@ final class Trees {
    * Returns what puts the tree back as it is now, leaving alone the files that have not changed.
    */
   static Runnable save(Path root) {
+    @SuppressWarnings("ArrayRecordComponent") // never compared
     record Saved(byte[] bytes, FileTime modified) {}
     Map<Path, Saved> saved = new LinkedHashMap<>();
     walk(root)

@@ -1,21 +1,22 @@
 package dev.landfall.daemon.query;
 
-import org.apache.iceberg.expressions.Expressions;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import dev.landfall.daemon.sql.SqlSession;
-import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.history.TableState;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.apache.iceberg.types.Types;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.landfall.catalog.history.TableState;
+import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.daemon.Lake;
+import dev.landfall.daemon.sql.SqlSession;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A subquery that selects everything hides the table from pushdown, and so is the reference. */
 class PushdownTest {
@@ -36,7 +37,8 @@ class PushdownTest {
             + "3,,,,,,,,,\n"
             + "4,10,\uFFEE,2024-02-01,2024-02-01 00:00:00,2024-02-01T00:00:00Z,1.5,-3.25,true,70000000-0000-0000-0000-000000000001\n"
             + "5,3,gone,2024-03-01,,,,,,\n");
-    lake.load("2.csv", HEADER + "5,4,\uD83D\uDE00,2024-03-01,,,9,100,false,\n6,1,a_b,2024-03-02,,,,,,\n");
+    lake.load(
+        "2.csv", HEADER + "5,4,\uD83D\uDE00,2024-03-01,,,9,100,false,\n6,1,a_b,2024-03-02,,,,,,\n");
   }
 
   @AfterAll
@@ -61,10 +63,23 @@ class PushdownTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "n = 1", "2 < t.n", "n <> 1", "n in (2, 10)", "n between 2 and 4.0", "n is null or s = 'gone'",
-        "s is not null and x > 1", "s > '\uFFEE'", "s like 'a%'", "m >= 1.5", "b = true",
-        "d <= '2024-01-31'", "d = date '2024-02-01'", "ts > date '2024-01-01'",
-        "ts = '2024-01-01 12:00:00.5'", "tz < '2024-01-01 01:00:00+01'", "tz >= timestamp '2024-01-01 00:00:00'"
+        "n = 1",
+        "2 < t.n",
+        "n <> 1",
+        "n in (2, 10)",
+        "n between 2 and 4.0",
+        "n is null or s = 'gone'",
+        "s is not null and x > 1",
+        "s > '\uFFEE'",
+        "s like 'a%'",
+        "m >= 1.5",
+        "b = true",
+        "d <= '2024-01-31'",
+        "d = date '2024-02-01'",
+        "ts > date '2024-01-01'",
+        "ts = '2024-01-01 12:00:00.5'",
+        "tz < '2024-01-01 01:00:00+01'",
+        "tz >= timestamp '2024-01-01 00:00:00'"
       })
   void aPushedFilterKeepsTheResult(String condition) {
     String sql = "select id from db.t t where " + condition;
@@ -76,14 +91,27 @@ class PushdownTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "x > 100", "x = 0", "u > '70000000-0000-0000-0000-000000000001'", "n > 1.5", "n < 99999999999",
-        "n = 1.6::int", "n = '01'", "m < 1.501", "s collate nocase = 'APPLE'",
-        "s in ('x', 'APPLE' collate nocase)", "s like 'a_%'", "not (n = 1 and b)", "n = 1 or x > 1",
-        "d = '2024-01-01 10:00:00'", "ts = date '2024-01-01 10:00:00'", "ts = '2024-01-01 00:00:00+05'",
+        "x > 100",
+        "x = 0",
+        "u > '70000000-0000-0000-0000-000000000001'",
+        "n > 1.5",
+        "n < 99999999999",
+        "n = 1.6::int",
+        "n = '01'",
+        "m < 1.501",
+        "s collate nocase = 'APPLE'",
+        "s in ('x', 'APPLE' collate nocase)",
+        "s like 'a_%'",
+        "not (n = 1 and b)",
+        "n = 1 or x > 1",
+        "d = '2024-01-01 10:00:00'",
+        "ts = date '2024-01-01 10:00:00'",
+        "ts = '2024-01-01 00:00:00+05'",
         "n in (1, null)"
       })
   void aDoubtfulFilterIsLeftToSql(String condition) {
-    assertThat(input("select id from db.t t where " + condition).filter()).isEqualTo(Expressions.alwaysTrue());
+    assertThat(input("select id from db.t t where " + condition).filter())
+        .isEqualTo(Expressions.alwaysTrue());
   }
 
   @ParameterizedTest
@@ -130,7 +158,8 @@ class PushdownTest {
       String last = StoredFile.matching(own.table(), Expressions.equal("id", 3)).get(0).location();
       own.table().io().deleteFile(last);
 
-      assertThat(own.expect(0, "query", "select sum(id) from db.t where id < 3").out()).contains("3");
+      assertThat(own.expect(0, "query", "select sum(id) from db.t where id < 3").out())
+          .contains("3");
       own.expect(0, "query", "select * from db.t limit 2");
       assertThat(own.expect(1, "query", "select sum(id) from db.t").err()).contains(".parquet");
     }

@@ -1,22 +1,26 @@
 package dev.landfall.daemon.query;
 
-import java.util.Arrays;
-import java.util.Comparator;
-import java.time.Instant;
-import java.util.List;
-import org.apache.iceberg.Snapshot;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.time.ZoneOffset;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.LakeTest;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.junit.jupiter.api.Test;
 
 class QueryTest extends LakeTest {
   private static final String IDS = "select id, v from db.t order by id";
 
   private String csv(String sql, String... options) {
-    return lake.expect(0, command(sql, options, "--format", "csv")).out().strip().replace('\n', ' ');
+    return lake.expect(0, command(sql, options, "--format", "csv"))
+        .out()
+        .strip()
+        .replace('\n', ' ');
   }
 
   private String refusal(String sql, String... options) {
@@ -26,7 +30,9 @@ class QueryTest extends LakeTest {
   }
 
   private static String[] command(String sql, String[] options, String... more) {
-    return Stream.of(new String[] {"query", sql}, options, more).flatMap(Arrays::stream).toArray(String[]::new);
+    return Stream.of(new String[] {"query", sql}, options, more)
+        .flatMap(Arrays::stream)
+        .toArray(String[]::new);
   }
 
   @Test
@@ -39,7 +45,8 @@ class QueryTest extends LakeTest {
     Instant time = Instant.ofEpochMilli(first.timestampMillis());
 
     assertThat(csv(IDS)).isEqualTo("id,v 1,b 2,a");
-    for (Object moment : List.of(first.snapshotId(), "2001-01-01", time, time.atOffset(ZoneOffset.ofHours(2)))) {
+    for (Object moment :
+        List.of(first.snapshotId(), "2001-01-01", time, time.atOffset(ZoneOffset.ofHours(2)))) {
       assertThat(csv(IDS, "--as-of", moment.toString())).isEqualTo("id,v 1,a 2,a");
     }
     assertThat(csv(IDS, "--before-file", "2.csv")).isEqualTo("id,v 1,a 2,a");
@@ -70,8 +77,11 @@ class QueryTest extends LakeTest {
   @Test
   void joinsTablesAndReadsTheOthersAtTheSameMoment() {
     lake.writeConfig(
-        "tables:\n  a.b.names: {source: {path: landing, include: 'n*'}, key: id}\n"
-            + "  db.t: {source: {path: landing, include: 't*'}}\n");
+        """
+        tables:
+          a.b.names: {source: {path: landing, include: 'n*'}, key: id}
+          db.t: {source: {path: landing, include: 't*'}}
+        """);
     lake.load("n1.csv", "id,name\n1,ann\n");
     lake.load("t1.csv", "id,v\n1,a\n");
     String then = Long.toString(lake.snapshot());
@@ -80,7 +90,8 @@ class QueryTest extends LakeTest {
 
     assertThat(csv(join)).isEqualTo("name,v anne,a");
     assertThat(csv(join, "--as-of", then)).isEqualTo("name,v ann,a");
-    assertThat(csv("select status from db.t join db.t__files on path = _source_file")).isEqualTo("status loaded");
+    assertThat(csv("select status from db.t join db.t__files on path = _source_file"))
+        .isEqualTo("status loaded");
     assertThat(csv("show tables")).isEqualTo("name a.b.names a.b.names__files db.t db.t__files");
     assertThat(csv("describe db.t")).contains("id,BIGINT", "_loaded_at");
   }
@@ -89,28 +100,40 @@ class QueryTest extends LakeTest {
   void printsEveryValueWhole() {
     lake.load(
         "a.jsonl",
-        "{\"id\":1,\"s\":\"a,\\\"b\",\"at\":\"2024-01-02T03:04:00+01:00\",\"o\":{\"d\":\"1500-01-01\",\"l\":[1,null]}}\n"
-            + "{\"id\":2,\"s\":\"\"}\n");
+        """
+        {"id":1,"s":"a,\\"b","at":"2024-01-02T03:04:00+01:00","o":{"d":"1500-01-01","l":[1,null]}}
+        {"id":2,"s":""}
+        """);
     String sql = "select id, s, \"at\", o, id, 1e-7::decimal(9,8) as id_2 from db.t order by 1";
 
     assertThat(lake.expect(0, "query", sql, "--json").json().get(0).toString())
         .startsWith(
             "{\"id\":1,\"s\":\"a,\\\"b\",\"at\":\"2024-01-02T02:04:00Z\",\"o\":{\"d\":\"1500-01-01\",\"l\":[1,null]},\"id_3\":1,\"id_2\":");
     assertThat(csv(sql)).contains("1,\"a,\"\"b\",2024").endsWith("2,\"\",,,2,0.00000010");
-    assertThat(lake.expect(0, "query", "select id, s from db.t where id = 1").out()).isEqualTo("id  s\n 1  a,\"b\n");
-    assertThat(csv("select '2024-01-01 00:00:00.123456789'::timestamp_ns as t")).endsWith(".123456789");
+    assertThat(lake.expect(0, "query", "select id, s from db.t where id = 1").out())
+        .isEqualTo("id  s\n 1  a,\"b\n");
+    assertThat(csv("select '2024-01-01 00:00:00.123456789'::timestamp_ns as t"))
+        .endsWith(".123456789");
   }
 
   @Test
   void streamsLargeResultsWholeAndInOrder() {
     List<String> lines =
-        lake.expect(0, "query", "select range % 150000 as n from range(400000) group by 1 order by 1 desc", "--format", "csv")
+        lake.expect(
+                0,
+                "query",
+                "select range % 150000 as n from range(400000) group by 1 order by 1 desc",
+                "--format",
+                "csv")
             .out()
             .lines()
             .skip(1)
             .toList();
-    assertThat(lines.stream().map(Long::valueOf).toList()).hasSize(150_000).isSortedAccordingTo(Comparator.reverseOrder());
-    assertThat(csv("select range % 150000 from range(400000) group by 1").split(" ")).hasSize(150_003);
+    assertThat(lines.stream().map(Long::valueOf).toList())
+        .hasSize(150_000)
+        .isSortedAccordingTo(Comparator.reverseOrder());
+    assertThat(csv("select range % 150000 from range(400000) group by 1").split(" "))
+        .hasSize(150_003);
   }
 
   @Test

@@ -1,0 +1,64 @@
+package dev.landfall.daemon.cli;
+
+import dev.landfall.catalog.error.LandfallException;
+import dev.landfall.catalog.error.Secrets;
+import dev.landfall.catalog.open.Catalogs;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.inspect.Fitness;
+import dev.landfall.daemon.inspect.Landing;
+import dev.landfall.daemon.pipeline.Lakehouse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(description = "Validate the configuration, and try every source and the catalog.")
+final class CheckCommand implements Subcommand {
+  @Mixin private CommonOptions options = new CommonOptions();
+
+  private final List<LandfallException> failures = new ArrayList<>();
+
+  @Override
+  public ExitCode run(Invocation invocation) {
+    Config config = options.config(invocation);
+    Output output = options.output(invocation);
+    try (Lakehouse lakehouse = new Lakehouse(config)) {
+      output.table(
+          List.of("table", "check", "ok", "detail"),
+          rows -> {
+            for (TableConfig table : config.tables()) {
+              attempt(
+                  rows,
+                  table,
+                  "catalog",
+                  () -> {
+                    Fitness.check(lakehouse, table);
+                    return Catalogs.exists(config.catalog())
+                        ? "the " + config.catalog() + " answers, and the settings fit"
+                        : "the " + config.catalog() + " will be created by the first load";
+                  });
+              if (!table.isDerived()) {
+                attempt(rows, table, "source", () -> "files found: " + Landing.files(table).size());
+              }
+            }
+          });
+    }
+    return ExitCode.of(failures);
+  }
+
+  private void attempt(Output.Rows rows, TableConfig table, String what, Supplier<String> check) {
+    try {
+      rows.add(table.name().toString(), what, true, check.get());
+    } catch (LandfallException e) {
+      failures.add(e);
+      rows.add(table.name().toString(), what, false, Secrets.redact(e.getMessage()));
+    }
+  }
+
+  @Override
+  public boolean readOnly() {
+    return true;
+  }
+}

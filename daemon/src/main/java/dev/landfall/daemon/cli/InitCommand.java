@@ -1,0 +1,111 @@
+package dev.landfall.daemon.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.daemon.config.ConfigFile;
+import dev.landfall.daemon.inspect.Sample;
+import dev.landfall.daemon.inspect.Starter;
+import dev.landfall.daemon.read.Names;
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Sample a source's files and write a first landfall.yaml.")
+final class InitCommand implements Subcommand {
+  private static final Logger LOG = LoggerFactory.getLogger(InitCommand.class);
+
+  @Parameters(
+      index = "0",
+      paramLabel = "SOURCE",
+      description = "The folder or URI where files land.")
+  private String source = "";
+
+  @Option(
+      names = "--table",
+      paramLabel = "NAME",
+      description = "The table, as shop.orders. Default: main, and the folder's name.")
+  private @Nullable String table;
+
+  @Option(
+      names = {"-c", "--config"},
+      paramLabel = "FILE",
+      description = "The file to write. Default: $LANDFALL_CONFIG, or ./landfall.yaml.")
+  private @Nullable Path given;
+
+  @Override
+  public ExitCode run(Invocation invocation) {
+    Path file =
+        (given != null
+                ? given
+                : Path.of(
+                    invocation.environment().getOrDefault("LANDFALL_CONFIG", "landfall.yaml")))
+            .toAbsolutePath()
+            .normalize();
+    if (Files.exists(file)) {
+      throw exists(file);
+    }
+    Path folder = requireNonNull(file.getParent());
+    String path = source.contains("://") ? source : relativeTo(folder);
+    String name = table != null ? table : "main." + defaultName();
+    try {
+      Sample sample = sample(folder, Starter.bare(name, path), invocation);
+      sample.problems().forEach(problem -> LOG.warn("{}", problem));
+      if (sample.files() == 0) {
+        LOG.warn("No file could be sampled, so nothing is suggested.");
+      }
+      Files.writeString(file, Starter.text(name, path, sample), StandardOpenOption.CREATE_NEW);
+    } catch (FileAlreadyExistsException e) {
+      throw exists(file);
+    } catch (IOException e) {
+      throw new UsageException(
+          "Cannot write " + file + " (" + e + "). Name another file with -c.", e);
+    }
+    new Output(invocation.out(), false)
+        .line("Wrote " + file + ". Read it, then load " + name + " with: landfall --once");
+    return ExitCode.DONE;
+  }
+
+  /** The draft stands beside the real file, so that its paths mean the same. */
+  private static Sample sample(Path folder, String yaml, Invocation invocation) throws IOException {
+    Path draft = Files.createTempFile(folder, ".landfall-init", ".yaml");
+    try {
+      Files.writeString(draft, yaml);
+      return Sample.of(
+          ConfigFile.load(draft, invocation.environment()).tables().get(0),
+          Path.of(System.getProperty("java.io.tmpdir")));
+    } finally {
+      Files.delete(draft);
+    }
+  }
+
+  private String relativeTo(Path folder) {
+    Path absolute = Path.of(source).toAbsolutePath().normalize();
+    if (folder.startsWith(absolute)) {
+      throw new UsageException(
+          "The configuration, and the warehouse beside it, would lie inside "
+              + source
+              + ". Run init from a folder outside the source.");
+    }
+    return (absolute.startsWith(folder) ? folder.relativize(absolute) : absolute).toString();
+  }
+
+  private String defaultName() {
+    String name = Names.normalize(source.replaceFirst("/+$", "").replaceFirst("(?s).*/", ""));
+    return name.isEmpty() ? "landed" : name;
+  }
+
+  private static UsageException exists(Path file) {
+    return new UsageException(
+        file
+            + " exists, and init overwrites nothing. Add the table to it, or name another file with -c.");
+  }
+}

@@ -1,0 +1,58 @@
+package dev.landfall.daemon.cli;
+
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.daemon.pipeline.Once;
+import dev.landfall.daemon.pipeline.Request;
+import dev.landfall.daemon.service.Progress;
+import dev.landfall.daemon.service.Webhook;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * What the commands that load once and end have in common: progress, alerts, the summary and the
+ * exit code.
+ */
+final class Loading {
+  private Loading() {}
+
+  static ExitCode once(
+      Invocation invocation,
+      Output output,
+      Config config,
+      List<TableConfig> tables,
+      Request request) {
+    try (Lakehouse lakehouse = new Lakehouse(config, request.dryRun());
+        Webhook webhook = new Webhook(request.dryRun() ? null : config.webhook())) {
+      Once.Result result;
+      try (Progress progress = progress(invocation)) {
+        result =
+            Once.run(
+                lakehouse,
+                tables,
+                request,
+                table -> progress.supervisor(table.name(), invocation.shutdown()::requested));
+      }
+      result.summaries().forEach(summary -> summary.events().forEach(webhook::send));
+      return Summaries.report(output, result);
+    }
+  }
+
+  /** Java 17 cannot ask about standard error alone, but Linux can. */
+  static Progress progress(Invocation invocation) {
+    boolean terminal;
+    try {
+      terminal =
+          Files.readSymbolicLink(Path.of("/proc/self/fd/2"))
+              .toString()
+              .matches("/dev/(?:pts/|tty).*");
+    } catch (IOException e) {
+      terminal = false;
+    }
+    return new Progress(
+        terminal && !invocation.environment().getOrDefault("TERM", "dumb").equals("dumb"));
+  }
+}

@@ -1,0 +1,208 @@
+package dev.landfall.daemon.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.LandfallException;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.daemon.choose.Choice;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.inspect.Landing;
+import dev.landfall.daemon.inspect.TableStatus;
+import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.daemon.source.Listed;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Show each table's rows, last commit, watermark, backlog and troubles.")
+final class StatusCommand implements Subcommand {
+  private static final Logger LOG = LoggerFactory.getLogger(StatusCommand.class);
+  private static final int MOST_NAMED = 10;
+
+  @Mixin private CommonOptions options = new CommonOptions();
+
+  @Parameters(paramLabel = "TABLE", description = "The tables. Default: all.")
+  private List<String> names = new ArrayList<>();
+
+  private final List<LandfallException> failures = new ArrayList<>();
+
+  /** The backlog is null where the source cannot be listed, or there is none. */
+  private record Line(TableStatus status, Choice.@Nullable Backlog backlog) {
+    @Nullable Duration lag() {
+      return TableStatus.lag(status.watermark(), Instant.now());
+    }
+  }
+
+  @Override
+  public ExitCode run(Invocation invocation) {
+    Config config = options.config(invocation);
+    List<Line> lines = new ArrayList<>();
+    try (Lakehouse lakehouse = new Lakehouse(config)) {
+      for (TableConfig table : TableNames.pick(config, names)) {
+        try {
+          lines.add(read(lakehouse, table));
+        } catch (LandfallException e) {
+          report(table, e);
+        }
+      }
+    }
+    Output output = options.output(invocation);
+    if (output.json()) {
+      printJson(output, lines);
+    } else {
+      print(output, lines);
+    }
+    return ExitCode.of(failures);
+  }
+
+  private Line read(Lakehouse lakehouse, TableConfig table) {
+    List<Listed> files = list(table);
+    AtomicReference<Line> line =
+        new AtomicReference<>(
+            new Line(
+                TableStatus.empty(table.name()),
+                files == null ? null : Landing.backlog(files, path -> null)));
+    lakehouse.read(
+        table,
+        state ->
+            line.set(
+                new Line(
+                    TableStatus.of(state),
+                    files == null ? null : Landing.backlog(files, state.manifest()::file))));
+    return requireNonNull(line.get());
+  }
+
+  private @Nullable List<Listed> list(TableConfig table) {
+    try {
+      return table.isDerived() ? null : Landing.files(table);
+    } catch (OutageException e) {
+      report(table, e);
+      return null;
+    }
+  }
+
+  private void report(TableConfig table, LandfallException failure) {
+    LOG.error("{}: {}", table.name(), failure.getMessage());
+    failures.add(failure);
+  }
+
+  private static void printJson(Output output, List<Line> lines) {
+    output.table(
+        List.of(
+            "table",
+            "rows",
+            "snapshot_id",
+            "committed_at",
+            "watermark",
+            "watermark_lag_seconds",
+            "backlog",
+            "files",
+            "attention",
+            "drift"),
+        rows ->
+            lines.forEach(
+                line -> {
+                  TableStatus status = line.status();
+                  Duration lag = line.lag();
+                  rows.add(
+                      status.table().toString(),
+                      status.rows(),
+                      status.snapshotId() == null ? null : status.snapshotId().toString(),
+                      status.committedAt(),
+                      status.watermark(),
+                      lag == null ? null : lag.toSeconds(),
+                      line.backlog() == null
+                          ? null
+                          : new TreeMap<>(
+                              Map.of(
+                                  "files",
+                                  line.backlog().files(),
+                                  "bytes",
+                                  line.backlog().bytes())),
+                      status.files(),
+                      status.troubled().stream()
+                          .map(
+                              file ->
+                                  new TreeMap<>(
+                                      Map.of(
+                                          "path",
+                                          file.path(),
+                                          "status",
+                                          file.status().label(),
+                                          "reason",
+                                          String.valueOf(file.reason()))))
+                          .toList(),
+                      status.drift());
+                }));
+  }
+
+  private static void print(Output output, List<Line> lines) {
+    output.table(
+        List.of(
+            "table",
+            "rows",
+            "last commit",
+            "loaded",
+            "backlog",
+            "failed",
+            "held",
+            "watermark",
+            "lag"),
+        rows ->
+            lines.forEach(
+                line -> {
+                  TableStatus status = line.status();
+                  Duration lag = line.lag();
+                  rows.add(
+                      status.table(),
+                      status.rows(),
+                      status.committedAt() == null
+                          ? "never"
+                          : TableStatus.spell(Duration.between(status.committedAt(), Instant.now()))
+                              + " ago",
+                      status.files().get("loaded"),
+                      line.backlog() == null ? null : line.backlog().files(),
+                      status.files().get("failed"),
+                      status.files().get("held"),
+                      status.watermark(),
+                      lag == null ? null : TableStatus.spell(lag));
+                }));
+    for (Line line : lines) {
+      TableStatus status = line.status();
+      status.troubled().stream()
+          .limit(MOST_NAMED)
+          .forEach(
+              file ->
+                  output.line(
+                      status.table()
+                          + ": "
+                          + file.path()
+                          + " is "
+                          + file.status().label()
+                          + ": "
+                          + file.reason()));
+      if (status.troubled().size() > MOST_NAMED) {
+        output.line(status.table() + ": for the others, see landfall files " + status.table());
+      }
+      status
+          .drift()
+          .forEach(drift -> output.line(status.table() + ": drift in the last load: " + drift));
+    }
+  }
+
+  @Override
+  public boolean readOnly() {
+    return true;
+  }
+}

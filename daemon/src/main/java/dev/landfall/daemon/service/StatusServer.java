@@ -1,0 +1,126 @@
+package dev.landfall.daemon.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import dev.landfall.catalog.error.OutageException;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves {@code /}, {@code /metrics} and {@code /healthz}. Nothing can be changed through it. */
+final class StatusServer implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(StatusServer.class);
+  private static final String TEXT = "text/plain; charset=utf-8";
+
+  private final HttpServer server;
+  private final ExecutorService threads =
+      Executors.newFixedThreadPool(8, work -> Threads.named("landfall-http", work));
+  private final List<Vitals> tables;
+  private final Metrics metrics;
+  private final StatusPage page;
+  private final boolean loopback;
+
+  StatusServer(InetSocketAddress address, List<Vitals> tables, Metrics metrics, StatusPage page) {
+    this.tables = tables;
+    this.metrics = metrics;
+    this.page = page;
+    // A client that never finishes its request must not keep a thread for good.
+    System.getProperties().putIfAbsent("sun.net.httpserver.maxReqTime", "10");
+    try {
+      server =
+          HttpServer.create(new InetSocketAddress(address.getHostString(), address.getPort()), 0);
+    } catch (IOException | java.nio.channels.UnresolvedAddressException e) {
+      throw new OutageException(
+          "Cannot serve HTTP on "
+              + address.getHostString()
+              + ":"
+              + address.getPort()
+              + " ("
+              + e.getMessage()
+              + "). Free that port, or change http.",
+          e);
+    }
+    loopback = server.getAddress().getAddress().isLoopbackAddress();
+    server.setExecutor(threads);
+    server.createContext("/", this::handle);
+    server.start();
+    LOG.info(
+        "Serving the status page on http://{}:{}/",
+        address.getHostString(),
+        server.getAddress().getPort());
+  }
+
+  private void handle(HttpExchange exchange) throws IOException {
+    try (exchange) {
+      if (!Set.of("GET", "HEAD").contains(exchange.getRequestMethod())) {
+        exchange.getResponseHeaders().set("Allow", "GET, HEAD");
+        reply(exchange, 405, "This server is read-only.\n");
+        return;
+      }
+      switch (exchange.getRequestURI().getPath()) {
+        case "/" -> page(exchange);
+        case "/metrics" -> reply(exchange, 200, Metrics.CONTENT_TYPE, metrics.text());
+        case "/healthz" -> {
+          List<String> stalled =
+              tables.stream().filter(Vitals::isStalled).map(Vitals::name).toList();
+          reply(
+              exchange,
+              stalled.isEmpty() ? 200 : 503,
+              stalled.isEmpty() ? "ok\n" : "stalled: " + String.join(", ", stalled) + "\n");
+        }
+        default -> reply(exchange, 404, "Try /, /metrics or /healthz.\n");
+      }
+    }
+  }
+
+  /**
+   * The page shows rejected rows. On loopback, a web site that points its own name at this machine
+   * must not get to read them.
+   */
+  private void page(HttpExchange exchange) throws IOException {
+    String host =
+        Objects.requireNonNullElse(exchange.getRequestHeaders().getFirst("Host"), "localhost");
+    if (loopback && !host.matches("(?i)(?:localhost|[0-9.]+|\\[[0-9a-f:]+])(?::[0-9]+)?")) {
+      reply(
+          exchange,
+          403,
+          "Open this page as localhost or by its IP address; a proxy must pass such a Host on.\n");
+    } else {
+      reply(exchange, 200, "text/html; charset=utf-8", page.html().getBytes(UTF_8));
+    }
+  }
+
+  private static void reply(HttpExchange exchange, int status, String text) throws IOException {
+    reply(exchange, status, TEXT, text.getBytes(UTF_8));
+  }
+
+  private static void reply(HttpExchange exchange, int status, String type, byte[] body)
+      throws IOException {
+    exchange.getResponseHeaders().set("Content-Type", type);
+    exchange
+        .getResponseHeaders()
+        .set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'");
+    exchange.getResponseHeaders().set("X-Content-Type-Options", "nosniff");
+    exchange.getResponseHeaders().set("Cache-Control", "no-store");
+    boolean head = exchange.getRequestMethod().equals("HEAD");
+    exchange.sendResponseHeaders(status, head ? -1 : body.length);
+    if (!head) {
+      exchange.getResponseBody().write(body);
+    }
+  }
+
+  @Override
+  public void close() {
+    server.stop(0);
+    threads.shutdown();
+  }
+}

@@ -1,0 +1,11 @@
+# yaml-language-server: $schema=/usr/share/landfall/landfall.schema.json
+# After a change: sudo -u landfall landfall check && sudo systemctl reload landfall
+catalog:
+  warehouse: /var/lib/landfall/warehouse
+state-dir: /var/cache/landfall
+# http: 127.0.0.1:9464
+# alerts: {webhook: "${WEBHOOK_URL}"}   # set it in /etc/landfall/environment
+
+tables:
+  main.landed:
+    source: /var/lib/landfall/landing
