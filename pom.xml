@@ -22,6 +22,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <iceberg.version>1.12.0</iceberg.version>
     <parquet.version>1.17.1</parquet.version>
+    <spark.version>4.1.4</spark.version>
     <hadoop.version>3.5.0</hadoop.version>
     <!-- Tests tagged "slow" run only in the profile of that name. -->
     <excludedGroups>slow</excludedGroups>
@@ -119,10 +120,12 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</argLine>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
               <LC_ALL>C.UTF-8</LC_ALL>
+              <LANDFALL_SPARK>${project.basedir}/../spark/build</LANDFALL_SPARK>
+              <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             </environmentVariables>
           </configuration>
         </plugin>
@@ -248,8 +251,15 @@
       </modules>
     </profile>
     <profile>
+      <id>spark</id>
+      <modules>
+        <module>spark</module>
+      </modules>
+    </profile>
+    <profile>
       <id>slow</id>
       <modules>
+        <module>spark</module>
         <module>bench</module>
       </modules>
       <properties>

@@ -23,7 +23,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
-      <version>4.1.4</version>
+      <version>${spark.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
@@ -49,9 +49,6 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 "@${project.basedir}/spark.options"</argLine>
-          <environmentVariables>
-            <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
-          </environmentVariables>
         </configuration>
       </plugin>
     </plugins>

@@ -83,6 +83,11 @@ public final class Manifest {
     return chain.containsKey(batch);
   }
 
+  /** The ids of the batches that it {@linkplain #holds holds}. */
+  public Set<Long> batches() {
+    return Set.copyOf(chain.keySet());
+  }
+
   /** Starts a batch on top of this one. */
   public BatchId nextBatch(long parent) {
     // Ids stay within 18 digits and clear of 0, which stands for none.

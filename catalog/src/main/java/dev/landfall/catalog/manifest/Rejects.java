@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
+import dev.landfall.catalog.cluster.Channel;
+import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.LongColumn;
@@ -12,16 +14,18 @@ import dev.landfall.catalog.work.Workshop;
 import dev.landfall.catalog.write.PartitionedRows;
 import dev.landfall.catalog.write.TableWriter;
 import dev.landfall.catalog.write.WriteListener;
+import dev.landfall.catalog.write.WriteRows;
 import java.io.Closeable;
-import java.time.OffsetDateTime;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -43,6 +47,15 @@ public final class Rejects {
           optional(6, "column", Types.StringType.get()),
           required(7, "reason", Types.StringType.get()),
           required(8, "raw", Types.StringType.get()));
+
+  /** Rows travel with the reading that rejected them, and their number in it. */
+  public static final List<Types.NestedField> GATHERED =
+      Stream.concat(
+              SCHEMA.columns().stream(),
+              Stream.of(
+                  required(100, "reading", Types.LongType.get()),
+                  required(101, "number", Types.LongType.get())))
+          .toList();
 
   /** A rejected row; {@code column} is null where no one column is at fault. */
   public record Row(String path, long line, @Nullable String column, String reason, String raw) {}
@@ -96,8 +109,8 @@ public final class Rejects {
         });
   }
 
-  public Pending gather(BatchId batch, long rejectedAt) {
-    return new Pending(batch, rejectedAt);
+  public Pending gather(BatchId batch, long rejectedAt, @Nullable Cluster cluster) {
+    return new Pending(batch, rejectedAt, cluster);
   }
 
   private static long number(RowBatch rows, int column, int row) {
@@ -108,93 +121,97 @@ public final class Rejects {
     return (String) requireNonNull(rows.column(column).get(row));
   }
 
+  /** Makes rows in the columns of {@link #GATHERED}, and passes them on. */
+  public record Collector(BatchId batch, long rejectedAt, Consumer<RowBatch> sink) {
+    /**
+     * {@code reading} names one reading of one file within the batch, and {@code number} counts its
+     * rejects from 0.
+     */
+    public void add(long reading, long number, Row row) {
+      List<@Nullable Object> values =
+          Arrays.asList(
+              batch.id(),
+              batch.sequence(),
+              DateTimeUtil.timestamptzFromMicros(rejectedAt),
+              row.path(),
+              row.line(),
+              row.column(),
+              row.reason(),
+              row.raw(),
+              reading,
+              number);
+      sink.accept(
+          RowBatch.of(
+              IntStream.range(0, values.size())
+                  .mapToObj(i -> Column.repeating(GATHERED.get(i).type(), values.get(i), 1))
+                  .toList()));
+    }
+  }
+
+  /** Takes gathered rows to those that are stored: of each reading, the first so many. */
+  private record Kept(Map<Long, Long> most) implements UnaryOperator<RowBatch> {
+    @Override
+    public RowBatch apply(RowBatch rows) {
+      int width = SCHEMA.columns().size();
+      return new RowBatch(rows.columns().subList(0, width), rows.size())
+          .filter(
+              row ->
+                  number(rows, width + 1, row) < most.getOrDefault(number(rows, width, row), 0L));
+    }
+  }
+
   /**
-   * The rejects of a batch. A file may be read several times, so those of each reading are kept or
-   * left as one. Thread-safe.
+   * The rejects of a batch, here or on a cluster. A file may be read several times, so those of
+   * each reading are kept or left as one.
    */
   public final class Pending implements Closeable {
-    private final BatchId batch;
-    private final long rejectedAt;
+    /** Enough to share out a batch with very many rejects. */
+    private static final int SLOTS = 4;
+
     private final PartitionedRows gathered =
-        side.gather(
-            required(100, "reading", Types.LongType.get()),
-            required(101, "number", Types.LongType.get()));
-    private final Map<Long, Long> kept = new ConcurrentHashMap<>();
-    private final AtomicLong readings = new AtomicLong();
+        new PartitionedRows(workshop, PartitionSpec.unpartitioned(), GATHERED);
+    private final Kept kept = new Kept(new HashMap<>());
+    private final Collector collector;
+    private final @Nullable Cluster cluster;
+    private Channel shipped = Channel.empty(SLOTS);
 
-    private Pending(BatchId batch, long rejectedAt) {
-      this.batch = batch;
-      this.rejectedAt = rejectedAt;
+    private Pending(BatchId batch, long rejectedAt, @Nullable Cluster cluster) {
+      this.cluster = cluster;
+      collector = new Collector(batch, rejectedAt, gathered::add);
     }
 
-    /** The rejects of one reading of one file. */
-    public final class Reading {
-      private final long id = readings.incrementAndGet();
-      private long count;
-
-      public void add(Row row) {
-        OffsetDateTime time = DateTimeUtil.timestamptzFromMicros(rejectedAt);
-        List<@Nullable Object> values =
-            Arrays.asList(
-                batch.id(),
-                batch.sequence(),
-                time,
-                row.path(),
-                row.line(),
-                row.column(),
-                row.reason(),
-                row.raw(),
-                id,
-                count++);
-        List<Column> columns = new ArrayList<>();
-        for (int i = 0; i < values.size(); i++) {
-          Column column =
-              Column.of(
-                  i < SCHEMA.columns().size()
-                      ? SCHEMA.columns().get(i).type()
-                      : Types.LongType.get(),
-                  1);
-          column.add(values.get(i));
-          columns.add(column);
-        }
-        gathered.add(RowBatch.of(columns));
-      }
-
-      public long count() {
-        return count;
-      }
-
-      /** Has the batch store the first so many of these rows. */
-      public void keep(long most) {
-        if (count > 0) {
-          kept.put(id, most);
-        }
-      }
+    /** For any thread of this machine. */
+    public Collector collector() {
+      return collector;
     }
 
-    public Reading reading() {
-      return new Reading();
+    /** How many slots a round needs that ships rejects. */
+    public int slots() {
+      return shipped.slots();
+    }
+
+    public void receive(Channel more) {
+      shipped = shipped.and(more);
+    }
+
+    /** Has the batch store the first so many rejects of a reading. */
+    public void keep(long reading, long most) {
+      if (most > 0) {
+        kept.most().put(reading, most);
+      }
     }
 
     public void write(Cursor cursor, Map<String, String> uuids) {
-      if (kept.isEmpty()) {
-        return;
+      if (!kept.most().isEmpty()) {
+        Extent.append(
+            side,
+            cursor,
+            uuids,
+            table ->
+                cluster == null
+                    ? new TableWriter(workshop, table, WriteListener.NONE).write(gathered, kept)
+                    : new WriteRows(table, GATHERED, kept).on(cluster, shipped));
       }
-      int width = SCHEMA.columns().size();
-      Extent.append(
-          side,
-          cursor,
-          uuids,
-          table ->
-              new TableWriter(workshop, table, WriteListener.NONE)
-                  .write(
-                      gathered,
-                      rows ->
-                          new RowBatch(rows.columns().subList(0, width), rows.size())
-                              .filter(
-                                  row ->
-                                      number(rows, width + 1, row)
-                                          < kept.getOrDefault(number(rows, width, row), 0L))));
     }
 
     @Override

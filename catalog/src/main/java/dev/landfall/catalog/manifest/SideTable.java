@@ -11,7 +11,6 @@ import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.catalog.write.PartitionedRows;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -29,7 +28,6 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** One of the Iceberg tables that stand beside a user's table. */
@@ -91,15 +89,9 @@ public final class SideTable {
     return found;
   }
 
-  /**
-   * A place to gather rows for {@link #append}. Columns beyond the table's own are for choosing
-   * among them.
-   */
-  PartitionedRows gather(Types.NestedField... more) {
-    return new PartitionedRows(
-        workshop,
-        PartitionSpec.unpartitioned(),
-        Stream.concat(schema.columns().stream(), Arrays.stream(more)).toList());
+  /** A place to gather rows for {@link #append}. */
+  PartitionedRows gather() {
+    return new PartitionedRows(workshop, PartitionSpec.unpartitioned(), schema.columns());
   }
 
   /** Writes and commits rows, and notes the table's UUID for the next cursor. */

@@ -2,6 +2,8 @@ package dev.landfall.catalog.manifest;
 
 import static org.apache.iceberg.types.Types.NestedField.required;
 
+import dev.landfall.catalog.cluster.Channel;
+import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
@@ -9,14 +11,20 @@ import dev.landfall.catalog.work.Workshop;
 import dev.landfall.catalog.write.PartitionedRows;
 import dev.landfall.catalog.write.TableWriter;
 import dev.landfall.catalog.write.WriteListener;
+import dev.landfall.catalog.write.WriteRows;
 import java.io.Closeable;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The deletes that were applied, in {@code T__tombstones}, so that an older change cannot bring a
@@ -52,49 +60,72 @@ public final class Tombstones {
     return new Pending(batch, deletedAt);
   }
 
-  /** The tombstones of a batch. Thread-safe. */
+  /** Writes the tombstones that a cluster's {@link Collector}s shipped. */
+  public void write(Cursor cursor, Map<String, String> uuids, Cluster cluster, Channel shipped) {
+    write(
+        cursor,
+        uuids,
+        shipped.isEmpty()
+            ? null
+            : table -> new WriteRows(table, SCHEMA.columns(), null).on(cluster, shipped));
+  }
+
+  private void write(
+      Cursor cursor, Map<String, String> uuids, @Nullable Function<Table, List<DataFile>> files) {
+    if (files != null) {
+      Extent.append(side, cursor, uuids, files);
+    } else {
+      // The batch was planned on the tombstones all the same, and must not commit if some are lost.
+      Extent.open(side, cursor);
+    }
+  }
+
+  /** Makes rows of the side table, and passes them on. */
+  public record Collector(BatchId batch, long deletedAt, Consumer<RowBatch> sink) {
+    public void add(Column keys, Column sequences) {
+      int size = keys.size();
+      if (size > 0) {
+        sink.accept(
+            RowBatch.of(
+                List.of(
+                    Column.repeating(Types.LongType.get(), batch.id(), size),
+                    Column.repeating(Types.LongType.get(), batch.sequence(), size),
+                    Column.repeating(
+                        Types.TimestampType.withZone(),
+                        DateTimeUtil.timestamptzFromMicros(deletedAt),
+                        size),
+                    keys,
+                    sequences)));
+      }
+    }
+  }
+
+  /** The tombstones of a batch on this machine. Thread-safe. */
   public final class Pending implements Closeable {
-    private final BatchId batch;
-    private final long deletedAt;
     private final PartitionedRows gathered = side.gather();
+    private final Collector collector;
     private volatile boolean any;
 
     private Pending(BatchId batch, long deletedAt) {
-      this.batch = batch;
-      this.deletedAt = deletedAt;
+      collector =
+          new Collector(
+              batch,
+              deletedAt,
+              rows -> {
+                any = true;
+                gathered.add(rows);
+              });
     }
 
-    public void add(Column keys, Column sequences) {
-      int size = keys.size();
-      if (size == 0) {
-        return;
-      }
-      any = true;
-      gathered.add(
-          RowBatch.of(
-              List.of(
-                  Column.repeating(Types.LongType.get(), batch.id(), size),
-                  Column.repeating(Types.LongType.get(), batch.sequence(), size),
-                  Column.repeating(
-                      Types.TimestampType.withZone(),
-                      DateTimeUtil.timestamptzFromMicros(deletedAt),
-                      size),
-                  keys,
-                  sequences)));
+    public Collector collector() {
+      return collector;
     }
 
     public void write(Cursor cursor, Map<String, String> uuids, WriteListener listener) {
-      if (any) {
-        Extent.append(
-            side,
-            cursor,
-            uuids,
-            table -> new TableWriter(workshop, table, listener).write(gathered));
-      } else {
-        // The batch was planned on the tombstones all the same, and must not commit if some are
-        // lost.
-        Extent.open(side, cursor);
-      }
+      Tombstones.this.write(
+          cursor,
+          uuids,
+          any ? table -> new TableWriter(workshop, table, listener).write(gathered) : null);
     }
 
     @Override

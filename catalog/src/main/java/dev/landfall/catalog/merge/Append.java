@@ -3,6 +3,7 @@ package dev.landfall.catalog.merge;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.rows.LongColumn;
+import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,44 +19,34 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param withdrawn for each such path, the earliest {@code _loaded_at} of its rows, in microseconds
  */
-public record Append(Map<String, Long> withdrawn) implements Mode {
+public record Append(Map<String, Long> withdrawn) implements Eviction {
   /** Iceberg stops pruning files by an {@code IN} of more than 200 values. */
   private static final int PATHS_PER_SCAN = 200;
 
   @Override
-  public Plan plan(Stage stage, Stored stored) {
-    Removals removals = new Removals();
-    Schema lineage = stage.table.schema().select(OwnColumns.SOURCE_FILE, OwnColumns.LOADED_AT);
+  public RoaringBitmap leaving(Table table, StoredFile file, LiveRows live) {
+    Schema lineage = table.schema().select(OwnColumns.SOURCE_FILE, OwnColumns.LOADED_AT);
     int pathColumn = lineage.columns().indexOf(lineage.findField(OwnColumns.SOURCE_FILE));
-    stage
-        .workshop
-        .workers()
-        .forEach(
-            candidates(stage.table),
-            file -> {
-              RoaringBitmap leaving = new RoaringBitmap();
-              stored
-                  .live()
-                  .read(
-                      stage.table,
-                      file,
-                      lineage,
-                      (rows, positions) -> {
-                        LongColumn loadedAt = (LongColumn) rows.column(1 - pathColumn);
-                        for (int row = 0; row < rows.size(); row++) {
-                          Object path = rows.column(pathColumn).get(row);
-                          Long since = path == null ? null : withdrawn.get(path.toString());
-                          if (since != null && loadedAt.getLong(row) >= since) {
-                            leaving.add(positions[row]);
-                          }
-                        }
-                      });
-              removals.add(file, leaving);
-            });
-    return Plan.addingAll(stage, removals);
+    RoaringBitmap leaving = new RoaringBitmap();
+    live.read(
+        table,
+        file,
+        lineage,
+        (rows, positions) -> {
+          LongColumn loadedAt = (LongColumn) rows.column(1 - pathColumn);
+          for (int row = 0; row < rows.size(); row++) {
+            Object path = rows.column(pathColumn).get(row);
+            Long since = path == null ? null : withdrawn.get(path.toString());
+            if (since != null && loadedAt.getLong(row) >= since) {
+              leaving.add(positions[row]);
+            }
+          }
+        });
+    return leaving;
   }
 
-  private List<StoredFile> candidates(Table table) {
+  @Override
+  public List<StoredFile> candidates(Table table) {
     List<String> paths = withdrawn.keySet().stream().sorted().toList();
     Map<String, StoredFile> files = new LinkedHashMap<>();
     for (int from = 0; from < paths.size(); from += PATHS_PER_SCAN) {

@@ -38,6 +38,15 @@ final class Arrival {
     return (int) (arrival >>> 3) & Integer.MAX_VALUE;
   }
 
+  /** The file and the reading together. */
+  static long source(long arrival) {
+    return arrival >>> 34;
+  }
+
+  static long withRow(long arrival, int row) {
+    return source(arrival) << 34 | (long) row << 3 | (arrival & 7);
+  }
+
   static boolean isPartial(long arrival) {
     return (arrival & 4) != 0;
   }

@@ -7,7 +7,6 @@ import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.Tuples;
 import dev.landfall.catalog.rows.ValueText;
-import dev.landfall.catalog.scan.StoredFile;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,19 +18,18 @@ final class Effects {
   private final Stage stage;
   private final Layout layout;
   private final Survivors survivors;
-  private final Tombstones.Pending tombstones;
+  private final Tombstones.Collector tombstones;
   private final RowCounts counts = new RowCounts();
-  private final Positions removed;
+  private final Positions removed = new Positions();
   private List<Column> composed;
   private List<Column> buried = emptyTombstones();
 
-  Effects(Stage stage, int files, Survivors survivors, Tombstones.Pending tombstones) {
+  Effects(Stage stage, Survivors survivors, Tombstones.Collector tombstones) {
     this.stage = stage;
     this.layout = stage.layout;
     this.survivors = survivors;
     this.tombstones = tombstones;
-    removed = new Positions(files);
-    composed = RowBatch.emptyColumns(stage.fields(), 16);
+    composed = RowBatch.emptyColumns(Stage.fields(layout), 16);
   }
 
   void count(RowCounts.Outcome outcome) {
@@ -80,19 +78,17 @@ final class Effects {
     }
   }
 
-  void addTo(RowCounts total, Removals removals, List<StoredFile> files) {
+  void addTo(RowCounts total, Positions allRemoved) {
     flush();
     synchronized (total) {
       total.add(counts);
-    }
-    for (int file = 0; file < files.size(); file++) {
-      removals.add(files.get(file), removed.of(file));
+      allRemoved.addAll(removed);
     }
   }
 
   private void flush() {
     stage.rows.add(RowBatch.of(composed));
-    composed = RowBatch.emptyColumns(stage.fields(), 16);
+    composed = RowBatch.emptyColumns(Stage.fields(layout), 16);
     tombstones.add(buried.get(0), buried.get(1));
     buried = emptyTombstones();
   }

@@ -7,37 +7,34 @@ import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.ValueCodec;
-import dev.landfall.catalog.scan.LiveRows;
-import dev.landfall.catalog.scan.StoredFile;
 import java.io.Closeable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Brings the whole rows of some keys together, stored and incoming, sorted by key in flat memory.
  */
 final class Fetch implements Closeable {
   private final Stage stage;
-  private final List<StoredFile> files;
+  private final Lookup lookup;
   private final StagedSet incoming;
   private final List<Wants> wants = Collections.synchronizedList(new ArrayList<>());
   private final Sorter sorter;
 
-  Fetch(Stage stage, List<StoredFile> files) {
+  Fetch(Stage stage, Lookup lookup) {
     this.stage = stage;
-    this.files = files;
+    this.lookup = lookup;
     incoming = new StagedSet(stage);
     sorter = new Sorter(stage.workshop);
   }
 
   /** The rows that one thread asks for. */
   final class Wants {
-    private final Positions stored = new Positions(files.size());
+    private final Positions stored = new Positions();
     private boolean any;
 
     /** Asks for all rows of the key, and takes its changes. */
@@ -63,10 +60,17 @@ final class Fetch implements Closeable {
     if (wants.stream().noneMatch(some -> some.any)) {
       return false;
     }
-    stage
-        .workshop
-        .workers()
-        .forEach(IntStream.range(0, files.size()).boxed().toList(), this::fetchStored);
+    Positions stored = new Positions();
+    wants.forEach(some -> stored.addAll(some.stored));
+    lookup.read(
+        stored,
+        (rows, rank) ->
+            add(
+                rows,
+                row ->
+                    Long.MIN_VALUE
+                        | rank.applyAsLong(row)
+                        | (stage.layout.isRetired(rows, row) ? Indexes.RETIRED : 0)));
     stage.rows.forEach(
         staged -> {
           RowBatch wanted =
@@ -109,25 +113,7 @@ final class Fetch implements Closeable {
     return row;
   }
 
-  private void fetchStored(int file) {
-    RoaringBitmap wanted = new RoaringBitmap();
-    List.copyOf(wants).forEach(some -> wanted.or(some.stored.of(file)));
-    LiveRows.readAt(
-        stage.table,
-        files.get(file).data(),
-        stage.layout.schema,
-        wanted,
-        (rows, positions) ->
-            add(
-                rows,
-                row ->
-                    Long.MIN_VALUE
-                        | (long) file << 32
-                        | positions[row]
-                        | (stage.layout.isRetired(rows, row) ? Indexes.RETIRED : 0)));
-  }
-
-  private void add(RowBatch rows, java.util.function.IntToLongFunction rank) {
+  private void add(RowBatch rows, IntToLongFunction rank) {
     stage.entries.add(
         rows,
         sorter,

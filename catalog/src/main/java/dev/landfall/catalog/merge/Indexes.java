@@ -5,25 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.index.IndexView;
 import dev.landfall.catalog.index.KeyIndex;
 import dev.landfall.catalog.index.Sorter;
-import dev.landfall.catalog.manifest.TextMaps;
 import dev.landfall.catalog.manifest.Tombstones;
 import dev.landfall.catalog.parquet.DataFileReader;
-import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
-import dev.landfall.catalog.rows.ValueText;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.catalog.write.WriteListener;
 import java.io.Closeable;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
@@ -140,63 +133,24 @@ public final class Indexes implements Closeable {
 
   private static Indexer rowIndexer(Table table, Layout layout) {
     RowEntries entries = new RowEntries(layout, table.uuid());
-    return (rows, firstRank, sorter) -> {
-      LongColumn ids = layout.rowId < 0 ? null : (LongColumn) rows.column(layout.rowId);
-      entries.add(
-          rows,
-          sorter,
-          row -> firstRank + row + (layout.isRetired(rows, row) ? RETIRED : 0),
-          (row, key, out) -> {
-            if (ids != null && !ids.isNull(row)) {
-              out.addLong(ids.getLong(row));
-            }
-          });
-    };
+    return (rows, firstRank, sorter) -> entries.addStored(rows, sorter, row -> firstRank + row);
   }
 
   private static Indexer tombstoneIndexer(Table table, Layout layout) {
     RowEntries entries = new RowEntries(layout, table.uuid());
-    int[] key = IntStream.range(0, layout.key.length).toArray();
-    int[] order = IntStream.range(key.length, key.length + layout.order.length).toArray();
+    Graves graves = new Graves(layout);
     return (rows, firstRank, sorter) -> {
-      List<Column> columns =
-          new ArrayList<>(typed(rows.column(Tombstones.KEY), layout, layout.key));
-      columns.addAll(typed(rows.column(Tombstones.SEQUENCE), layout, layout.order));
-      // A key that cannot be read in today's columns must not pass for that of a truncate.
-      int[] kept =
-          IntStream.range(0, rows.size())
-              .filter(
-                  row ->
-                      Arrays.stream(key).anyMatch(i -> !columns.get(i).isNull(row))
-                          || texts(rows.column(Tombstones.KEY), row).isEmpty())
-              .toArray();
+      Graves.Typed typed = graves.read(rows);
       LongColumn batches = (LongColumn) rows.column(Tombstones.BATCH_ID);
       entries.add(
-          RowBatch.of(columns).select(kept, kept.length),
-          key,
-          order,
-          Arrays.stream(kept).mapToLong(batches::getLong).toArray(),
+          typed.rows(),
+          graves.key(),
+          graves.order(),
+          typed.numbers().stream().mapToLong(batches::getLong).toArray(),
           sorter,
-          row -> firstRank + kept[row],
+          row -> firstRank + typed.numbers().get(row),
           (row, unused, out) -> {});
     };
-  }
-
-  private static List<Column> typed(Column json, Layout layout, int[] positions) {
-    List<Column> columns =
-        layout.types(positions).stream().map(type -> Column.of(type, json.size())).toList();
-    for (int row = 0; row < json.size(); row++) {
-      Map<String, String> texts = texts(json, row);
-      for (int i = 0; i < positions.length; i++) {
-        String text = texts.get(layout.name(positions[i]));
-        columns.get(i).add(text == null ? null : ValueText.parse(layout.type(positions[i]), text));
-      }
-    }
-    return columns;
-  }
-
-  private static Map<String, String> texts(Column json, int row) {
-    return TextMaps.read((String) requireNonNull(json.get(row)));
   }
 
   private Open open(Table table, Layout layout) {

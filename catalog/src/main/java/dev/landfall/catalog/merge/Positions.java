@@ -1,27 +1,62 @@
 package dev.landfall.catalog.merge;
 
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import dev.landfall.catalog.cluster.Packets;
+import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.write.Rewriter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Some stored rows, by the place of their file and their position in it. Not thread-safe. */
 final class Positions {
-  private final @Nullable RoaringBitmap[] byFile;
-
-  Positions(int files) {
-    byFile = new RoaringBitmap[files];
-  }
+  final Map<Integer, RoaringBitmap> byFile = new HashMap<>();
 
   void add(Version stored) {
-    RoaringBitmap positions = byFile[stored.file];
-    if (positions == null) {
-      positions = new RoaringBitmap();
-      byFile[stored.file] = positions;
-    }
-    positions.add(stored.position);
+    of(stored.file).add(stored.position);
+  }
+
+  void addAll(Positions others) {
+    others.byFile.forEach((file, positions) -> of(file).or(positions));
   }
 
   RoaringBitmap of(int file) {
-    return Objects.requireNonNullElseGet(byFile[file], RoaringBitmap::new);
+    return byFile.computeIfAbsent(file, unused -> new RoaringBitmap());
+  }
+
+  /** Sends each file's positions to the slot that {@code owners} has at its place. */
+  void send(Site site, int output, List<Integer> owners) {
+    Map<Integer, Map<Integer, RoaringBitmap>> bySlot = new TreeMap<>();
+    byFile.forEach(
+        (file, positions) -> {
+          if (!positions.isEmpty()) {
+            bySlot
+                .computeIfAbsent(owners.get(file), unused -> new TreeMap<>())
+                .put(file, positions);
+          }
+        });
+    bySlot.forEach((slot, positions) -> site.send(output, slot, () -> Packets.of(positions)));
+  }
+
+  static Positions receive(Site site, int input) {
+    Positions all = new Positions();
+    site.receive(input, body -> Packets.addPositions(body, all.byFile));
+    return all;
+  }
+
+  /** With the files themselves in place of their numbers. */
+  List<Rewriter.Part> in(IntFunction<StoredFile> files) {
+    return byFile.entrySet().stream()
+        .filter(file -> !file.getValue().isEmpty())
+        .sorted(Map.Entry.comparingByKey())
+        .map(file -> new Rewriter.Part(files.apply(file.getKey()), file.getValue()))
+        .toList();
+  }
+
+  long count() {
+    return byFile.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
   }
 }

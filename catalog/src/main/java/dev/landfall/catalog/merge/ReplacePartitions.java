@@ -1,13 +1,11 @@
 package dev.landfall.catalog.merge;
 
-import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.write.Partitioner;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
@@ -18,33 +16,27 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** Replaces exactly the partitions that the staged rows fall in. */
 public record ReplacePartitions() implements Mode {
-  @Override
-  public Plan plan(Stage stage, Stored stored) {
-    Table table = stage.table;
-    Set<List<@Nullable Object>> replaced = ConcurrentHashMap.newKeySet();
-    stage.rows.forEach(
-        staged -> {
-          RowBatch counted =
-              staged.filter(row -> stage.counts(Stage.arrivals(staged).getLong(row)));
-          replaced.addAll(new Partitioner(table.spec(), stage.fields()).split(counted).keySet());
-        });
-    Removals removals = new Removals();
-    stage
-        .workshop
-        .workers()
-        .forEach(
-            replaced.isEmpty() ? List.of() : StoredFile.all(table),
-            file -> {
-              if (file.data().specId() != table.spec().specId()) {
-                removals.add(file, rowsWithin(replaced, table, file, stored.live()));
-              } else if (replaced.contains(Partitioner.partitionOf(file.data(), table.spec()))) {
-                removals.add(
-                    file,
-                    RoaringBitmap.flip(
-                        stored.live().deleted(table, file), 0, file.data().recordCount()));
-              }
-            });
-    return Plan.addingAll(stage, removals);
+  /** The mode, once those partitions are known. */
+  record Of(Set<List<@Nullable Object>> partitions) implements Eviction {
+    @Override
+    public List<StoredFile> candidates(Table table) {
+      return partitions.isEmpty()
+          ? List.of()
+          : StoredFile.all(table).stream()
+              .filter(
+                  file ->
+                      file.data().specId() != table.spec().specId()
+                          || partitions.contains(
+                              Partitioner.partitionOf(file.data(), table.spec())))
+              .toList();
+    }
+
+    @Override
+    public RoaringBitmap leaving(Table table, StoredFile file, LiveRows live) {
+      return file.data().specId() == table.spec().specId()
+          ? RoaringBitmap.flip(live.deleted(table, file), 0, file.data().recordCount())
+          : rowsWithin(partitions, table, file, live);
+    }
   }
 
   /** A file written under an earlier spec may straddle today's partitions. */

@@ -1,12 +1,13 @@
 package dev.landfall.catalog.merge;
 
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
 
 /** What became of rows. Not thread-safe. */
-public final class RowCounts {
+public final class RowCounts implements Serializable {
   /** Each row read has one outcome; {@code REMOVED} alone counts stored rows. */
   public enum Outcome {
     INSERTED,
@@ -25,6 +26,14 @@ public final class RowCounts {
   }
 
   private final long[] counts = new long[Outcome.values().length];
+
+  /** For a mode that adds every row. */
+  static RowCounts of(long inserted, long removed) {
+    RowCounts counts = new RowCounts();
+    counts.add(Outcome.INSERTED, inserted);
+    counts.add(Outcome.REMOVED, removed);
+    return counts;
+  }
 
   @SuppressWarnings("EnumOrdinal") // Counted once for every row of a load.
   public void add(Outcome outcome, long rows) {

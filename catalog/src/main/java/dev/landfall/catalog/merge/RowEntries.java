@@ -13,6 +13,7 @@ import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.Tuples;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -45,6 +46,51 @@ final class RowEntries {
 
   HashValue128 hash(byte[] key) {
     return keys.hashBytesTo128Bits(key);
+  }
+
+  /** The hash of each row's key, in two columns. */
+  RowBatch hashes(RowBatch rows, int[] keyColumns) {
+    LongColumn high = new LongColumn(Types.LongType.get(), rows.size());
+    LongColumn low = new LongColumn(Types.LongType.get(), rows.size());
+    Bytes key = new Bytes(32);
+    for (int row = 0; row < rows.size(); row++) {
+      key.clear();
+      Tuples.write(rows, keyColumns, row, key);
+      HashValue128 hash = keys.hashBytesTo128Bits(key.array(), 0, key.size());
+      high.addLong(hash.getMostSignificantBits());
+      low.addLong(hash.getLeastSignificantBits());
+    }
+    return RowBatch.of(List.of(high, low));
+  }
+
+  /** For each row, the one of so many slots that its key belongs to. */
+  int[] slots(RowBatch rows, int[] keyColumns, int count) {
+    return slots(hashes(rows, keyColumns), count);
+  }
+
+  /** By the low half, since sorting within a slot counts on the high one being uniform. */
+  static int[] slots(RowBatch hashes, int count) {
+    LongColumn low = (LongColumn) hashes.column(1);
+    int[] slots = new int[hashes.size()];
+    Arrays.setAll(slots, row -> Math.floorMod(low.getLong(row), count));
+    return slots;
+  }
+
+  /**
+   * For stored rows: the rank also tells whether one is retired, and the extra bytes are its row id
+   * if it has one.
+   */
+  void addStored(RowBatch rows, Sorter sorter, IntToLongFunction rank) {
+    LongColumn ids = layout.rowId < 0 ? null : (LongColumn) rows.column(layout.rowId);
+    add(
+        rows,
+        sorter,
+        row -> rank.applyAsLong(row) + (layout.isRetired(rows, row) ? Indexes.RETIRED : 0),
+        (row, key, out) -> {
+          if (ids != null && !ids.isNull(row)) {
+            out.addLong(ids.getLong(row));
+          }
+        });
   }
 
   void add(RowBatch rows, Sorter sorter, IntToLongFunction rank, Extra extra) {

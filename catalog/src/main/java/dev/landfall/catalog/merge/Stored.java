@@ -1,22 +1,17 @@
 package dev.landfall.catalog.merge;
 
+import dev.landfall.catalog.commit.Cursor;
+import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.manifest.Tombstones;
 import dev.landfall.catalog.scan.LiveRows;
-import java.util.function.LongPredicate;
-import java.util.function.Supplier;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The means to look at what a table holds.
- *
- * @param tombstoneTable null while there is none
- * @param committed whether the side rows of a batch count
- * @param newTombstones starts an empty set of tombstones for the batch
- */
+/** The means to look at what a table holds at a cursor. */
 public record Stored(
-    LiveRows live,
-    Indexes indexes,
-    Supplier<@Nullable Table> tombstoneTable,
-    LongPredicate committed,
-    Supplier<Tombstones.Pending> newTombstones) {}
+    LiveRows live, Indexes indexes, Manifest manifest, Tombstones tombstones, Cursor cursor) {
+  /** Null while there is none, and where the rules leave no tombstones. */
+  @Nullable Table tombstoneTable(Layout layout) {
+    return layout.order.length == 0 ? null : tombstones.side().open(cursor);
+  }
+}

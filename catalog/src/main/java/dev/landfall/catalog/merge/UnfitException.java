@@ -1,7 +1,9 @@
 package dev.landfall.catalog.merge;
 
+import dev.landfall.catalog.error.Verdict;
+
 /** The rows cannot go into the table as it is configured. The message says why, and what to do. */
-public final class UnfitException extends RuntimeException {
+public final class UnfitException extends RuntimeException implements Verdict {
   private final int file;
 
   /** For a cause that holds for every file of the batch. */

@@ -8,7 +8,10 @@ import java.util.BitSet;
 import java.util.List;
 import org.apache.iceberg.types.Type;
 
-/** A batch as bytes, for temporary files of this process. The form is never stored for longer. */
+/**
+ * A batch as bytes, for temporary files and for other executors. The form is never stored for
+ * longer.
+ */
 public final class BatchCodec {
   private BatchCodec() {}
 

@@ -2,6 +2,7 @@ package dev.landfall.catalog.rows;
 
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Types;
 
 /**
@@ -55,6 +56,11 @@ public record RowBatch(List<Column> columns, int size) {
       }
     }
     return count == size ? this : select(rows, count);
+  }
+
+  /** The same rows with one more column. */
+  public RowBatch and(Column last) {
+    return new RowBatch(Stream.concat(columns.stream(), Stream.of(last)).toList(), size);
   }
 
   /** Roughly what the rows take in memory. */

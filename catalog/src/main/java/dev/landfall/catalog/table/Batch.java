@@ -1,7 +1,6 @@
 package dev.landfall.catalog.table;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.commit.Committer;
 import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.commit.Draft;
@@ -12,14 +11,14 @@ import dev.landfall.catalog.manifest.Rejects;
 import dev.landfall.catalog.manifest.TextMaps;
 import dev.landfall.catalog.merge.Append;
 import dev.landfall.catalog.merge.Changes;
-import dev.landfall.catalog.merge.Indexes;
-import dev.landfall.catalog.merge.Layout;
+import dev.landfall.catalog.merge.LocalMerge;
+import dev.landfall.catalog.merge.Merge;
 import dev.landfall.catalog.merge.Mode;
 import dev.landfall.catalog.merge.OwnColumns;
-import dev.landfall.catalog.merge.Plan;
 import dev.landfall.catalog.merge.RowCounts;
-import dev.landfall.catalog.merge.Stage;
+import dev.landfall.catalog.merge.SpreadMerge;
 import dev.landfall.catalog.merge.Stored;
+import dev.landfall.catalog.merge.Target;
 import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -65,7 +64,7 @@ public final class Batch implements Closeable {
     this.id = id;
     from = table.cursor();
     loadedAt = Math.max(table.workshop().nowMicros(), from.loadedAt() + 1);
-    rejects = table.rejects().gather(id, loadedAt);
+    rejects = table.rejects().gather(id, loadedAt, table.cluster());
   }
 
   /** Whether the snapshot applied files or changed rows, rather than only recording or tidying. */
@@ -88,11 +87,11 @@ public final class Batch implements Closeable {
   }
 
   /**
-   * Readies a private copy of the table, changed to fit the definition, to take the rows of this
-   * many files.
+   * Readies a private copy of the table, changed to fit the definition, to take the rows of so many
+   * files, of so many bytes.
    */
-  public Load load(Definition definition, int files) {
-    return new Load(definition, files);
+  public Load load(Definition definition, int files, long bytes) {
+    return new Load(definition, files, bytes);
   }
 
   /** The turn that the next recorded file has. */
@@ -209,6 +208,9 @@ public final class Batch implements Closeable {
   @Override
   public void close() {
     rejects.close();
+    if (table.cluster() != null) {
+      table.cluster().release();
+    }
   }
 
   /**
@@ -219,34 +221,29 @@ public final class Batch implements Closeable {
     private final Draft draft = new Draft(table.table());
     private final Table before = new Draft(table.table()).table();
     private final List<String> rewritten;
-    private final Layout layout;
-    private final Stage stage;
-    private final Stored stored;
-    private @Nullable Plan plan;
+    private final Merge merge;
     private boolean readsTable;
     private boolean copyOnWrite;
 
-    private Load(Definition definition, int files) {
+    private Load(Definition definition, int files, long bytes) {
       rewritten = Evolution.apply(draft, definition);
       if (table.isAnew()) {
         dropOtherColumns(definition);
       }
-      layout = new Layout(draft.table(), definition.rules());
-      stage =
-          new Stage(
-              table.workshop(),
+      Target target =
+          new Target(
               draft.table(),
-              layout,
+              definition.rules(),
               definition.columns().stream().map(Definition.Field::name).toList(),
-              files,
+              id,
               loadedAt);
-      stored =
-          new Stored(
-              table.live(),
-              table.indexes(),
-              () -> table.tombstones().side().open(from),
-              table.manifest()::holds,
-              () -> table.tombstones().gather(id, loadedAt));
+      Stored stored =
+          new Stored(table.live(), table.indexes(), table.manifest(), table.tombstones(), from);
+      Cluster cluster = table.cluster();
+      merge =
+          cluster == null
+              ? new LocalMerge(table.workshop(), target, files, stored)
+              : new SpreadMerge(cluster, target, files, bytes, stored);
     }
 
     private void dropOtherColumns(Definition definition) {
@@ -276,8 +273,8 @@ public final class Batch implements Closeable {
       draft.edit(builder -> builder.setCurrentSchema(new Schema(fields), lastId));
     }
 
-    public Stage stage() {
-      return stage;
+    public Merge merge() {
+      return merge;
     }
 
     /** The columns whose new type means writing the whole table anew. */
@@ -288,32 +285,22 @@ public final class Batch implements Closeable {
     /** Decides what the accepted rows do. Called once. */
     public RowCounts plan(Mode mode, boolean rewritesFiles) {
       if (!rewritten.isEmpty()) {
-        Evolution.rewrite(table.workshop(), before, draft, table.live(), from);
+        Evolution.rewrite(table, before, draft, from);
       }
       readsTable = !(mode instanceof Append);
       copyOnWrite = rewritesFiles;
-      plan = mode.plan(stage, stored);
-      return plan.counts();
+      return merge.plan(mode);
     }
 
     private Function<Table, SnapshotUpdate<?>> write(Map<String, String> sideTables) {
-      Plan decided = requireNonNull(plan, "the load has not been planned");
-      Changes changes = Changes.write(stage, decided, stored, copyOnWrite);
-      if (decided.tombstones() != null) {
-        try (Indexes.Feed feed = table.indexes().feedTombstones(draft.table(), layout)) {
-          decided.tombstones().write(from, sideTables, feed);
-          feed.publish();
-        }
-      }
-      return target -> changes.updateOf(target, readsTable);
+      Snapshot plannedOn = draft.table().currentSnapshot();
+      Changes changes = merge.write(copyOnWrite, sideTables);
+      return target -> changes.updateOf(target, plannedOn, readsTable);
     }
 
     @Override
     public void close() {
-      stage.close();
-      if (plan != null) {
-        plan.close();
-      }
+      merge.close();
     }
   }
 }

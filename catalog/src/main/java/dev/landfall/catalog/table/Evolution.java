@@ -1,18 +1,14 @@
 package dev.landfall.catalog.table;
 
+import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.commit.Draft;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.parquet.DataFileReader;
 import dev.landfall.catalog.rows.Casts;
-import dev.landfall.catalog.rows.Column;
-import dev.landfall.catalog.rows.RowBatch;
-import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.work.Workshop;
-import dev.landfall.catalog.write.PartitionedRows;
-import dev.landfall.catalog.write.TableWriter;
+import dev.landfall.catalog.write.Rewriter;
 import dev.landfall.catalog.write.WriteListener;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -35,6 +31,7 @@ import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Brings a draft's format version, properties, schema and partition spec in line with a definition.
@@ -107,28 +104,21 @@ final class Evolution {
   }
 
   /** Adds a snapshot in which every live row is written anew, in the draft's types. */
-  static void rewrite(Workshop workshop, Table before, Draft draft, LiveRows live, Cursor cursor) {
+  static void rewrite(ManagedTable table, Table before, Draft draft, Cursor cursor) {
     List<StoredFile> files = StoredFile.all(before);
     if (files.isEmpty()) {
       return;
     }
-    Schema from = TableWriter.fileSchema(before);
-    Schema to = TableWriter.fileSchema(draft.table());
+    Rewriter rewriter = new Rewriter(before, draft.table());
+    List<Rewriter.Part> parts =
+        files.stream().map(file -> new Rewriter.Part(file, new RoaringBitmap())).toList();
+    Cluster cluster = table.cluster();
     RewriteFiles rewrite = draft.table().newRewrite();
-    try (PartitionedRows converted =
-        new PartitionedRows(workshop, draft.table().spec(), to.columns())) {
-      workshop
-          .workers()
-          .forEach(
-              files,
-              file ->
-                  live.read(
-                      before,
-                      file,
-                      from,
-                      (rows, positions) -> converted.add(convert(rows, from, to))));
-      new TableWriter(workshop, draft.table(), WriteListener.NONE)
-          .write(converted)
+    try {
+      (cluster == null
+              ? rewriter.here(
+                  table.workshop(), table.live(), parts, false, WriteListener.NONE, () -> {})
+              : rewriter.on(cluster, parts))
           .forEach(rewrite::addFile);
     } catch (Casts.InexactException e) {
       throw new UnfitException(
@@ -168,19 +158,6 @@ final class Evolution {
           });
     }
     return empty.get();
-  }
-
-  private static RowBatch convert(RowBatch rows, Schema from, Schema to) {
-    return RowBatch.of(
-        to.columns().stream()
-            .map(
-                field -> {
-                  Types.NestedField old = from.asStruct().field(field.name());
-                  return old == null
-                      ? Column.repeating(field.type(), null, rows.size())
-                      : Casts.cast(rows.column(from.columns().indexOf(old)), field.type());
-                })
-            .toList());
   }
 
   private static void replace(

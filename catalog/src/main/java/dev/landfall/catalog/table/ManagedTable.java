@@ -3,6 +3,7 @@ package dev.landfall.catalog.table;
 import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 
+import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.commit.Committer;
 import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.commit.CursorSearch;
@@ -25,9 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -63,6 +62,7 @@ public final class ManagedTable implements Closeable {
   private final Catalog catalog;
   private final TableIdentifier name;
   private final Workshop workshop;
+  private final @Nullable Cluster cluster;
   private final Manifest manifest;
   private final Rejects rejects;
   private final Tombstones tombstones;
@@ -77,6 +77,13 @@ public final class ManagedTable implements Closeable {
   private CursorSearch.Found found = new CursorSearch.Found(Cursor.NONE, false, false);
 
   public ManagedTable(Catalog catalog, TableIdentifier name, Workshop workshop) {
+    this(catalog, name, workshop, null);
+  }
+
+  /** With a cluster, its rows are read, merged and written there. */
+  public ManagedTable(
+      Catalog catalog, TableIdentifier name, Workshop workshop, @Nullable Cluster cluster) {
+    this.cluster = cluster;
     this.catalog = catalog;
     this.name = name;
     this.workshop = workshop;
@@ -234,6 +241,10 @@ public final class ManagedTable implements Closeable {
     return workshop;
   }
 
+  public @Nullable Cluster cluster() {
+    return cluster;
+  }
+
   public @Nullable Snapshot snapshot() {
     return table == null ? null : table.currentSnapshot();
   }
@@ -260,32 +271,8 @@ public final class ManagedTable implements Closeable {
     if (table == null) {
       return 0;
     }
-    Table counted = table;
-    String flag =
-        Stream.of(OwnColumns.IS_CURRENT, OwnColumns.IS_DELETED)
-            .filter(column -> counted.schema().findField(column) != null)
-            .findFirst()
-            .orElse(null);
-    Boolean retired = OwnColumns.IS_DELETED.equals(flag);
-    AtomicLong count = new AtomicLong();
-    workshop
-        .workers()
-        .forEach(
-            StoredFile.all(counted),
-            file -> {
-              if (flag == null) {
-                count.addAndGet(live.count(counted, file));
-              } else {
-                live.read(
-                    counted,
-                    file,
-                    counted.schema().select(flag),
-                    (rows, positions) ->
-                        count.addAndGet(
-                            rows.filter(row -> !retired.equals(rows.column(0).get(row))).size()));
-              }
-            });
-    return count.get();
+    RowCount count = new RowCount(table);
+    return cluster == null ? count.here(workshop.workers(), live) : count.on(cluster);
   }
 
   /** Whether a column of longs may hold a value that no double equals. */

@@ -1,5 +1,6 @@
 package dev.landfall.catalog.upkeep;
 
+import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import java.util.ArrayList;
@@ -11,6 +12,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.PartitionMap;
 import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the data files that one step of compaction rewrites. */
 final class CompactionPlan {
@@ -28,9 +30,15 @@ final class CompactionPlan {
 
   /** As many files as one commit takes, and whether those are all that are due. */
   record Step(List<StoredFile> files, boolean last) {
-    static Step first(List<StoredFile> due) {
+    static Step first(List<StoredFile> due, @Nullable Cluster cluster) {
+      Step step = first(due, 1);
+      return step.last() || cluster == null ? step : first(due, cluster.cores());
+    }
+
+    private static Step first(List<StoredFile> due, long shares) {
       int count = 0;
-      for (long bytes = 0; count < Math.min(due.size(), STEP_FILES) && bytes < STEP_BYTES; ) {
+      for (long bytes = 0;
+          count < Math.min(due.size(), shares * STEP_FILES) && bytes < shares * STEP_BYTES; ) {
         bytes += due.get(count++).data().fileSizeInBytes();
       }
       return new Step(due.subList(0, count), count == due.size());
@@ -58,14 +66,15 @@ final class CompactionPlan {
             / 2;
   }
 
-  Step choose(List<StoredFile> files) {
+  Step choose(List<StoredFile> files, @Nullable Cluster cluster) {
     PartitionMap<List<Sized>> partitions = PartitionMap.create(table.specs());
     for (StoredFile file : files) {
       partitions
           .computeIfAbsent(file.data().specId(), file.data().partition(), ArrayList::new)
           .add(size(file));
     }
-    return Step.first(partitions.values().stream().map(this::due).flatMap(List::stream).toList());
+    return Step.first(
+        partitions.values().stream().map(this::due).flatMap(List::stream).toList(), cluster);
   }
 
   private List<StoredFile> due(List<Sized> partition) {

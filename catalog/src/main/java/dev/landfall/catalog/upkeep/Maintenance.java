@@ -124,7 +124,9 @@ public final class Maintenance {
       List<StoredFile> all = StoredFile.all(draft.table());
       CompactionPlan.Step step =
           new CompactionPlan(draft.table(), table.live(), thorough)
-              .choose(all.stream().filter(file -> !written.contains(file.location())).toList());
+              .choose(
+                  all.stream().filter(file -> !written.contains(file.location())).toList(),
+                  table.cluster());
       List<DataFile> added = rewrite.run(draft, all, step.files(), Map.of());
       if (added == null) {
         losses++;
@@ -192,7 +194,8 @@ public final class Maintenance {
           find.apply(new SpentRows(table, standing, draft.table(), all));
       CompactionPlan.Step step =
           CompactionPlan.Step.first(
-              all.stream().filter(file -> spent.containsKey(file.location())).toList());
+              all.stream().filter(file -> spent.containsKey(file.location())).toList(),
+              table.cluster());
       if (new Rewrite(subject, table, checkpoint, tally(subject))
               .run(draft, all, step.files(), spent)
           == null) {

@@ -1,17 +1,15 @@
 package dev.landfall.catalog.upkeep;
 
+import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.commit.Draft;
 import dev.landfall.catalog.manifest.Fence;
 import dev.landfall.catalog.merge.Indexes;
-import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.catalog.upkeep.Tally.Count;
-import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
-import dev.landfall.catalog.write.PartitionedRows;
-import dev.landfall.catalog.write.TableWriter;
+import dev.landfall.catalog.write.Rewriter;
 import dev.landfall.catalog.write.WriteListener;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,7 +24,6 @@ import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
 import org.apache.iceberg.RewriteFiles;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
@@ -44,6 +41,7 @@ final class Rewrite {
   private final Subject subject;
   private final Workshop workshop;
   private final LiveRows live;
+  private final @Nullable Cluster cluster;
   private final Runnable checkpoint;
   private final Tally tally;
 
@@ -53,6 +51,9 @@ final class Rewrite {
     this.tally = tally;
     workshop = table.workshop();
     live = table.live();
+    // The driver holds the manifest anyway.
+    cluster =
+        subject.name().equals(table.manifest().side().name().toString()) ? null : table.cluster();
   }
 
   /**
@@ -119,41 +120,26 @@ final class Rewrite {
 
   private List<DataFile> write(
       Table table, List<StoredFile> files, Map<String, RoaringBitmap> dropped) {
-    Schema schema = TableWriter.fileSchema(table);
-    // On several threads, a partition would be cut into small files again.
-    try (Workers alone = new Workers(1);
-        PartitionedRows rows = new PartitionedRows(workshop, table.spec(), schema.columns());
-        Indexes.Feed feed = subject.feed(table)) {
-      workshop
-          .workers()
-          .forEach(
-              files,
-              file -> {
-                RoaringBitmap kept =
-                    RoaringBitmap.flip(live.deleted(table, file), 0, file.data().recordCount());
-                kept.andNot(dropped.getOrDefault(file.location(), new RoaringBitmap()));
-                LiveRows.readAt(
-                    table,
-                    file.data(),
-                    schema,
-                    kept,
-                    (batch, at) -> rows.add(unlessStopped(batch)));
-              });
-      Workshop writing =
-          new Workshop(alone, workshop.stateDir(), workshop.clock(), workshop.bufferBytes());
+    Rewriter rewriter = new Rewriter(table, table);
+    List<Rewriter.Part> parts =
+        files.stream()
+            .map(
+                file ->
+                    new Rewriter.Part(
+                        file, dropped.getOrDefault(file.location(), new RoaringBitmap())))
+            .toList();
+    if (cluster != null) {
+      return rewriter.on(cluster, parts);
+    }
+    try (Indexes.Feed feed = subject.feed(table)) {
       List<DataFile> added =
-          new TableWriter(writing, table, feed == null ? WriteListener.NONE : feed)
-              .write(rows, this::unlessStopped);
+          rewriter.here(
+              workshop, live, parts, true, feed == null ? WriteListener.NONE : feed, checkpoint);
       if (feed != null) {
         feed.publish();
       }
       return added;
     }
-  }
-
-  private RowBatch unlessStopped(RowBatch rows) {
-    checkpoint.run();
-    return rows;
   }
 
   private static DeleteFileSet idleDeletes(

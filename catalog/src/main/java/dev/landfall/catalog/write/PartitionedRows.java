@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -31,10 +32,19 @@ public final class PartitionedRows implements Closeable {
 
   /** For batches with these columns: the table's, then perhaps more that are not written. */
   public PartitionedRows(Workshop workshop, PartitionSpec spec, List<Types.NestedField> fields) {
+    this(workshop, () -> new Partitioner(spec, fields)::split, fields);
+  }
+
+  /** Sorts a batch's rows into groups. It need not be thread-safe. */
+  interface Splitter {
+    Map<List<@Nullable Object>, Partitioner.Rows> split(RowBatch batch);
+  }
+
+  PartitionedRows(Workshop workshop, Supplier<Splitter> splitters, List<Types.NestedField> fields) {
     this.workshop = workshop;
     this.fields = fields;
     spool = new Spool(workshop, fields.stream().map(Types.NestedField::type).toList());
-    buffers = new Pool<>(() -> new Buffer(new Partitioner(spec, fields)));
+    buffers = new Pool<>(() -> new Buffer(splitters.get()));
   }
 
   public void add(RowBatch rows) {
@@ -79,16 +89,16 @@ public final class PartitionedRows implements Closeable {
 
   /** Gathers one thread's rows into chunks that are worth storing. */
   private final class Buffer {
-    private final Partitioner partitioner;
+    private final Splitter splitter;
     private final Map<List<@Nullable Object>, List<Column>> open = new LinkedHashMap<>();
     private long bytes;
 
-    Buffer(Partitioner partitioner) {
-      this.partitioner = partitioner;
+    Buffer(Splitter splitter) {
+      this.splitter = splitter;
     }
 
     void add(RowBatch batch) {
-      partitioner
+      splitter
           .split(batch)
           .forEach(
               (partition, rows) -> {

@@ -51,7 +51,7 @@ public final class Partitioner {
     private int[] numbers = new int[16];
     private int count;
 
-    private void add(int row) {
+    void add(int row) {
       if (count == numbers.length) {
         numbers = Arrays.copyOf(numbers, 4 * count);
       }

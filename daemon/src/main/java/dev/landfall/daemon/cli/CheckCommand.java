@@ -11,6 +11,7 @@ import dev.landfall.daemon.pipeline.Lakehouse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -28,6 +29,16 @@ final class CheckCommand implements Subcommand {
       output.table(
           List.of("table", "check", "ok", "detail"),
           rows -> {
+            if (config.spark() != null) {
+              attempt(
+                  rows,
+                  null,
+                  "engine",
+                  () -> {
+                    lakehouse.tryEngine();
+                    return "Spark runs Landfall's tasks";
+                  });
+            }
             for (TableConfig table : config.tables()) {
               attempt(
                   rows,
@@ -48,12 +59,14 @@ final class CheckCommand implements Subcommand {
     return ExitCode.of(failures);
   }
 
-  private void attempt(Output.Rows rows, TableConfig table, String what, Supplier<String> check) {
+  private void attempt(
+      Output.Rows rows, @Nullable TableConfig table, String what, Supplier<String> check) {
+    String name = table == null ? null : table.name().toString();
     try {
-      rows.add(table.name().toString(), what, true, check.get());
+      rows.add(name, what, true, check.get());
     } catch (LandfallException e) {
       failures.add(e);
-      rows.add(table.name().toString(), what, false, Secrets.redact(e.getMessage()));
+      rows.add(name, what, false, Secrets.redact(e.getMessage()));
     }
   }
 

@@ -43,7 +43,8 @@ final class MaintainCommand implements Subcommand {
     try (Lakehouse lakehouse = new Lakehouse(config)) {
       for (TableConfig table : tables) {
         try {
-          lakehouse.read(table, state -> maintain(new Upkeep(table, state, checkpoint), done));
+          lakehouse.work(
+              table, checkpoint, state -> maintain(new Upkeep(table, state, checkpoint), done));
         } catch (LandfallException e) {
           LOG.error("{}: {}", table.name(), e.getMessage(), e);
           code = code == ExitCode.FAILED ? code : ExitCode.of(e);

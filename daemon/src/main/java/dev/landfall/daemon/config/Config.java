@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param tables as written, except that each derived table comes after its upstream
  * @param http unresolved; port 0 asks for any free one
  * @param webhook a secret, since the address is often all that it takes to post
+ * @param spark null for the local engine
  */
 public record Config(
     CatalogSettings catalog,
@@ -21,9 +22,10 @@ public record Config(
     Duration poll,
     List<TableConfig> tables,
     @Nullable InetSocketAddress http,
-    @Nullable URI webhook) {
+    @Nullable URI webhook,
+    @Nullable SparkConfig spark) {
   public Config(CatalogSettings catalog, Path stateDir, Duration poll, List<TableConfig> tables) {
-    this(catalog, stateDir, poll, tables, null, null);
+    this(catalog, stateDir, poll, tables, null, null, null);
   }
 
   @Override

@@ -53,7 +53,7 @@ public final class ConfigFile {
     String yaml = read(file);
     Path folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
     Setting root = YamlTree.parse(file, yaml, new Variables(environment, folder)).allow(KEYS);
-    refuseUnavailable(root.get("engine").unless("local"), "an engine other than local");
+
     Locations locations = new Locations(folder, environment.get("HOME"));
     Duration poll = root.get("poll").or(Duration.ofSeconds(5), Quantities::interval);
     Config config =
@@ -63,15 +63,10 @@ public final class ConfigFile {
             poll,
             tables(root, poll, locations),
             root.get("http").orNull(Addresses::listener),
-            root.get("alerts").allow("webhook").get("webhook").orNull(Addresses::webhook));
+            root.get("alerts").allow("webhook").get("webhook").orNull(Addresses::webhook),
+            SparkConfig.read(root.get("engine")));
     Overlaps.check(root, config);
     return config;
-  }
-
-  private static void refuseUnavailable(Setting setting, String feature) {
-    setting.refuseIf(
-        setting.isSet(),
-        "this version of Landfall does not offer " + feature + "; remove the setting");
   }
 
   private static String read(Path file) {

@@ -31,6 +31,27 @@ public record SourceConfig(
     AfterLoad afterLoad,
     @Nullable String moveTo,
     boolean followLinks) {
+  /** For reading files elsewhere on the same server, as in the archive. */
+  public SourceConfig at(String folder) {
+    return new SourceConfig(
+        folder,
+        options,
+        List.of(),
+        List.of(),
+        null,
+        poll,
+        order,
+        settle,
+        null,
+        delivery,
+        null,
+        onRemove,
+        duplicates,
+        AfterLoad.KEEP,
+        null,
+        followLinks);
+  }
+
   /** The order in which files apply. */
   public enum Order {
     MODIFIED,

@@ -26,11 +26,12 @@ public final class Fetcher implements Closeable {
   private final Map<Listed, LandedFile> files = new HashMap<>();
   private final ConcurrentLinkedQueue<LandedFile> ahead = new ConcurrentLinkedQueue<>();
 
-  public Fetcher(Source source, List<Listed> inOrder) {
+  public Fetcher(Source source, List<Listed> inOrder, boolean fetchesAhead) {
     for (Listed listed : inOrder) {
       LandedFile file = new LandedFile(source, listed, budget);
       files.put(listed, file);
-      if (source.filesInFlight() > 1
+      if (fetchesAhead
+          && source.filesInFlight() > 1
           && listed.refusal() == null
           && listed.size() <= LandedFile.SMALL) {
         ahead.add(file);

@@ -29,6 +29,7 @@ public final class LandedFile implements Content {
 
   private final Source source;
   private final Listed file;
+  private final String path;
   private final AtomicLong budget;
   private byte @Nullable [] bytes;
   private boolean released;
@@ -37,6 +38,16 @@ public final class LandedFile implements Content {
 
   /** {@code budget} is how many more bytes of small files may be held; it is shared by a batch. */
   LandedFile(Source source, Listed file, AtomicLong budget) {
+    this(source, file, file.path(), budget);
+  }
+
+  /** A file by itself, which goes by this path, and keeps no bytes once it is released. */
+  public LandedFile(Source source, Listed file, String path) {
+    this(source, file, path, new AtomicLong());
+  }
+
+  private LandedFile(Source source, Listed file, String path, AtomicLong budget) {
+    this.path = path;
     this.source = source;
     this.file = file;
     this.budget = budget;
@@ -48,7 +59,7 @@ public final class LandedFile implements Content {
 
   @Override
   public String path() {
-    return file.path();
+    return path;
   }
 
   @Override
@@ -74,6 +85,16 @@ public final class LandedFile implements Content {
       digestOfFirst(Long.MAX_VALUE);
     }
     return requireNonNull(sha256);
+  }
+
+  /** Null if no pass has reached its end yet. */
+  public @Nullable String knownSha256() {
+    return sha256;
+  }
+
+  /** Takes the result of a pass that another process made, which all later ones must match. */
+  public void expect(@Nullable String seen) {
+    sha256 = seen == null ? sha256 : seen;
   }
 
   /** Whether the file begins with the bytes of an earlier version. */

@@ -4,7 +4,7 @@ import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.choose.PathRules;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.fetch.Fetcher;
+import dev.landfall.daemon.fetch.LandedFile;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Content;
 import dev.landfall.daemon.format.NotDataException;
@@ -62,9 +62,8 @@ public final class Sample {
     try (Source source = Sources.open(table.source());
         RowReader reader = new RowReader(table, scratch)) {
       for (int i = 0; i < files.size() && sample.files + sample.problems.size() < MOST_FILES; i++) {
-        try (Fetcher fetcher = new Fetcher(source, List.of(files.get(i)))) {
-          sample.read(reader, fetcher.file(files.get(i)), rules.columns(files.get(i).path()));
-        }
+        Listed file = files.get(i);
+        sample.read(reader, new LandedFile(source, file, file.path()), rules.columns(file.path()));
       }
     }
     return sample;

@@ -26,6 +26,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -57,7 +58,8 @@ final class Attempt implements Closeable {
             choice.deliveries().stream()
                 .flatMap(delivery -> delivery.files().stream())
                 .map(Candidate::file)
-                .toList());
+                .toList(),
+            loader.table().cluster() == null);
   }
 
   Outcome run() {
@@ -155,7 +157,10 @@ final class Attempt implements Closeable {
     List<Job> loading = alive();
     RowCounts counts = new RowCounts();
     if (changesRows(reading)) {
-      loading.forEach(job -> job.intake().keepRows());
+      loading.stream()
+          .map(job -> job.haul().rows())
+          .filter(Objects::nonNull)
+          .forEach(requireNonNull(reading.load()).merge()::accept);
       counts =
           requireNonNull(reading.load()).plan(mode(judge, loading), config.storage().copyOnWrite());
       boolean approved =
@@ -180,9 +185,9 @@ final class Attempt implements Closeable {
       }
     }
     for (Job job : loading) {
-      counts.add(RowCounts.Outcome.LATE, job.intake().skipped);
+      counts.add(RowCounts.Outcome.LATE, job.haul().skipped());
       counts.add(RowCounts.Outcome.FILTERED, job.done().filtered());
-      counts.add(RowCounts.Outcome.REJECTED, job.intake().rejected());
+      counts.add(RowCounts.Outcome.REJECTED, job.haul().rejected());
     }
     return counts;
   }

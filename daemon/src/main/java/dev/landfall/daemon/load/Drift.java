@@ -42,19 +42,19 @@ final class Drift {
       drift.columns(committed, shape);
     }
     drift.missingColumns(before.lastColumns, loaded);
-    long taken = loaded.stream().mapToLong(job -> job.intake().taken).sum();
+    long taken = loaded.stream().mapToLong(job -> job.haul().taken()).sum();
     for (int i = 0; i < shape.fields().size(); i++) {
       int column = i;
       drift.rate(
           "nulls in " + shape.fields().get(i).name(),
-          loaded.stream().mapToLong(job -> job.intake().nulls[column]).sum(),
+          loaded.stream().mapToLong(job -> job.haul().nulls().get(column)).sum(),
           taken);
     }
     if (!committed.fields().isEmpty()) {
       drift.rate("updates", counts.of(RowCounts.Outcome.UPDATED), taken);
     }
     drift.rate(
-        "late rows", loaded.stream().mapToLong(job -> job.intake().late).sum(), counts.read());
+        "late rows", loaded.stream().mapToLong(job -> job.haul().late()).sum(), counts.read());
     after.rates = drift.rates;
     after.drift = drift.found;
   }

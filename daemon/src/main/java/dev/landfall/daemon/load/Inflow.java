@@ -4,9 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.merge.LocalMerge;
 import dev.landfall.catalog.merge.Mode;
 import dev.landfall.catalog.merge.RowCounts;
-import dev.landfall.catalog.merge.Stage;
+import dev.landfall.catalog.merge.Staging;
 import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.Operation;
@@ -66,7 +67,7 @@ public final class Inflow implements Closeable {
     reading.settle();
     Object date = date();
     if (date != null && notes.exportDate != null) {
-      Type type = reading.shape.fields().get(reading.dateColumn()).type();
+      Type type = reading.shape.fields().get(Shapes.dateColumn(config, reading.shape)).type();
       Object applied = ValueText.parse(type, notes.exportDate);
       if (Tuples.compare(Tuples.of(type, date), Tuples.of(type, applied)) < 0) {
         drop(
@@ -83,8 +84,8 @@ public final class Inflow implements Closeable {
 
   /** Stages a delete for each row that {@code feed} gives, in the columns of a query's result. */
   public void delete(long time, Consumer<Consumer<RowBatch>> feed) {
-    Stage.Input input =
-        requireNonNull(requireNonNull(reading).load).stage().input(jobs.size(), "", time);
+    LocalMerge merge = requireNonNull(reading).merge();
+    Staging.Input input = merge.staging().input(jobs.size(), 0, "", time);
     feed.accept(
         keys -> {
           List<Column> columns = new ArrayList<>(keys.columns());
@@ -93,7 +94,7 @@ public final class Inflow implements Closeable {
           Arrays.fill(operations, Operation.DELETE);
           input.add(RowBatch.of(columns), new long[keys.size()], operations);
         });
-    input.accept();
+    merge.accept(input.receipt());
   }
 
   /** Whether any parcel is still to load. */
@@ -132,7 +133,7 @@ public final class Inflow implements Closeable {
     if (load == null) {
       return counts;
     }
-    alive().forEach(ParcelJob::keepRows);
+    alive().forEach(job -> job.keepRows(requireNonNull(reading).merge()));
     RowCounts effects;
     try {
       effects = load.plan(mode, config.storage().copyOnWrite());

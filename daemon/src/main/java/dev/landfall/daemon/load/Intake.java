@@ -1,7 +1,7 @@
 package dev.landfall.daemon.load;
 
 import dev.landfall.catalog.manifest.Rejects;
-import dev.landfall.catalog.merge.Stage;
+import dev.landfall.catalog.merge.Staging;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.daemon.format.BadFileException;
@@ -21,45 +21,31 @@ final class Intake implements RowSink {
   /** What the readings of one round share. */
   record Round(
       Shape shape,
-      @Nullable Stage stage,
-      Rejects.Pending rejects,
+      @Nullable Staging staging,
+      Rejects.Collector rejects,
       int dateColumn,
       Runnable checkpoint) {}
 
   private final Round round;
-  private final String path;
+  private final Job job;
   private final Supplier<Watermarks.@Nullable Gate> gates;
-  private Stage.@Nullable Input input;
-  private Rejects.Pending.Reading rejects;
+  private final long[] nulls;
+  private Staging.@Nullable Input input;
   private Watermarks.@Nullable Gate gate;
+  private long reading;
+  private long taken;
+  private long late;
+  private long skipped;
+  private long rejected;
+  private @Nullable Reject firstReject;
+  private @Nullable Object date;
 
-  /** Rows that write or delete. */
-  long taken;
-
-  /** Late rows, whatever was done with them; and those of them that were left out. */
-  long late;
-
-  long skipped;
-  long[] nulls;
-  @Nullable Reject firstReject;
-
-  /** For a dated export, its date. */
-  @Nullable Object date;
-
-  Intake(
-      Round round, Job job, @Nullable Intake earlier, Supplier<Watermarks.@Nullable Gate> gates) {
+  Intake(Round round, Job job, Supplier<Watermarks.@Nullable Gate> gates) {
     this.round = round;
+    this.job = job;
     this.gates = gates;
-    path = job.path();
-    if (round.stage() != null) {
-      input =
-          earlier != null && earlier.input != null && earlier.round.stage() == round.stage()
-              ? earlier.input.again()
-              : round.stage().input(job.place, path, job.time);
-    }
-    rejects = round.rejects().reading();
-    gate = gates.get();
     nulls = new long[round.shape().fields().size()];
+    restart();
   }
 
   @Override
@@ -121,40 +107,40 @@ final class Intake implements RowSink {
     if (firstReject == null) {
       firstReject = new Reject(reject.line(), reject.column(), reject.reason(), "");
     }
-    rejects.add(
-        new Rejects.Row(path, reject.line(), reject.column(), reject.reason(), reject.raw()));
+    round
+        .rejects()
+        .add(
+            reading,
+            rejected++,
+            new Rejects.Row(
+                job.path(), reject.line(), reject.column(), reject.reason(), reject.raw()));
   }
 
   @Override
   public void restart() {
-    input = input == null ? null : input.again();
-    rejects = round.rejects().reading();
+    reading = job.readings.next();
+    input = job.readings.input(round.staging(), job.path(), job.time);
     gate = gates.get();
     taken = 0;
     late = 0;
     skipped = 0;
+    rejected = 0;
     Arrays.fill(nulls, 0);
     firstReject = null;
     date = null;
   }
 
-  long rejected() {
-    return rejects.count();
-  }
-
-  /** The watermarks that the rows moved, as text. */
-  Map<String, String> moved() {
-    return gate == null ? Map.of() : gate.moved();
-  }
-
-  /** Has the batch store the rows. */
-  void keepRows() {
-    if (input != null) {
-      input.accept();
-    }
-  }
-
-  void keepRejects(long most) {
-    rejects.keep(most);
+  Haul haul() {
+    return new Haul(
+        input == null ? null : input.receipt(),
+        reading,
+        taken,
+        late,
+        skipped,
+        rejected,
+        Arrays.stream(nulls).boxed().toList(),
+        firstReject,
+        date,
+        gate == null ? Map.of() : gate.moved());
   }
 }

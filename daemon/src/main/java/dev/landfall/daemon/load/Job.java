@@ -10,11 +10,16 @@ import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.LandedFile;
 import dev.landfall.daemon.read.Evidence;
 import dev.landfall.daemon.read.ReadResult;
+import dev.landfall.daemon.source.FileChangedException;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.UnreadableFileException;
+import java.io.Serializable;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One file on its way through a batch. */
-final class Job {
+/** One file on its way through a batch. On a cluster, a copy of it goes to an executor and back. */
+final class Job implements Serializable {
   /**
    * Why a file does not load.
    *
@@ -24,7 +29,8 @@ final class Job {
 
   final int place;
   final Candidate candidate;
-  final LandedFile content;
+  transient LandedFile content;
+  final Readings readings;
   final Map<String, String> pathColumns;
 
   /** When its versions start, in a history without {@code sequence-by}. */
@@ -34,13 +40,20 @@ final class Job {
   long afterLine;
 
   @Nullable String sha256;
+
+  /** For a file that came before, the watermarks as they stood then. */
+  @Nullable Map<String, String> marksBefore;
+
   @Nullable Evidence evidence;
+
+  /** How often it has outgrown the types. */
+  int tries;
 
   /** Whether its evidence changes the type of a stored column. */
   boolean widens;
 
   /** Its last reading; {@link #done} tells whether that was whole. */
-  @Nullable Intake intake;
+  @Nullable Haul haul;
 
   ReadResult.@Nullable Done done;
   @Nullable Dropped dropped;
@@ -56,6 +69,9 @@ final class Job {
   /** It is an export whose path lacks the column that should date it. */
   boolean undated;
 
+  /** What {@link #content}, which does not travel, has seen. */
+  private @Nullable String digest;
+
   Job(
       int place,
       Candidate candidate,
@@ -67,6 +83,7 @@ final class Job {
     this.content = content;
     this.pathColumns = pathColumns;
     this.time = time;
+    readings = new Readings(place);
   }
 
   String path() {
@@ -112,8 +129,8 @@ final class Job {
     return outOfReach || (dropped != null && dropped.status() == FileStatus.FAILED);
   }
 
-  Intake intake() {
-    return requireNonNull(intake);
+  Haul haul() {
+    return requireNonNull(haul);
   }
 
   ReadResult.Done done() {
@@ -126,5 +143,56 @@ final class Job {
 
   void postpone(String reason) {
     dropped = new Dropped(null, reason);
+  }
+
+  /** Hashing the file also shows whether it was only cut short by a writer at work. */
+  void fail(String reason) {
+    withSource(
+        () -> {
+          sha256 = content.sha256();
+          drop(FileStatus.FAILED, reason);
+        });
+  }
+
+  /** Runs work that reads the file. Trouble with this one file ends only its job. */
+  void withSource(Runnable work) {
+    try {
+      try {
+        work.run();
+      } catch (RuntimeException e) {
+        content.rethrowTrouble();
+        throw e;
+      }
+    } catch (FileChangedException e) {
+      outOfReach = true;
+      postpone("it changed or vanished while it was read");
+    } catch (UnreadableFileException e) {
+      sha256 = null;
+      drop(FileStatus.FAILED, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Before it travels. */
+  void noteDigest() {
+    digest = content.knownSha256();
+  }
+
+  /** On an executor. */
+  void attach(Source source, Listed file) {
+    content = new LandedFile(source, file, path());
+    content.expect(digest);
+  }
+
+  /** Takes over what a {@link Pass} has left in a copy. */
+  void adopt(Job read) {
+    content.expect(read.digest);
+    sha256 = read.sha256;
+    evidence = read.evidence;
+    tries = read.tries;
+    haul = read.haul;
+    done = read.done;
+    dropped = read.dropped;
+    failedByRejects = read.failedByRejects;
+    outOfReach = read.outOfReach;
   }
 }

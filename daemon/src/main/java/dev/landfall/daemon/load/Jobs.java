@@ -50,7 +50,7 @@ final class Jobs {
         .table()
         .workshop()
         .workers()
-        .forEach(known, job -> Reading.withSource(job, () -> screen(config, job)));
+        .forEach(known, job -> job.withSource(() -> screen(config, job)));
     return all;
   }
 

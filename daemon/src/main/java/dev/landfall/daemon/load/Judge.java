@@ -221,7 +221,7 @@ final class Judge {
             : ValueText.parse(
                 dateType(), requireNonNull(delivery.get(0).pathColumns.get(names.get(column))));
     return delivery.stream()
-        .map(job -> job.intake().date)
+        .map(job -> job.haul().date())
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(spelt);
@@ -259,7 +259,7 @@ final class Judge {
     if (merge.mode() != MergeConfig.Mode.MIRROR) {
       return null;
     }
-    if (delivery.stream().allMatch(job -> job.intake().taken == 0)) {
+    if (delivery.stream().allMatch(job -> job.haul().taken() == 0)) {
       return "it has no rows, and would empty the table";
     }
     return delivery.stream()
@@ -318,9 +318,9 @@ final class Judge {
     return delivery.stream()
         .mapToLong(
             job ->
-                job.intake().taken
-                    + job.intake().skipped
-                    + job.intake().rejected()
+                job.haul().taken()
+                    + job.haul().skipped()
+                    + job.haul().rejected()
                     + job.done().filtered())
         .sum();
   }

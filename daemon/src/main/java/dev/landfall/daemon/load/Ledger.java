@@ -103,10 +103,12 @@ final class Ledger {
               FileRecord.Rejected.NONE,
               job.replacesRows(config) ? null : file.applied());
     } else if (job.failedByRejects && dropped.status() == FileStatus.FAILED) {
-      job.intake().keepRejects(REJECTS_OF_A_FAILED_FILE);
+      batch
+          .rejects()
+          .keep(job.haul().reading(), Math.min(job.haul().rejected(), REJECTS_OF_A_FAILED_FILE));
       file =
           file.with(
-              new FileRecord.Rejected(job.intake().rejected(), batch.id().sequence()),
+              new FileRecord.Rejected(job.haul().rejected(), batch.id().sequence()),
               file.applied());
     }
     add(file);
@@ -114,8 +116,8 @@ final class Ledger {
 
   /** The files of one delivery share a turn, since none was applied after another. */
   private void addLoaded(Job job, long turn) {
-    Intake intake = job.intake();
-    intake.keepRejects(Long.MAX_VALUE);
+    Haul haul = job.haul();
+    batch.rejects().keep(haul.reading(), haul.rejected());
     FileRecord file =
         job.candidate.record(FileStatus.LOADED, null, job.sha256, config.fingerprint());
     FileRecord.Applied before = job.candidate.loaded();
@@ -134,25 +136,25 @@ final class Ledger {
         job.afterLine > 0 && requireNonNull(job.candidate.known()).status() != FileStatus.FAILED;
     FileRecord.Rejected earlier = keepsRejects ? file.rejected() : FileRecord.Rejected.NONE;
     FileRecord.Rejected rejected =
-        intake.rejected() == 0
+        haul.rejected() == 0
             ? earlier
             : new FileRecord.Rejected(
-                earlier.rows() + intake.rejected(),
+                earlier.rows() + haul.rejected(),
                 Math.min(earlier.sinceSequence(), batch.id().sequence()));
-    write(file.with(rejected, applied), intake.moved());
+    write(file.with(rejected, applied), haul.moved());
     addNotices(job);
   }
 
   private void addNotices(Job job) {
-    Intake intake = job.intake();
+    Haul haul = job.haul();
     job.done().notices().forEach(text -> notice(job.path() + ": " + text));
-    Reject first = intake.firstReject;
+    Reject first = haul.firstReject();
     if (first != null) {
       notice(
           job.path()
               + ": "
-              + intake.rejected()
-              + (intake.rejected() == 1
+              + haul.rejected()
+              + (haul.rejected() == 1
                   ? " row is rejected, on line "
                   : " rows are rejected, the first on line ")
               + first.line()
@@ -165,15 +167,14 @@ final class Ledger {
           job.path()
               + ": it changed, so its new rows replace its old ones; set on-change to confirm that, or to keep them");
     }
-    if (intake.late > 0) {
+    if (haul.late() > 0) {
       notice(
           job.path()
               + ": "
-              + intake.late
+              + haul.late()
               + " rows ("
               + Drift.percent(
-                  (double) intake.late
-                      / (double) (intake.taken + intake.skipped + intake.rejected()))
+                  (double) haul.late() / (double) (haul.taken() + haul.skipped() + haul.rejected()))
               + ") are behind the watermark");
     }
   }

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Rejects;
 import dev.landfall.catalog.merge.Lineages;
-import dev.landfall.catalog.merge.Stage;
+import dev.landfall.catalog.merge.Merge;
+import dev.landfall.catalog.merge.Staging;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.table.Batch;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.read.Evidence;
@@ -29,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class ParcelJob implements RowSink {
   final int place;
   final Parcel parcel;
+  final Readings readings;
   @Nullable Evidence evidence;
   ReadResult.@Nullable Done done;
   int tries;
@@ -49,12 +52,14 @@ final class ParcelJob implements RowSink {
   private Intake.@Nullable Round round;
   private @Nullable Watermarks watermarks;
   private Watermarks.@Nullable Gate gate;
-  private Stage.@Nullable Input input;
-  private Rejects.Pending.@Nullable Reading rejects;
+  private Staging.@Nullable Input input;
+  private long reading;
+  private long rejected;
 
   ParcelJob(int place, Parcel parcel) {
     this.place = place;
     this.parcel = parcel;
+    readings = new Readings(place);
   }
 
   boolean isAlive() {
@@ -69,20 +74,18 @@ final class ParcelJob implements RowSink {
   /** Readies the job for a reading. */
   void start(Intake.Round next, @Nullable Watermarks marks, long loadedAt) {
     batchTime = loadedAt;
-    Stage stage = next.stage();
-    boolean sameStage = round != null && round.stage() == stage;
+
     round = next;
     watermarks = marks;
-    if (!sameStage) {
-      input = stage == null ? null : stage.input(place, parcel.name(), parcel.time());
-    }
+
     restart();
   }
 
   @Override
   public void restart() {
-    input = input == null ? null : input.again();
-    rejects = requireNonNull(round).rejects().reading();
+    reading = readings.next();
+    input = readings.input(requireNonNull(round).staging(), parcel.name(), parcel.time());
+    rejected = 0;
     gate = watermarks == null ? null : watermarks.gate();
     firstReject = null;
     date = null;
@@ -162,8 +165,11 @@ final class ParcelJob implements RowSink {
   @Override
   public void reject(Reject reject) {
     firstReject = firstReject == null ? reject : firstReject;
-    requireNonNull(rejects)
+    requireNonNull(round)
+        .rejects()
         .add(
+            reading,
+            rejected++,
             new Rejects.Row(
                 parcel.name(), reject.line(), reject.column(), reject.reason(), reject.raw()));
   }
@@ -194,22 +200,20 @@ final class ParcelJob implements RowSink {
   }
 
   long rejected() {
-    return rejects == null ? 0 : rejects.count();
+    return rejected;
   }
 
   Map<String, String> moved() {
     return gate == null ? Map.of() : gate.moved();
   }
 
-  void keepRows() {
+  void keepRows(Merge merge) {
     if (input != null) {
-      input.accept();
+      merge.accept(input.receipt());
     }
   }
 
-  void keepRejects(long most) {
-    if (rejects != null) {
-      rejects.keep(most);
-    }
+  void keepRejects(Batch batch, long most) {
+    batch.rejects().keep(reading, Math.min(most, rejected));
   }
 }

@@ -65,7 +65,7 @@ final class ParcelLedger {
     if (job.parcel.origin() == null && before == null && job.rejected() == 0) {
       return;
     }
-    job.keepRejects(Long.MAX_VALUE);
+    job.keepRejects(batch, Long.MAX_VALUE);
     FileRecord.Rejected rejected =
         before == null
                 || before.status() != FileStatus.LOADED
@@ -110,7 +110,7 @@ final class ParcelLedger {
       return;
     }
     if (status == FileStatus.FAILED && job.rejected() > 0) {
-      job.keepRejects(REJECTS_OF_A_FAILED_PARCEL);
+      job.keepRejects(batch, REJECTS_OF_A_FAILED_PARCEL);
       rejected = new FileRecord.Rejected(job.rejected(), batch.id().sequence());
     }
     write(recordOf(job, status, rejected, applied), Map.of());

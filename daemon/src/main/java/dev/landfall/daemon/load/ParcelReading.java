@@ -1,17 +1,18 @@
 package dev.landfall.daemon.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.Lineages;
+import dev.landfall.catalog.merge.LocalMerge;
 import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.table.Batch;
 import dev.landfall.catalog.table.Definition;
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
-import dev.landfall.daemon.read.Names;
 import dev.landfall.daemon.read.ReadResult;
 import dev.landfall.daemon.read.Shape;
 import java.io.Closeable;
@@ -126,7 +127,10 @@ final class ParcelReading implements Closeable {
   private void restage() {
     close();
     load = null;
-    jobs.forEach(job -> job.done = null);
+    for (ParcelJob job : jobs) {
+      job.done = null;
+      job.readings.onNewStage();
+    }
     if (shape.fields().isEmpty()) {
       return;
     }
@@ -138,7 +142,7 @@ final class ParcelReading implements Closeable {
               ? null
               : new Watermarks(
                   watermark, shape, table.manifest().watermarks(), table.workshop().nowMicros());
-      load = batch.load(definition(), jobs.size() + 1);
+      load = batch.load(definition(), jobs.size() + 1, 0);
     } catch (UnfitException e) {
       throw new UsageException(e.getMessage() + ".", e);
     }
@@ -163,9 +167,9 @@ final class ParcelReading implements Closeable {
     Intake.Round round =
         new Intake.Round(
             shape,
-            load == null ? null : load.stage(),
-            batch.rejects(),
-            dateColumn(),
+            load == null ? null : merge().staging(),
+            batch.rejects().collector(),
+            Shapes.dateColumn(config, shape),
             target.checkpoint());
     if (load == null) {
       // Until one parcel has shown some columns, all the others would only say the same.
@@ -179,12 +183,9 @@ final class ParcelReading implements Closeable {
     }
   }
 
-  /** The position of the column that dates an export, or -1. */
-  int dateColumn() {
-    MergeConfig merge = config.merge();
-    return merge.mode() != MergeConfig.Mode.MIRROR || merge.sequenceBy().isEmpty()
-        ? -1
-        : Names.find(shape.names(), merge.sequenceBy().get(0));
+  /** Rows from another table are always merged on this machine. */
+  LocalMerge merge() {
+    return (LocalMerge) requireNonNull(load).merge();
   }
 
   private void read(ParcelJob job, Intake.Round round) {

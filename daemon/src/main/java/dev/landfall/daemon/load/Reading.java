@@ -1,41 +1,33 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.merge.LocalMerge;
+import dev.landfall.catalog.merge.Merge;
+import dev.landfall.catalog.merge.SpreadMerge;
 import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.table.Batch;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
-import dev.landfall.daemon.format.NotDataException;
-import dev.landfall.daemon.read.Evidence;
-import dev.landfall.daemon.read.Names;
-import dev.landfall.daemon.read.ReadResult;
-import dev.landfall.daemon.read.Reject;
 import dev.landfall.daemon.read.Shape;
-import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.UnreadableFileException;
 import java.io.Closeable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a batch's files into one stage, on all cores. A file is read straight into the table's
- * types. If one outgrows them, the types are widened and the files read again, until all agree: so
- * the usual batch takes one pass, and the types still hold for every value.
+ * Reads a batch's files into one stage, on all cores or on a cluster. A file is read straight into
+ * the table's types. If one outgrows them, the types are widened and the files read again, until
+ * all agree: so the usual batch takes one pass, and the types still hold for every value.
  */
 final class Reading implements Closeable {
-  /** A file that still outgrows the types after this many tries would never stop. */
-  private static final int MOST_TRIES = 12;
-
   /** Rewriting a larger table for one column waits for approval. */
   private static final long LARGEST_REWRITE = 2L << 30;
 
@@ -46,7 +38,7 @@ final class Reading implements Closeable {
   private final Shape committed;
   private final Set<String> storedUntyped;
   private final Map<String, Boolean> wideLongs = new HashMap<>();
-  private final int[] tries;
+
   private Shape shape;
   private Batch.@Nullable Load load;
   private @Nullable Watermarks watermarks;
@@ -60,7 +52,6 @@ final class Reading implements Closeable {
     committed = Shapes.committed(config, loader.table(), notes);
     storedUntyped = notes.untyped;
     shape = committed;
-    tries = new int[jobs.size()];
   }
 
   Shape committed() {
@@ -111,7 +102,10 @@ final class Reading implements Closeable {
   void discard() {
     close();
     load = null;
-    jobs.forEach(job -> job.done = null);
+    for (Job job : jobs) {
+      job.done = null;
+      job.readings.onNewStage();
+    }
   }
 
   private Stream<Job> alive() {
@@ -133,7 +127,7 @@ final class Reading implements Closeable {
                       path -> wideLongs.computeIfAbsent(path, loader.table()::mayHoldWideLongs));
           job.widens = changesType(before, grown);
         } catch (BadFileException e) {
-          fail(job, String.valueOf(e.getMessage()));
+          job.fail(String.valueOf(e.getMessage()));
         }
       }
     }
@@ -167,14 +161,18 @@ final class Reading implements Closeable {
                   shape,
                   loader.table().manifest().watermarks(),
                   loader.table().workshop().nowMicros());
-      load = batch.load(Shapes.definition(config, shape, storedUntyped), jobs.size());
+      load =
+          batch.load(
+              Shapes.definition(config, shape, storedUntyped),
+              jobs.size(),
+              alive().mapToLong(job -> job.content.size()).sum());
     } catch (UnfitException e) {
       List<Job> suspects = alive().filter(job -> job.evidence != null).toList();
       // With no file to blame, the configuration does not fit the table.
       if (suspects.isEmpty()) {
         throw new UsageException(e.getMessage() + ".", e);
       }
-      fail(suspects.get(suspects.size() - 1), String.valueOf(e.getMessage()));
+      suspects.get(suspects.size() - 1).fail(String.valueOf(e.getMessage()));
       return false;
     }
     return !holdLargeRewrite(load);
@@ -200,137 +198,46 @@ final class Reading implements Closeable {
   }
 
   private void readRound(List<Job> unread) {
-    List<String> sequenceBy =
-        config.merge().mode() == MergeConfig.Mode.MIRROR ? config.merge().sequenceBy() : List.of();
-    int dateColumn = sequenceBy.isEmpty() ? -1 : Names.find(Shapes.names(shape), sequenceBy.get(0));
+    for (Job job : unread) {
+      FileRecord.Applied loaded = job.candidate.loaded();
+      if (watermarks != null && loaded != null) {
+        job.marksBefore = loader.table().manifest().watermarksBefore(loaded.firstTurn());
+      }
+    }
+    if (load != null) {
+      read(unread);
+      return;
+    }
+    // Until one file has shown some columns, all the others would only say the same.
+    for (Job job : unread) {
+      read(List.of(job));
+      if (job.isAlive() && job.done == null) {
+        return;
+      }
+    }
+  }
+
+  private void read(List<Job> some) {
+    int dateColumn = Shapes.dateColumn(config, shape);
+    Merge merge = load == null ? null : load.merge();
+    Cluster cluster = loader.table().cluster();
+    if (cluster != null) {
+      new SpreadReading(loader, cluster, batch, shape, dateColumn, (SpreadMerge) merge)
+          .read(some, watermarks);
+      return;
+    }
     Intake.Round round =
         new Intake.Round(
             shape,
-            load == null ? null : load.stage(),
-            batch.rejects(),
+            merge == null ? null : ((LocalMerge) merge).staging(),
+            batch.rejects().collector(),
             dateColumn,
             loader.checkpoint());
-    if (load == null) {
-      // Until one file has shown some columns, all the others would only say the same.
-      for (int i = 0;
-          i < unread.size()
-              && (i == 0 || !unread.get(i - 1).isAlive() || unread.get(i - 1).done != null);
-          i++) {
-        read(unread.get(i), round);
-      }
-    } else if (watermarks != null) {
-      unread.forEach(job -> read(job, round));
+    Pass pass = new Pass(config, loader.reader(), round, watermarks);
+    if (watermarks == null) {
+      loader.table().workshop().workers().forEach(some, pass::read);
     } else {
-      loader.table().workshop().workers().forEach(unread, job -> read(job, round));
-    }
-  }
-
-  private void read(Job job, Intake.Round round) {
-    loader.checkpoint().run();
-    withSource(
-        job,
-        () -> {
-          try {
-            Intake intake = new Intake(round, job, job.intake, gates(job));
-            job.intake = intake;
-            ReadResult result =
-                loader
-                    .reader()
-                    .read(job.content, job.pathColumns, shape, job.evidence, job.afterLine, intake);
-            job.content.rethrowTrouble();
-            if (result instanceof ReadResult.Done done) {
-              finish(job, done);
-            } else {
-              outgrow(job, ((ReadResult.Outgrown) result).evidence());
-            }
-          } catch (BadFileException | UnfitException e) {
-            job.content.rethrowTrouble();
-            fail(job, String.valueOf(e.getMessage()));
-          } catch (NotDataException e) {
-            job.content.rethrowTrouble();
-            job.drop(FileStatus.SKIPPED, String.valueOf(e.getMessage()));
-          }
-        });
-    job.content.release();
-  }
-
-  private void outgrow(Job job, Evidence evidence) {
-    job.evidence = evidence;
-    if (++tries[job.place] > MOST_TRIES) {
-      throw new BadFileException(
-          "its values keep calling for other types; declare the columns' types under columns");
-    }
-  }
-
-  private void finish(Job job, ReadResult.Done done) {
-    job.sha256 = job.content.sha256();
-    Intake intake = job.intake();
-    long read = intake.taken + intake.skipped + intake.rejected() + done.filtered() + job.afterLine;
-    Reject first = intake.firstReject;
-    if (first != null
-        && (intake.rejected() == read
-            || !config.quality().maxRejects().allows(intake.rejected(), read))) {
-      job.failedByRejects = true;
-      throw new BadFileException(
-          (intake.rejected() == read
-                  ? "every row is rejected"
-                  : intake.rejected()
-                      + " of its "
-                      + read
-                      + " rows are rejected, more than max-rejects allows")
-              + "; the first is on line "
-              + first.line()
-              + (first.column() == null ? "" : ", column " + first.column())
-              + ": "
-              + first.reason()
-              + ". See `landfall rejects "
-              + config.name()
-              + "`");
-    }
-    job.done = done;
-    if (watermarks != null) {
-      watermarks.advance(intake.moved());
-    }
-  }
-
-  private Supplier<Watermarks.@Nullable Gate> gates(Job job) {
-    Watermarks current = watermarks;
-    FileRecord.Applied loaded = job.candidate.loaded();
-    if (current == null) {
-      return () -> null;
-    }
-    if (loaded == null) {
-      return current::gate;
-    }
-    Map<String, String> then = loader.table().manifest().watermarksBefore(loaded.firstTurn());
-    return () -> current.gate(then);
-  }
-
-  /** Hashing the file also shows whether it was only cut short by a writer at work. */
-  private void fail(Job job, String reason) {
-    withSource(
-        job,
-        () -> {
-          job.sha256 = job.content.sha256();
-          job.drop(FileStatus.FAILED, reason);
-        });
-  }
-
-  /** Runs work that reads the file. Trouble with this one file ends only its job. */
-  static void withSource(Job job, Runnable work) {
-    try {
-      try {
-        work.run();
-      } catch (RuntimeException e) {
-        job.content.rethrowTrouble();
-        throw e;
-      }
-    } catch (FileChangedException e) {
-      job.outOfReach = true;
-      job.postpone("it changed or vanished while it was read");
-    } catch (UnreadableFileException e) {
-      job.sha256 = null;
-      job.drop(FileStatus.FAILED, String.valueOf(e.getMessage()));
+      some.forEach(pass::read);
     }
   }
 

@@ -50,6 +50,14 @@ public final class Shapes {
     }
   }
 
+  /** The position of the column that dates an export, or -1. */
+  static int dateColumn(TableConfig config, Shape shape) {
+    MergeConfig merge = config.merge();
+    return merge.mode() != MergeConfig.Mode.MIRROR || merge.sequenceBy().isEmpty()
+        ? -1
+        : Names.find(shape.names(), merge.sequenceBy().get(0));
+  }
+
   static String arrangement(TableConfig config) {
     MergeConfig merge = config.merge();
     List<String> key =

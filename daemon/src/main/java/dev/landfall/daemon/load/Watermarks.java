@@ -33,6 +33,7 @@ final class Watermarks {
 
   private final TableConfig.Watermark config;
   private final Map<String, String> marks;
+  private final long now;
   private final String name;
   private final int column;
   private final int[] per;
@@ -45,6 +46,7 @@ final class Watermarks {
   Watermarks(
       TableConfig.Watermark config, Shape shape, Map<String, String> committed, long nowMicros) {
     this.config = config;
+    now = nowMicros;
     marks = new HashMap<>(committed);
     column = find(shape, config.column());
     per = config.per().stream().mapToInt(group -> find(shape, group)).toArray();
@@ -98,6 +100,25 @@ final class Watermarks {
 
   void advance(Map<String, String> moved) {
     marks.putAll(moved);
+  }
+
+  Map<String, String> marks() {
+    return Map.copyOf(marks);
+  }
+
+  long now() {
+    return now;
+  }
+
+  /** For each group, the greater of its two watermarks. */
+  Map<String, String> greater(Map<String, String> first, Map<String, String> second) {
+    Comparator<String> byValue =
+        Comparator.comparing(
+            this::number, Comparator.nullsFirst(Comparator.<BigDecimal>naturalOrder()));
+    Map<String, String> both = new HashMap<>(first);
+    second.forEach(
+        (group, mark) -> both.merge(group, mark, (a, b) -> byValue.compare(b, a) > 0 ? b : a));
+    return both;
   }
 
   /** The greatest of all groups, as text. */

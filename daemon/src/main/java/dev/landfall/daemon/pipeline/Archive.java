@@ -68,25 +68,7 @@ final class Archive implements Source {
       Collection<Listed> files = new ConcurrentLinkedQueue<>();
       String folder = config.moveTo();
       if (folder != null && (folder.contains("://") || Files.exists(Path.of(folder)))) {
-        archive =
-            Sources.open(
-                new SourceConfig(
-                    folder,
-                    config.options(),
-                    List.of(),
-                    List.of(),
-                    null,
-                    config.poll(),
-                    config.order(),
-                    config.settle(),
-                    null,
-                    config.delivery(),
-                    null,
-                    config.onRemove(),
-                    config.duplicates(),
-                    SourceConfig.AfterLoad.KEEP,
-                    null,
-                    config.followLinks()));
+        archive = Sources.open(config.at(folder));
         archive.list(any -> true, files::add);
       }
       bySize = files.stream().collect(Collectors.groupingBy(Listed::size));
@@ -127,6 +109,12 @@ final class Archive implements Source {
   @Override
   public String describe() {
     return source.describe();
+  }
+
+  @Override
+  public @Nullable Moved moved(Listed file) {
+    Listed as = moved.get(file);
+    return as == null ? null : new Moved(requireNonNull(config.moveTo()), as);
   }
 
   private Source holder(Listed file) {

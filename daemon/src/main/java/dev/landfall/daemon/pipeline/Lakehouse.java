@@ -2,6 +2,10 @@ package dev.landfall.daemon.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.cluster.Engine;
+import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.cluster.Task;
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.open.CatalogSettings;
 import dev.landfall.catalog.open.Catalogs;
@@ -11,11 +15,14 @@ import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.Derivation;
+import dev.landfall.daemon.config.SparkConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.source.open.Sources;
+import dev.landfall.daemon.spark.SparkLink;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Clock;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -36,6 +43,8 @@ public final class Lakehouse implements Closeable {
   private final Workshop workshop;
   private final Set<TableIdentifier> configured;
   private final @Nullable Rehearsal rehearsal;
+  private final @Nullable Engine engine;
+  private final long taskBytes;
   private @Nullable Catalog real;
   private @Nullable Catalog catalog;
 
@@ -48,6 +57,10 @@ public final class Lakehouse implements Closeable {
     settings = config.catalog();
     configured = config.tables().stream().map(TableConfig::name).collect(Collectors.toSet());
     rehearsal = dryRun ? new Rehearsal(config.stateDir()) : null;
+    // A rehearsal's files lie in a folder of this machine, which executors cannot reach.
+    SparkConfig spark = dryRun ? null : config.spark();
+    engine = spark == null ? null : SparkLink.open(spark);
+    taskBytes = spark == null ? 0 : spark.taskBytes();
     workshop =
         new Workshop(
             Workers.forThisMachine(),
@@ -62,7 +75,32 @@ public final class Lakehouse implements Closeable {
       return new DerivedFeed(
           table, catalog(), workshop, configured.contains(derivation.from()), supervisor);
     }
-    return new Pipeline(table, Sources.open(table.source()), catalog(), workshop, supervisor);
+    return new Pipeline(
+        table,
+        Sources.open(table.source()),
+        catalog(),
+        workshop,
+        cluster(supervisor::checkpoint),
+        supervisor);
+  }
+
+  private @Nullable Cluster cluster(Runnable checkpoint) {
+    return engine == null ? null : new Cluster(engine, taskBytes, checkpoint);
+  }
+
+  /** Throws if the engine is a cluster that cannot be reached, or gives no executor. */
+  public void tryEngine() {
+    Cluster cluster = cluster(() -> {});
+    if (cluster != null) {
+      cluster.map(new Ping(), List.of(0));
+    }
+  }
+
+  private record Ping() implements Task<Integer, Integer> {
+    @Override
+    public Integer run(Site site, Integer share) {
+      return share;
+    }
   }
 
   /**
@@ -70,10 +108,22 @@ public final class Lakehouse implements Closeable {
    * yet.
    */
   public void read(TableConfig config, Consumer<ManagedTable> reader) {
+    open(config, null, reader);
+  }
+
+  /**
+   * The same for work on its rows, which the engine does. The checkpoint throws if that is to be
+   * given up.
+   */
+  public void work(TableConfig config, Runnable checkpoint, Consumer<ManagedTable> worker) {
+    open(config, config.isDerived() ? null : cluster(checkpoint), worker);
+  }
+
+  private void open(TableConfig config, @Nullable Cluster cluster, Consumer<ManagedTable> reader) {
     if (!Catalogs.exists(settings)) {
       return;
     }
-    try (ManagedTable table = new ManagedTable(catalog(), config.name(), workshop)) {
+    try (ManagedTable table = new ManagedTable(catalog(), config.name(), workshop, cluster)) {
       table.refresh(false);
       if (table.exists()) {
         reader.accept(table);
@@ -102,6 +152,9 @@ public final class Lakehouse implements Closeable {
   @Override
   public synchronized void close() {
     workshop.workers().close();
+    if (engine != null) {
+      engine.close();
+    }
     if (rehearsal != null) {
       rehearsal.close();
     }

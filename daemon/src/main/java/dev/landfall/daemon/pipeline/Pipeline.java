@@ -3,6 +3,7 @@ package dev.landfall.daemon.pipeline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
@@ -37,6 +38,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -69,11 +71,22 @@ public final class Pipeline implements Feed {
       Catalog catalog,
       Workshop workshop,
       Supervisor supervisor) {
+    this(config, source, catalog, workshop, null, supervisor);
+  }
+
+  /** With a cluster, the rows never come to this machine. */
+  public Pipeline(
+      TableConfig config,
+      Source source,
+      Catalog catalog,
+      Workshop workshop,
+      @Nullable Cluster cluster,
+      Supervisor supervisor) {
     this.config = config;
     this.supervisor = supervisor;
     this.source = new MeteredSource(source, supervisor::read);
     checkpoint = supervisor::checkpoint;
-    table = new ManagedTable(catalog, config.name(), workshop);
+    table = new ManagedTable(catalog, config.name(), workshop, cluster);
     upkeep = new Upkeep(config, table, checkpoint);
     String cache =
         UUID.nameUUIDFromBytes((config.name() + " " + source.describe()).getBytes(UTF_8))

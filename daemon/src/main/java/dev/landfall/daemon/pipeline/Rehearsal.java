@@ -25,6 +25,8 @@ final class Rehearsal implements Closeable {
   Rehearsal(Path stateDir) {
     try {
       folder = Files.createTempDirectory("landfall-dry-run");
+      // Iceberg fails one of two threads that make it at once.
+      Files.createDirectory(tables());
     } catch (IOException e) {
       throw new OutageException(
           "A dry run needs a temporary folder, and none can be made: "

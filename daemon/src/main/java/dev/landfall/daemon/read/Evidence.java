@@ -2,11 +2,12 @@ package dev.landfall.daemon.read;
 
 import dev.landfall.daemon.typing.Mark;
 import dev.landfall.daemon.typing.Seen;
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a file's values showed. It is small, and means something only to {@link RowReader}. */
-public final class Evidence {
+public final class Evidence implements Serializable {
   /**
    * One column.
    *

@@ -1,6 +1,7 @@
 package dev.landfall.daemon.read;
 
 import dev.landfall.daemon.typing.Seen;
+import java.io.Serializable;
 import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.types.Type;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * What the files of an uncommitted batch have shown. A type is always chosen anew from the stored
  * one and all of this, so it does not matter which file brought which value.
  */
-public final class Pending {
+public final class Pending implements Serializable {
   static final Pending NONE = new Pending(Map.of(), Set.of());
 
   /**

@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.nio.channels.SeekableByteChannel;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A tree of files. Thread-safe; it connects when first used, and again after a failure.
@@ -52,4 +53,12 @@ public interface Source extends Closeable {
 
   @Override
   void close();
+
+  /** A listed file that in truth lies in another folder of the same server, as another file. */
+  record Moved(String folder, Listed as) {}
+
+  /** For another process that is to read the file; null if it is where it was listed. */
+  default @Nullable Moved moved(Listed file) {
+    return null;
+  }
 }

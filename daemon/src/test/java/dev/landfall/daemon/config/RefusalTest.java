@@ -185,7 +185,9 @@ class RefusalTest extends ConfigFixture {
       http: 127.0.0.1:99999                           | a host and a port
       alerts: {webhook: 'ftp://127.0.0.1/hook'}       | starts with https://
       alerts: {webhook: 'http://127.0.0.1/a b'}       | starts with https://
-      engine: {spark: {master: local}}                | does not offer
+      engine: spark                                   | is not local, or a map
+      engine: {spark: {mastr: local}}                 | Did you mean master?
+      engine: {spark: {conf: {executor.cores: 2}}}    | all start with spark.
       state_dir: x                                    | Did you mean state-dir?
       state-dir: landing/state                        | would be loaded
       state-dir: warehouse                            | safe to delete

@@ -1,0 +1,139 @@
+package dev.landfall.catalog.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.IndexView;
+import dev.landfall.catalog.index.KeyRange;
+import dev.landfall.catalog.rows.Bytes;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.work.Workers;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.BiConsumer;
+import java.util.function.IntToLongFunction;
+import java.util.function.LongPredicate;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** Looks keys up in the indexes of the state folder. */
+final class IndexLookup implements Lookup {
+  private final Workers workers;
+  private final Layout layout;
+  private final LiveRows live;
+  private final LongPredicate committed;
+  private final Indexed rows;
+  private final @Nullable Indexed tombstones;
+
+  IndexLookup(Stage stage, Stored stored, List<StoredFile> files) {
+    workers = stage.workshop.workers();
+    layout = stage.layout;
+    live = stored.live();
+    committed = stored.manifest()::holds;
+    rows = new Indexed(stage.table, files, stored.indexes().ofRows(stage.table, layout, files));
+    Table buried = stored.tombstoneTable(layout);
+    List<StoredFile> graves = buried == null ? List.of() : StoredFile.all(buried);
+    tombstones =
+        buried == null
+            ? null
+            : new Indexed(
+                buried, graves, stored.indexes().ofTombstones(stage.table, layout, buried, graves));
+  }
+
+  @Override
+  public Probe probe(KeyRange range) {
+    return new IndexProbe(range);
+  }
+
+  @Override
+  public void read(Positions wanted, BiConsumer<RowBatch, IntToLongFunction> receiver) {
+    workers.forEach(
+        List.copyOf(wanted.byFile.entrySet()),
+        file ->
+            LiveRows.readAt(
+                rows.table,
+                rows.files.get(file.getKey()).data(),
+                layout.schema,
+                file.getValue(),
+                (batch, positions) ->
+                    receiver.accept(batch, row -> (long) file.getKey() << 32 | positions[row])));
+  }
+
+  private final class IndexProbe implements Probe {
+    private final IndexView.Probe rowProbe;
+    private final IndexView.@Nullable Probe tombstoneProbe;
+
+    IndexProbe(KeyRange range) {
+      rowProbe = rows.view.probe(range);
+      tombstoneProbe = tombstones == null ? null : tombstones.view.probe(range);
+    }
+
+    @Override
+    public @Nullable Entries peek() {
+      return rowProbe.peek();
+    }
+
+    @Override
+    public void findRows(long high, long low, List<Version> into) {
+      rowProbe.find(
+          high,
+          low,
+          (entry, file) -> {
+            if (rows.isLive(entry, file)) {
+              Version row = Lookup.storedRow(entry, file);
+              byte[] rowId = entry.extra();
+              Long firstRowId = rows.files.get(file).data().firstRowId();
+              row.rowId =
+                  rowId.length > 0
+                      ? Bytes.longAt(rowId, 0)
+                      : firstRowId == null ? Version.NO_ROW_ID : firstRowId + row.position;
+              into.add(row);
+            }
+          });
+    }
+
+    @Override
+    public void findTombstones(long high, long low, List<byte[]> into) {
+      if (tombstoneProbe == null) {
+        return;
+      }
+      tombstoneProbe.find(
+          high,
+          low,
+          (entry, file) -> {
+            if (committed.test(entry.digest()) && requireNonNull(tombstones).isLive(entry, file)) {
+              into.add(entry.order());
+            }
+          });
+    }
+  }
+
+  /** Files, their index, and the deletes of those that a look-up has met. */
+  private final class Indexed {
+    final Table table;
+    final List<StoredFile> files;
+    final IndexView view;
+    private final AtomicReferenceArray<@Nullable RoaringBitmap> deleted;
+
+    Indexed(Table table, List<StoredFile> files, IndexView view) {
+      this.table = table;
+      this.files = files;
+      this.view = view;
+      deleted = new AtomicReferenceArray<>(files.size());
+    }
+
+    boolean isLive(Entries entry, int file) {
+      RoaringBitmap positions = deleted.get(file);
+      if (positions == null) {
+        synchronized (files.get(file)) {
+          positions = live.deleted(table, files.get(file));
+        }
+        deleted.set(file, positions);
+      }
+      return !positions.contains((int) (entry.rank() & (Indexes.RETIRED - 1)));
+    }
+  }
+}

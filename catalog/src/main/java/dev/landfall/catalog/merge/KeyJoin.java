@@ -1,0 +1,236 @@
+package dev.landfall.catalog.merge;
+
+import dev.landfall.catalog.cluster.Channel;
+import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.cluster.Task;
+import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.KeyRange;
+import dev.landfall.catalog.index.Sorter;
+import dev.landfall.catalog.manifest.Tombstones;
+import dev.landfall.catalog.rows.Bytes;
+import dev.landfall.catalog.rows.LongColumn;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.scan.FileShares;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.write.Shipment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+
+/** Brings stored rows and tombstones to the slots of their keys. */
+record KeyJoin(Cluster cluster, Target target, int slots) {
+  /** A key's hash in two halves, and the rank of the row that has it. */
+  private static final List<Types.NestedField> KEYS =
+      IntStream.rangeClosed(1, 3)
+          .mapToObj(id -> Types.NestedField.required(id, "part" + id, Types.LongType.get()))
+          .toList();
+
+  /** Sorts before the rank of any stored row. */
+  private static final long INCOMING = -1;
+
+  static long bytesOfKeys(Table table) {
+    Snapshot snapshot = table.currentSnapshot();
+    return snapshot == null
+        ? 0
+        : (long) KEYS.size()
+            * Long.BYTES
+            * PropertyUtil.propertyAsLong(snapshot.summary(), "total-records", 0);
+  }
+
+  Channel allRows(FileShares files) {
+    return cluster
+        .run(new Rows(target, true), files.shares(), List.of(), List.of(slots))
+        .outputs()
+        .get(0);
+  }
+
+  /** Only the key columns of the table are read and shuffled, and then the rows that match. */
+  Channel rowsWithKeysOf(Channel staged, FileShares files) {
+    if (files.files().isEmpty() || staged.isEmpty()) {
+      return Channel.empty(slots);
+    }
+    Channel keys =
+        cluster.run(new Keys(target), files.shares(), List.of(), List.of(slots)).outputs().get(0);
+    Channel wanted =
+        cluster
+            .reduce(
+                new Match(target, files.owners()),
+                List.of(staged, keys),
+                List.of(files.places().size()))
+            .outputs()
+            .get(0);
+    return wanted.isEmpty()
+        ? Channel.empty(slots)
+        : cluster
+            .run(new Rows(target, false), files.shares(), List.of(wanted), List.of(slots))
+            .outputs()
+            .get(0);
+  }
+
+  Channel tombstones(@Nullable Table buried, Set<Long> committed) {
+    return buried == null
+        ? Channel.empty(slots)
+        : cluster
+            .run(
+                new Buried(target, buried, committed),
+                FileShares.evenly(cluster, StoredFile.all(buried)).shares(),
+                List.of(),
+                List.of(slots))
+            .outputs()
+            .get(0);
+  }
+
+  private static LongColumn ranks(int file, int[] positions) {
+    LongColumn ranks = new LongColumn(Types.LongType.get(), positions.length);
+    for (int position : positions) {
+      ranks.addLong((long) file << 32 | position);
+    }
+    return ranks;
+  }
+
+  /** Sends the key of each live row. */
+  private record Keys(Target target) implements Task<Map<Integer, StoredFile>, Boolean> {
+    @Override
+    public Boolean run(Site site, Map<Integer, StoredFile> files) {
+      Layout layout = target.layout();
+      RowEntries entries = new RowEntries(layout, target.table().uuid());
+      Schema projection = layout.schema.select(target.rules().key());
+      int[] key =
+          Arrays.stream(layout.key)
+              .map(position -> projection.columns().indexOf(layout.fields.get(position)))
+              .toArray();
+      Shipment keys =
+          Shipment.bySlot(site, 0, KEYS, batch -> RowEntries.slots(batch, site.slots(0)));
+      LiveRows live = new LiveRows();
+      files.forEach(
+          (place, file) ->
+              live.read(
+                  target.table(),
+                  file,
+                  projection,
+                  (rows, positions) ->
+                      keys.add(entries.hashes(rows, key).and(ranks(place, positions)))));
+      keys.send();
+      return true;
+    }
+  }
+
+  /** Tells the tasks that have the files which of their rows share a key with an incoming one. */
+  private record Match(Target target, List<Integer> owners) implements Task<Integer, Boolean> {
+    @Override
+    public Boolean run(Site site, Integer slot) {
+      Layout layout = target.layout();
+      RowEntries entries = new RowEntries(layout, target.table().uuid());
+      Sorter sorter = site.own(new Sorter(site.workshop()));
+      site.receiveRows(
+          0,
+          Stage.fields(layout),
+          staged -> add(sorter, entries.hashes(staged, layout.key), row -> INCOMING));
+      site.receiveRows(1, KEYS, keys -> add(sorter, keys, Stage.arrivals(keys)::getLong));
+      sorter.finish();
+      Positions wanted = new Positions();
+      long high = 0;
+      long low = 0;
+      for (Entries entry = sorter.walk(KeyRange.ALL); entry.next(); ) {
+        if (entry.rank() == INCOMING) {
+          high = entry.high();
+          low = entry.low();
+        } else if (entry.compareKey(high, low) == 0) {
+          wanted.of((int) (entry.rank() >>> 32)).add((int) entry.rank());
+        }
+      }
+      wanted.send(site, 0, owners);
+      return true;
+    }
+
+    private static void add(Sorter sorter, RowBatch hashes, IntToLongFunction rank) {
+      LongColumn high = (LongColumn) hashes.column(0);
+      LongColumn low = (LongColumn) hashes.column(1);
+      Bytes nothing = new Bytes(1);
+      sorter.add(
+          buffer -> {
+            for (int row = 0; row < hashes.size(); row++) {
+              buffer.add(
+                  high.getLong(row), low.getLong(row), rank.applyAsLong(row), 0, nothing, nothing);
+            }
+          });
+    }
+  }
+
+  /** Sends stored rows, each followed by its rank: all live ones, or those that were asked for. */
+  private record Rows(Target target, boolean all)
+      implements Task<Map<Integer, StoredFile>, Boolean> {
+    @Override
+    public Boolean run(Site site, Map<Integer, StoredFile> files) {
+      Layout layout = target.layout();
+      RowEntries entries = new RowEntries(layout, target.table().uuid());
+      Shipment shipment =
+          Shipment.bySlot(
+              site,
+              0,
+              Stage.fields(layout),
+              rows -> entries.slots(rows, layout.key, site.slots(0)));
+      Positions wanted = all ? null : Positions.receive(site, 0);
+      LiveRows live = new LiveRows();
+      files.forEach(
+          (place, file) -> {
+            LiveRows.Receiver receiver =
+                (rows, positions) -> shipment.add(rows.and(ranks(place, positions)));
+            if (wanted == null) {
+              live.read(target.table(), file, layout.schema, receiver);
+            } else {
+              LiveRows.readAt(
+                  target.table(), file.data(), layout.schema, wanted.of(place), receiver);
+            }
+          });
+      shipment.send();
+      return true;
+    }
+  }
+
+  /** Sends the tombstones of committed batches, as {@link Graves} reads them. */
+  private record Buried(Target target, Table tombstones, Set<Long> committed)
+      implements Task<Map<Integer, StoredFile>, Boolean> {
+    @Override
+    public Boolean run(Site site, Map<Integer, StoredFile> files) {
+      Graves graves = new Graves(target.layout());
+      RowEntries entries = new RowEntries(graves.layout(), target.table().uuid());
+      Shipment shipment =
+          Shipment.bySlot(
+              site,
+              0,
+              graves.fields(),
+              rows -> {
+                int[] slots = entries.slots(rows, graves.key(), site.slots(0));
+                Arrays.setAll(
+                    slots, row -> graves.hasEveryKey(rows, row) ? Shipment.EVERY_SLOT : slots[row]);
+                return slots;
+              });
+      LiveRows live = new LiveRows();
+      for (StoredFile file : files.values()) {
+        live.read(
+            tombstones,
+            file,
+            Tombstones.SCHEMA,
+            (rows, positions) -> {
+              LongColumn batches = (LongColumn) rows.column(Tombstones.BATCH_ID);
+              shipment.add(
+                  graves.read(rows.filter(row -> committed.contains(batches.getLong(row)))).rows());
+            });
+      }
+      shipment.send();
+      return true;
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package dev.landfall.catalog.merge;
+
+import java.io.Closeable;
+import java.util.Map;
+
+/**
+ * Takes a batch's rows from staged to written, on this machine or on a cluster. The methods are
+ * called in this order.
+ */
+public sealed interface Merge extends Closeable permits LocalMerge, SpreadMerge {
+  /** Makes the rows of a reading count. */
+  void accept(Receipt receipt);
+
+  /** Decides what the accepted rows do. It may read the table, but writes nothing to it. */
+  RowCounts plan(Mode mode);
+
+  /**
+   * Writes the table's files, and commits the tombstones to their side table, which it notes in
+   * {@code sideTables}.
+   */
+  Changes write(boolean copyOnWrite, Map<String, String> sideTables);
+
+  @Override
+  void close();
+}

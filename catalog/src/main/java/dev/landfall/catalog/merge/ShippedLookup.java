@@ -1,0 +1,117 @@
+package dev.landfall.catalog.merge;
+
+import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.KeyRange;
+import dev.landfall.catalog.index.Sorter;
+import dev.landfall.catalog.rows.Bytes;
+import dev.landfall.catalog.rows.LongColumn;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.write.PartitionedRows;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.IntToLongFunction;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Looks keys up among the stored rows and tombstones that were sent to one task. */
+final class ShippedLookup implements Lookup {
+  private final PartitionedRows rows;
+  private final Sorter entries;
+  private final Sorter tombstones;
+
+  /** Both inputs come from a {@link KeyJoin}. */
+  ShippedLookup(Site site, Stage stage, int rowInput, int tombstoneInput) {
+    List<Types.NestedField> fields = Stage.fields(stage.layout);
+    rows = site.own(new PartitionedRows(site.workshop(), PartitionSpec.unpartitioned(), fields));
+    entries = site.own(new Sorter(site.workshop()));
+    tombstones = site.own(new Sorter(site.workshop()));
+    site.receiveRows(
+        rowInput,
+        fields,
+        batch -> {
+          stage.entries.addStored(batch, entries, Stage.arrivals(batch)::getLong);
+          rows.add(batch);
+        });
+    entries.finish();
+    Graves graves = new Graves(stage.layout);
+    site.receiveRows(
+        tombstoneInput,
+        graves.fields(),
+        batch ->
+            stage.entries.add(
+                batch,
+                graves.key(),
+                graves.order(),
+                new long[batch.size()],
+                tombstones,
+                row -> 0,
+                (row, key, out) -> {}));
+    tombstones.finish();
+  }
+
+  @Override
+  public void read(Positions wanted, BiConsumer<RowBatch, IntToLongFunction> receiver) {
+    rows.forEach(
+        batch -> {
+          LongColumn ranks = Stage.arrivals(batch);
+          RowBatch chosen =
+              batch.filter(
+                  row ->
+                      wanted
+                          .of((int) (ranks.getLong(row) >>> 32))
+                          .contains((int) ranks.getLong(row)));
+          receiver.accept(chosen, Stage.arrivals(chosen)::getLong);
+        });
+  }
+
+  @Override
+  public Probe probe(KeyRange range) {
+    Walk stored = new Walk(entries.walk(range));
+    Walk buried = new Walk(tombstones.walk(range));
+    return new Probe() {
+      @Override
+      public @Nullable Entries peek() {
+        return stored.more ? stored.entries : null;
+      }
+
+      @Override
+      public void findRows(long high, long low, List<Version> into) {
+        stored.find(
+            high,
+            low,
+            entry -> {
+              Version row = Lookup.storedRow(entry, (int) (entry.rank() >>> 32));
+              byte[] rowId = entry.extra();
+              row.rowId = rowId.length > 0 ? Bytes.longAt(rowId, 0) : Version.NO_ROW_ID;
+              into.add(row);
+            });
+      }
+
+      @Override
+      public void findTombstones(long high, long low, List<byte[]> into) {
+        buried.find(high, low, entry -> into.add(entry.order()));
+      }
+    };
+  }
+
+  private static final class Walk {
+    final Entries entries;
+    boolean more;
+
+    Walk(Entries entries) {
+      this.entries = entries;
+      more = entries.next();
+    }
+
+    void find(long high, long low, Consumer<Entries> receiver) {
+      for (int order; more && (order = entries.compareKey(high, low)) <= 0; more = entries.next()) {
+        if (order == 0) {
+          receiver.accept(entries);
+        }
+      }
+    }
+  }
+}

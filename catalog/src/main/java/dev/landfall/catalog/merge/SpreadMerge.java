@@ -1,0 +1,174 @@
+package dev.landfall.catalog.merge;
+
+import dev.landfall.catalog.cluster.Channel;
+import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.cluster.Task;
+import dev.landfall.catalog.scan.FileShares;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.write.Partitioner;
+import dev.landfall.catalog.write.WriteRows;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A merge on a cluster, as the driver sees it. Rows, keys and positions stay in channels between
+ * the executors; only counts and descriptions of files come back.
+ */
+public final class SpreadMerge implements Merge {
+  private final Cluster cluster;
+  private final Target target;
+  private final Layout layout;
+  private final Stored stored;
+  private final Accepted accepted;
+  private Channel staged;
+  private Channel rows;
+  private Channel leaving = Channel.empty(0);
+  private Channel tombstones = Channel.empty(0);
+  private FileShares files = new FileShares(List.of(), List.of());
+
+  /** For so many files, of so many bytes. */
+  public SpreadMerge(Cluster cluster, Target target, int count, long bytes, Stored stored) {
+    this.cluster = cluster;
+    this.target = target;
+    this.stored = stored;
+    layout = target.layout();
+    accepted = Accepted.none(count);
+    // The join has every stored key pass through these slots too.
+    long keys = layout.keyed() ? KeyJoin.bytesOfKeys(target.table()) : 0;
+    staged = Channel.empty(cluster.tasksFor(bytes + keys));
+    rows = staged;
+  }
+
+  public Target target() {
+    return target;
+  }
+
+  /** How many slots a reading round's {@link Dispatch} needs. */
+  public int slots() {
+    return staged.slots();
+  }
+
+  /** Takes what such a round has sent. */
+  public void receive(Channel more) {
+    staged = staged.and(more);
+  }
+
+  @Override
+  public void accept(Receipt receipt) {
+    accepted.add(receipt);
+  }
+
+  @Override
+  public RowCounts plan(Mode mode) {
+    if (mode instanceof Keyed keyed) {
+      return resolve(keyed);
+    }
+    rows = staged;
+    Eviction eviction = mode instanceof Eviction given ? given : replacedPartitions();
+    files = FileShares.evenly(cluster, eviction.candidates(target.table()));
+    Cluster.Round<Long> found =
+        cluster.run(
+            new Evict(target.table(), eviction, files.owners()),
+            files.shares(),
+            List.of(),
+            List.of(files.places().size()));
+    leaving = found.outputs().get(0);
+    return RowCounts.of(accepted.rows(), found.results().stream().mapToLong(Long::longValue).sum());
+  }
+
+  private Eviction replacedPartitions() {
+    return new ReplacePartitions.Of(
+        cluster
+            .reduce(new FindPartitions(target, accepted), List.of(staged), List.of())
+            .results()
+            .stream()
+            .flatMap(Set::stream)
+            .collect(Collectors.toSet()));
+  }
+
+  private RowCounts resolve(Keyed mode) {
+    files = FileShares.evenly(cluster, Lookup.files(target.table()));
+    KeyJoin join = new KeyJoin(cluster, target, slots());
+    boolean everyKey = mode.whole() || accepted.receipts().stream().anyMatch(Receipt::truncates);
+    Channel old = everyKey ? join.allRows(files) : join.rowsWithKeysOf(staged, files);
+    Channel buried = join.tombstones(stored.tombstoneTable(layout), stored.manifest().batches());
+    Cluster.Round<RowCounts> settled =
+        cluster.reduce(
+            new Settle(target, mode, accepted, files.owners()),
+            List.of(staged, old, buried),
+            List.of(slots(), files.places().size(), slots()));
+    rows = settled.outputs().get(Settle.ROWS);
+    leaving = settled.outputs().get(Settle.LEAVING);
+    tombstones = settled.outputs().get(Settle.TOMBSTONES);
+    RowCounts counts = new RowCounts();
+    settled.results().forEach(counts::add);
+    return counts;
+  }
+
+  @Override
+  public Changes write(boolean copyOnWrite, Map<String, String> sideTables) {
+    Table table = target.table();
+    WriteRows write =
+        layout.keyed()
+            ? new WriteRows(table, layout.fields, null)
+            : new WriteRows(table, Stage.fields(layout), accepted);
+    List<DataFile> added = write.on(cluster, rows);
+    Changes changes =
+        Changes.of(
+            added,
+            leaving.isEmpty()
+                ? List.of()
+                : cluster
+                    .run(
+                        new Removal(table, copyOnWrite),
+                        files.shares(),
+                        List.of(leaving),
+                        List.of())
+                    .results());
+    WriteRows.shared(table, changes.added().subList(added.size(), changes.added().size()));
+    WriteRows.shared(table, changes.deletes());
+    if (layout.keyed()) {
+      stored.tombstones().write(stored.cursor(), sideTables, cluster, tombstones);
+    }
+    return changes;
+  }
+
+  /** The channels are released with the batch. */
+  @Override
+  public void close() {}
+
+  private record Evict(Table table, Eviction eviction, List<Integer> owners)
+      implements Task<Map<Integer, StoredFile>, Long> {
+    @Override
+    public Long run(Site site, Map<Integer, StoredFile> files) {
+      Positions leaving = new Positions();
+      LiveRows live = new LiveRows();
+      files.forEach((place, file) -> leaving.of(place).or(eviction.leaving(table, file, live)));
+      leaving.send(site, 0, owners);
+      return leaving.count();
+    }
+  }
+
+  private record FindPartitions(Target target, Accepted accepted)
+      implements Task<Integer, Set<List<@Nullable Object>>> {
+    @Override
+    public Set<List<@Nullable Object>> run(Site site, Integer slot) {
+      Layout layout = target.layout();
+      Partitioner partitioner = new Partitioner(target.table().spec(), layout.fields);
+      Set<List<@Nullable Object>> partitions = new HashSet<>();
+      site.receiveRows(
+          0,
+          Stage.fields(layout),
+          staged -> partitions.addAll(partitioner.split(accepted.apply(staged)).keySet()));
+      return partitions;
+    }
+  }
+}

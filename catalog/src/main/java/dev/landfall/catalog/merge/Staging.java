@@ -1,0 +1,113 @@
+package dev.landfall.catalog.merge;
+
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.LongColumn;
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.catalog.rows.RowBatch;
+import java.time.OffsetDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.DateTimeUtil;
+
+/**
+ * Gives a file's rows the table's columns and their {@link Arrival}, and passes them on.
+ * Thread-safe if its sink is.
+ */
+public final class Staging {
+  private final Layout layout;
+  private final Consumer<RowBatch> sink;
+  private final int[] given;
+  private final OffsetDateTime loadedAt;
+
+  /** For files whose batches have the columns of these names. */
+  Staging(Layout layout, List<String> names, long loadedAt, Consumer<RowBatch> sink) {
+    this.layout = layout;
+    this.sink = sink;
+    this.loadedAt = DateTimeUtil.timestamptzFromMicros(loadedAt);
+    given = layout.fields.stream().mapToInt(field -> names.indexOf(field.name())).toArray();
+  }
+
+  /** Starts a reading of a file; see {@link Receipt}. Each reading of it needs a greater number. */
+  public Input input(int file, int reading, String path, long time) {
+    if (reading >= Arrival.MOST_READINGS) {
+      throw new IllegalStateException(path + " was read " + reading + " times");
+    }
+    return new Input(file, reading, path, time);
+  }
+
+  /** One reading of one file, on one thread. */
+  public final class Input {
+    private final int file;
+    private final int reading;
+    private final String path;
+    private final long time;
+    private int count;
+    private boolean truncates;
+
+    private Input(int file, int reading, String path, long time) {
+      this.file = file;
+      this.reading = reading;
+      this.path = path;
+      this.time = time;
+    }
+
+    public void add(RowBatch values, long[] lines, Operation[] operations) {
+      if (count + values.size() < 0) {
+        throw new UnfitException(file, "it has more than " + Integer.MAX_VALUE + " rows; split it");
+      }
+      List<Column> columns = new ArrayList<>();
+      for (int i = 0; i < given.length; i++) {
+        columns.add(given[i] >= 0 ? values.column(given[i]) : ownColumn(i, values, lines));
+      }
+      columns.add(arrivalsOf(values, operations));
+      sink.accept(RowBatch.of(columns));
+    }
+
+    public Receipt receipt() {
+      return new Receipt(file, reading, count, truncates, time);
+    }
+
+    private LongColumn arrivalsOf(RowBatch values, Operation[] operations) {
+      List<Column> partial = values.columns().stream().filter(Column::hasAbsent).toList();
+      LongColumn arrivals = new LongColumn(Types.LongType.get(), values.size());
+      for (int row = 0; row < values.size(); row++) {
+        boolean absent = false;
+        for (int i = 0; i < partial.size() && !absent; i++) {
+          absent = partial.get(i).isAbsent(row);
+        }
+        truncates |= operations[row] == Operation.TRUNCATE;
+        arrivals.addLong(Arrival.of(file, reading, count++, absent, operations[row]));
+      }
+      return arrivals;
+    }
+
+    private Column ownColumn(int position, RowBatch values, long[] lines) {
+      Type type = layout.type(position);
+      String name = layout.name(position);
+      if (name.equals(OwnColumns.SOURCE_LINE)) {
+        LongColumn column = new LongColumn(type, values.size());
+        for (int row = 0; row < values.size(); row++) {
+          column.addLong(lines[row]);
+        }
+        return column;
+      }
+      boolean history = layout.rules.history();
+      if (history && position == layout.validFrom && layout.order[0] != position) {
+        return values.column(given[layout.order[0]]);
+      }
+      Object constant =
+          switch (name) {
+            case OwnColumns.SOURCE_FILE -> path;
+            case OwnColumns.LOADED_AT -> loadedAt;
+            case OwnColumns.IS_DELETED -> false;
+            case OwnColumns.VALID_FROM -> history ? DateTimeUtil.timestamptzFromMicros(time) : null;
+            case OwnColumns.IS_CURRENT -> history ? true : null;
+            default -> null;
+          };
+      return Column.repeating(type, constant, values.size());
+    }
+  }
+}

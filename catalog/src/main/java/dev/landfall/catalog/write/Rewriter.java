@@ -1,0 +1,107 @@
+package dev.landfall.catalog.write;
+
+import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.cluster.Task;
+import dev.landfall.catalog.rows.Casts;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.scan.FileShares;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.work.Workers;
+import dev.landfall.catalog.work.Workshop;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Writes the live rows of some data files anew: those of one table as another state of it has them,
+ * perhaps with wider columns.
+ */
+public record Rewriter(Table from, Table to) implements Task<List<Rewriter.Part>, List<DataFile>> {
+  /** A file, and the live rows of it that are left out. */
+  public record Part(StoredFile file, RoaringBitmap dropped) {}
+
+  /**
+   * With {@code together}, one thread writes, so that no partition is cut into several files. The
+   * checkpoint throws if the work is to be given up.
+   */
+  public List<DataFile> here(
+      Workshop workshop,
+      LiveRows live,
+      List<Part> parts,
+      boolean together,
+      WriteListener listener,
+      Runnable checkpoint) {
+    Schema source = TableWriter.fileSchema(from);
+    Schema target = TableWriter.fileSchema(to);
+    try (Workers alone = new Workers(1);
+        PartitionedRows rows = new PartitionedRows(workshop, to.spec(), target.columns())) {
+      workshop
+          .workers()
+          .forEach(
+              parts,
+              part -> {
+                RoaringBitmap kept =
+                    RoaringBitmap.flip(
+                        live.deleted(from, part.file()), 0, part.file().data().recordCount());
+                kept.andNot(part.dropped());
+                LiveRows.readAt(
+                    from,
+                    part.file().data(),
+                    source,
+                    kept,
+                    (batch, positions) -> {
+                      checkpoint.run();
+                      rows.add(
+                          source.asStruct().equals(target.asStruct())
+                              ? batch
+                              : convert(batch, source, target));
+                    });
+              });
+      Workshop writing =
+          together
+              ? new Workshop(alone, workshop.stateDir(), workshop.clock(), workshop.bufferBytes())
+              : workshop;
+      return new TableWriter(writing, to, listener)
+          .write(
+              rows,
+              batch -> {
+                checkpoint.run();
+                return batch;
+              });
+    }
+  }
+
+  public List<DataFile> on(Cluster cluster, List<Part> parts) {
+    List<List<Part>> shares =
+        FileShares.keepingPartitions(cluster, parts.stream().map(Part::file).toList())
+            .places()
+            .stream()
+            .map(places -> places.stream().map(parts::get).toList())
+            .toList();
+    return WriteRows.shared(to, cluster.map(this, shares).stream().flatMap(List::stream).toList());
+  }
+
+  @Override
+  public List<DataFile> run(Site site, List<Part> parts) {
+    return here(site.workshop(), new LiveRows(), parts, true, WriteListener.NONE, () -> {});
+  }
+
+  private static RowBatch convert(RowBatch rows, Schema from, Schema to) {
+    return RowBatch.of(
+        to.columns().stream()
+            .map(
+                field -> {
+                  Types.NestedField old = from.asStruct().field(field.name());
+                  return old == null
+                      ? Column.repeating(field.type(), null, rows.size())
+                      : Casts.cast(rows.column(from.columns().indexOf(old)), field.type());
+                })
+            .toList());
+  }
+}

@@ -1,0 +1,108 @@
+package dev.landfall.daemon.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.cluster.Engine;
+import dev.landfall.catalog.error.LandfallException;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.Secrets;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.daemon.config.SparkConfig;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.net.URLClassLoader;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Apache Spark as an {@link Engine}. Spark and Landfall need different versions of Parquet, Hadoop
+ * and Jackson, so neither sees the other's classes, and calls cross by name.
+ */
+public final class SparkLink {
+  private static final String ENGINE = "dev.landfall.spark.SparkEngine";
+
+  /** Spark can be loaded into a JVM only once. */
+  private static @Nullable Class<?> loaded;
+
+  private final SparkConfig config;
+  private @Nullable Object engine;
+
+  private SparkLink(SparkConfig config) {
+    this.config = config;
+  }
+
+  /** Spark is neither loaded nor started until there is work for it. */
+  public static Engine open(SparkConfig config) {
+    SparkLink link = new SparkLink(config);
+    return (Engine)
+        Proxy.newProxyInstance(
+            Engine.class.getClassLoader(),
+            new Class<?>[] {Engine.class},
+            (proxy, method, arguments) -> link.call(method, arguments));
+  }
+
+  private @Nullable Object call(Method method, Object @Nullable [] arguments)
+      throws ReflectiveOperationException {
+    Object target = engine(!method.getName().equals("close"));
+    if (target == null) {
+      return null;
+    }
+    Thread thread = Thread.currentThread();
+    ClassLoader own = thread.getContextClassLoader();
+    thread.setContextClassLoader(target.getClass().getClassLoader());
+    try {
+      return target
+          .getClass()
+          .getMethod(method.getName(), method.getParameterTypes())
+          .invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      throw explain(requireNonNull(e.getCause()));
+    } finally {
+      thread.setContextClassLoader(own);
+    }
+  }
+
+  private static LandfallException explain(Throwable failure) {
+    if (failure instanceof LinkageError) {
+      return new UsageException(
+          "Spark cannot be loaded: "
+              + failure
+              + ". Set SPARK_HOME to a Spark 4.1, and use Java 17 or 21.",
+          failure);
+    }
+    String reason =
+        Secrets.redact(String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
+    return failure instanceof IllegalArgumentException
+        ? new UsageException(
+            "Spark refuses its settings: " + reason + ". Correct engine.spark.", failure)
+        : new OutageException(
+            "Spark failed: " + reason + ". Check engine.spark.master, and that the cluster is up.",
+            failure);
+  }
+
+  private synchronized @Nullable Object engine(boolean needed) throws ReflectiveOperationException {
+    if (engine == null && needed) {
+      engine =
+          load()
+              .getConstructor(Map.class, ClassLoader.class)
+              .newInstance(config.settings(), SparkLink.class.getClassLoader());
+    }
+    return engine;
+  }
+
+  private static synchronized Class<?> load() throws ClassNotFoundException {
+    if (loaded == null) {
+      try {
+        // Under spark-submit, the module has started Landfall and shows itself.
+        loaded = Class.forName(ENGINE);
+      } catch (ClassNotFoundException e) {
+        loaded =
+            new URLClassLoader(
+                    "spark", SparkJars.find(System.getenv()), ClassLoader.getPlatformClassLoader())
+                .loadClass(ENGINE);
+      }
+    }
+    return loaded;
+  }
+}

@@ -1,0 +1,9 @@
+/**
+ * The way to the {@code spark} module, which is optional and runs in a class loader of its own.
+ *
+ * <p>Internal: not an API, and free to change in any release.
+ */
+@NullMarked
+package dev.landfall.daemon.spark;
+
+import org.jspecify.annotations.NullMarked;

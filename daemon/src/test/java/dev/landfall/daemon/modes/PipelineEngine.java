@@ -1,0 +1,100 @@
+package dev.landfall.daemon.modes;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.work.Workers;
+import dev.landfall.catalog.work.Workshop;
+import dev.landfall.daemon.Lake;
+import dev.landfall.daemon.config.ConfigFile;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.Request;
+import dev.landfall.daemon.pipeline.Summary;
+import dev.landfall.daemon.source.open.Sources;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+
+/**
+ * The real pipeline, with one thread or three, mostly with buffers so small that all spills, and
+ * restarted now and then.
+ */
+public final class PipelineEngine implements ModeContract.Engine {
+  private final Lake lake;
+  private final Random random;
+  private final Supplier<Cluster> clusters;
+  private final TableConfig config;
+  private final Workers workers;
+  private Pipeline pipeline;
+
+  /** At each start, {@code clusters} gives the one to load on, or null for this machine. */
+  public PipelineEngine(Lake lake, Random random, Supplier<Cluster> clusters) {
+    this.lake = lake;
+    this.random = random;
+    this.clusters = clusters;
+    config = ConfigFile.load(lake.root.resolve("landfall.yaml"), Map.of()).tables().get(0);
+    workers = new Workers(random.nextBoolean() ? 1 : 3);
+    pipeline = start();
+  }
+
+  /** Of two state folders, so that a restart finds one that is empty, behind, or up to date. */
+  private Pipeline start() {
+    Path state = lake.root.resolve("state-" + random.nextInt(2));
+    Workshop workshop =
+        new Workshop(workers, state, Clock.systemUTC(), random.nextInt(4) == 0 ? 1 << 20 : 512);
+    return new Pipeline(
+        config,
+        Sources.open(config.source()),
+        lake.catalog(),
+        workshop,
+        clusters.get(),
+        () -> false);
+  }
+
+  public void restart() {
+    pipeline.close();
+    pipeline = start();
+  }
+
+  @Override
+  public Map<String, Long> load() {
+    if (random.nextInt(3) == 0) {
+      restart();
+    }
+    Summary summary = new Summary(config.name());
+    pipeline.poll(Request.PLAIN, summary, commit -> {});
+    assertThat(pipeline.troubled()).isEmpty();
+    return summary.rows().byLabel();
+  }
+
+  /** An engine that changes sides at every load. */
+  public static ModeContract.Engine alternating(
+      Lake lake, Random random, Supplier<Cluster> clusters) {
+    AtomicBoolean spread = new AtomicBoolean(random.nextBoolean());
+    PipelineEngine engine =
+        new PipelineEngine(lake, random, () -> spread.get() ? clusters.get() : null);
+    return new ModeContract.Engine() {
+      @Override
+      public Map<String, Long> load() {
+        spread.set(!spread.get());
+        engine.restart();
+        return engine.load();
+      }
+
+      @Override
+      public void close() {
+        engine.close();
+      }
+    };
+  }
+
+  @Override
+  public void close() {
+    pipeline.close();
+    workers.close();
+  }
+}

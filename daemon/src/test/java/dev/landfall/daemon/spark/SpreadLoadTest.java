@@ -1,0 +1,184 @@
+package dev.landfall.daemon.spark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.work.Workers;
+import dev.landfall.catalog.work.Workshop;
+import dev.landfall.daemon.Lake;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.ConfigFile;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.Reload;
+import dev.landfall.daemon.pipeline.Request;
+import dev.landfall.daemon.pipeline.Summary;
+import dev.landfall.daemon.source.open.Sources;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * The same files go into one lake on this machine and into another through the rounds, and the two
+ * must agree.
+ */
+class SpreadLoadTest {
+  @TempDir private Path folder;
+  private Lake local;
+  private Lake spread;
+  private ForgetfulEngine engine;
+
+  @BeforeEach
+  void open() throws IOException {
+    local = new Lake(Files.createDirectory(folder.resolve("local")));
+    spread = new Lake(Files.createDirectory(folder.resolve("spread")));
+    engine = new ForgetfulEngine(new Random(1), folder.resolve("executor"), 0.3);
+  }
+
+  @AfterEach
+  void close() throws IOException {
+    local.close();
+    spread.close();
+  }
+
+  @Test
+  void rejectsAndFailedFilesAreTheSame() {
+    configure("", "columns: {n: long}, checks: {small: n < 100}, max-rejects: 2");
+    land("a.csv", "id,n\n1,1\n2,x\n3,300\n4,4\n");
+    land("b.csv", "id,n\n5,x\n6,y\n7,z\n8,8\n");
+    land("c.csv", "id,n\n9,\"9\n");
+    land("d.md", "no data");
+    loadBoth(Request.PLAIN, "id", "n");
+    assertThat(spread.rows("id")).containsExactly("1", "4");
+    assertThat(spread.rejects()).hasSize(5);
+  }
+
+  @Test
+  void columnsAreAddedAndWidenedAndTheTableRewritten() {
+    configure("", "key: id, partition-by: 'bucket(3, id)'");
+    land("a.jsonl", "{\"id\":1,\"n\":1,\"o\":{\"a\":[1]}}\n{\"id\":2,\"n\":2}\n");
+    loadBoth(Request.PLAIN, "id", "n", "o");
+    land("b.jsonl", "{\"id\":2,\"n\":2.5,\"o\":{\"b\":\"x\"}}\n");
+    land("c.jsonl", "{\"id\":\"003\",\"note\":\"new\"}\n");
+    loadBoth(Request.PLAIN, "id", "n", "o", "note");
+    assertThat(spread.rows("id", "n")).hasSize(3);
+    assertThat(spread.table().schema().findType("id").toString()).isEqualTo("string");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"skip", "reject"})
+  void eachFileMeetsTheWatermarksOfThoseBeforeIt(String late) {
+    configure("", "watermark: {column: n, late: " + late + ", per: region}, max-rejects: 2");
+    Random random = new Random(7);
+    for (int file = 0; file < 16; file++) {
+      StringBuilder text = new StringBuilder("region,n\n");
+      for (int row = 0; row < 6; row++) {
+        text.append(random.nextBoolean() ? "north," : "south,")
+            .append(file * 6 + random.nextInt(25))
+            .append('\n');
+      }
+      land("f" + file + ".csv", text.toString());
+    }
+    Map<String, Long> counts = loadBoth(Request.PLAIN, "region", "n");
+    assertThat(counts.get(late.equals("skip") ? "late" : "rejected")).isPositive();
+    assertThat(spread.statuses().stream().anyMatch(status -> status.contains("failed")))
+        .isEqualTo(late.equals("reject"));
+  }
+
+  @Test
+  void aFullRefreshReadsTheArchive() {
+    configure("after-load: {move-to: archive}", "key: id");
+    land("a.csv", "id,n\n1,1\n2,2\n");
+    land("b.csv", "id,n\n2,3\n");
+    loadBoth(Request.PLAIN, "id", "n");
+    assertThat(loadBoth(new Request(false, path -> false, new Reload.All(false), false), "id", "n"))
+        .containsEntry("read", 3L);
+  }
+
+  @Test
+  void compactionKeepsTheRows() {
+    configure(
+        "",
+        "key: id, sequence-by: n, cdc: {op-column: op}, format-version: 3, batch: {max-files: 1}");
+    for (int file = 0; file < 12; file++) {
+      land(
+          "f" + file + ".csv",
+          "op,id,n\nU,%d,%d\nU,%d,%d\nD,%d,%d\n"
+              .formatted(file, file, file + 50, file, file - 3, file));
+    }
+    loadBoth(Request.PLAIN, "id", "n");
+    assertThat(spread.table().snapshots())
+        .anyMatch(snapshot -> snapshot.operation().equals("replace"));
+    spread.expect(0, "verify");
+  }
+
+  @Test
+  void aFileThatGivesOtherRowsWhenReadAgainCommitsNothing() {
+    spread.configure("key: id, transform: 'select id, random() as r from rows'");
+    spread.land("a.csv", "id\n1\n2\n3\n");
+    engine = new ForgetfulEngine(new Random(1), folder.resolve("executor"), 1);
+    assertThatThrownBy(() -> load(spread, true, Request.PLAIN))
+        .isInstanceOf(OutageException.class)
+        .hasMessageContaining("gave other rows");
+    assertThat(spread.table().snapshots()).isEmpty();
+    assertThat(engine.roundsHeld()).isZero();
+  }
+
+  @Test
+  void withoutTheModuleTheErrorSaysWhereItBelongs() {
+    assertThatThrownBy(() -> SparkJars.find(Map.of("LANDFALL_SPARK", folder.toString())))
+        .isInstanceOf(UsageException.class)
+        .hasMessageContaining(folder.resolve("landfall-spark.jar").toString());
+  }
+
+  private void configure(String source, String table) {
+    Stream.of(local, spread).forEach(lake -> lake.configure(source, table));
+  }
+
+  private void land(String name, String content) {
+    Stream.of(local, spread).forEach(lake -> lake.land(name, content));
+  }
+
+  private Map<String, Long> loadBoth(Request request, String... columns) {
+    Map<String, Long> counts = load(spread, true, request);
+    assertThat(counts).isEqualTo(load(local, false, request));
+    assertThat(spread.rows(columns)).isNotEmpty().isEqualTo(local.rows(columns));
+    assertThat(spread.rows("_source_file", "_source_line"))
+        .isEqualTo(local.rows("_source_file", "_source_line"));
+    assertThat(spread.statuses()).isEqualTo(local.statuses());
+    assertThat(spread.rejects()).containsExactlyInAnyOrderElementsOf(local.rejects());
+    assertThat(engine.roundsHeld()).isZero();
+    return counts;
+  }
+
+  private Map<String, Long> load(Lake lake, boolean onCluster, Request request) {
+    Config config = ConfigFile.load(lake.root.resolve("landfall.yaml"), Map.of());
+    TableConfig table = config.tables().get(0);
+    Summary summary = new Summary(table.name());
+    try (Workers workers = new Workers(1);
+        Pipeline pipeline =
+            new Pipeline(
+                table,
+                Sources.open(table.source()),
+                lake.catalog(),
+                new Workshop(workers, config.stateDir(), Clock.systemUTC(), 1 << 20),
+                onCluster ? new Cluster(engine, 64 << 10, () -> {}) : null,
+                () -> false)) {
+      pipeline.poll(request, summary, commit -> {});
+    }
+    return summary.rows().byLabel();
+  }
+}

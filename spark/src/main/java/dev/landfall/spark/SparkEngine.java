@@ -1,0 +1,124 @@
+package dev.landfall.spark;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import org.apache.spark.HashPartitioner;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.PartitionPruningRDD;
+import org.apache.spark.rdd.ShuffledRDD;
+import org.apache.spark.serializer.JavaSerializer;
+import org.jspecify.annotations.Nullable;
+import scala.runtime.AbstractFunction1;
+
+/**
+ * Landfall's {@code Engine}, which calls these methods by name. A round is a map stage, and its
+ * slots are the partitions of the shuffle that follows. So packets lie in Spark's shuffle files,
+ * and Spark makes lost ones again.
+ */
+public final class SparkEngine {
+  private final Map<String, String> settings;
+  private final Map<Long, JavaPairRDD<Integer, byte[]>> rounds = new ConcurrentHashMap<>();
+  private @Nullable JavaSparkContext context;
+
+  /** {@code landfall} has Landfall's classes. */
+  public SparkEngine(Map<String, String> settings, ClassLoader landfall) {
+    this.settings = settings;
+    Isolation.use(landfall);
+  }
+
+  public int cores() {
+    return context().defaultParallelism();
+  }
+
+  public boolean isWorking() {
+    return Arrays.stream(context().sc().statusTracker().getExecutorInfos())
+        .anyMatch(executor -> executor.numRunningTasks() > 0);
+  }
+
+  public Future<List<byte[]>> start(
+      long round, byte[] envelope, List<byte[]> shares, List<long[]> inputs, int slots) {
+    JavaSparkContext spark = context();
+    // Each partition holds the task's share, and then an iterator for each input.
+    JavaRDD<Iterator<byte[]>> tasks =
+        spark.parallelize(shares, shares.size()).mapPartitions(share -> List.of(share).iterator());
+    for (long[] input : inputs) {
+      tasks = tasks.zipPartitions(slots(input[0], (int) input[1], shares.size()), SparkEngine::and);
+    }
+    JavaPairRDD<Integer, byte[]> sent =
+        tasks.mapPartitionsToPair(new Relay(envelope)).partitionBy(new HashPartitioner(slots));
+    // By default, a stream keeps its last hundred objects alive, and a packet can be megabytes.
+    ((ShuffledRDD<?, ?, ?>) sent.rdd())
+        .setSerializer(
+            new JavaSerializer(
+                new SparkConf(false).set("spark.serializer.objectStreamReset", "1")));
+    rounds.put(round, sent);
+    spark.sc().setInterruptOnCancel(true);
+    return new Reports(slots(round, slots - 1, 1).collectAsync());
+  }
+
+  public void release(long round) {
+    JavaPairRDD<Integer, byte[]> sent = rounds.remove(round);
+    if (sent != null && !sent.context().isStopped()) {
+      int shuffle = ((ShuffleDependency<?, ?, ?>) sent.rdd().dependencies().head()).shuffleId();
+      sent.context()
+          .cleaner()
+          .toList()
+          .foreach(
+              cleaner -> {
+                cleaner.doCleanupShuffle(shuffle, false);
+                return true;
+              });
+    }
+  }
+
+  public synchronized void close() {
+    if (context != null) {
+      context.stop();
+      context = null;
+    }
+  }
+
+  private JavaRDD<byte[]> slots(long round, int first, int count) {
+    JavaPairRDD<Integer, byte[]> sent = rounds.get(round);
+    if (sent == null) {
+      throw new IllegalStateException("it stopped during the batch");
+    }
+    JavaRDD<byte[]> all = sent.values();
+    return JavaRDD.fromRDD(
+        PartitionPruningRDD.create(
+            all.rdd(),
+            new AbstractFunction1<Object, Object>() {
+              @Override
+              public Object apply(Object slot) {
+                return (int) slot >= first && (int) slot < first + count;
+              }
+            }),
+        all.classTag());
+  }
+
+  private static Iterator<Iterator<byte[]>> and(
+      Iterator<Iterator<byte[]>> earlier, Iterator<byte[]> input) {
+    List<Iterator<byte[]>> all = new ArrayList<>();
+    earlier.forEachRemaining(all::add);
+    all.add(input);
+    return all.iterator();
+  }
+
+  /** Started when first needed, and again if the cluster has ended it. */
+  private synchronized JavaSparkContext context() {
+    if (context == null || context.sc().isStopped()) {
+      rounds.clear();
+      context = Contexts.start(settings);
+    }
+    return context;
+  }
+}
