@@ -1,5 +1,6 @@
 package dev.landfall.spark;
 
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -94,15 +95,23 @@ public final class SparkEngine {
     }
     JavaRDD<byte[]> all = sent.values();
     return JavaRDD.fromRDD(
-        PartitionPruningRDD.create(
-            all.rdd(),
-            new AbstractFunction1<Object, Object>() {
-              @Override
-              public Object apply(Object slot) {
-                return (int) slot >= first && (int) slot < first + count;
-              }
-            }),
-        all.classTag());
+        PartitionPruningRDD.create(all.rdd(), new Range(first, count)), all.classTag());
+  }
+
+  private static final class Range extends AbstractFunction1<Object, Object>
+      implements Serializable {
+    private final int first;
+    private final int count;
+
+    Range(int first, int count) {
+      this.first = first;
+      this.count = count;
+    }
+
+    @Override
+    public Object apply(Object slot) {
+      return (int) slot >= first && (int) slot < first + count;
+    }
   }
 
   private static Iterator<Iterator<byte[]>> and(
