@@ -1,8 +1,8 @@
 package dev.landfall.catalog.open;
 
-import dev.landfall.catalog.storage.Backoff;
 import dev.landfall.catalog.storage.Folders;
 import dev.landfall.catalog.storage.Locations;
+import dev.landfall.catalog.work.Retries;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -62,9 +62,9 @@ final class FolderOperations implements TableOperations {
       Path lock = localWarehouse.resolve(LOCK_FILE);
       try (FileChannel channel =
           FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-        Backoff backoff = new Backoff(LOCK_RETRIES);
+        Retries retries = new Retries(LOCK_RETRIES);
         while (channel.tryLock() == null) {
-          if (!backoff.pause()) {
+          if (!retries.pause()) {
             throw new IOException("another process has held " + lock + " for too long");
           }
         }

@@ -2,10 +2,10 @@ package dev.landfall.catalog.open;
 
 import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.error.UsageException;
-import dev.landfall.catalog.storage.Backoff;
 import dev.landfall.catalog.storage.Failures;
 import dev.landfall.catalog.storage.Folders;
 import dev.landfall.catalog.storage.Locations;
+import dev.landfall.catalog.work.Retries;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -47,7 +47,7 @@ final class SqlCatalogs {
           "catalog.uri must look like jdbc:postgresql://host/database or jdbc:sqlite:file. A user and password go in catalog.properties, as jdbc.user and jdbc.password.");
     }
     createLocalParts(uri, warehouse);
-    Backoff backoff = new Backoff(SET_UP_RETRIES);
+    Retries retries = new Retries(SET_UP_RETRIES);
     while (true) {
       Connections connections = new Connections(uri, properties);
       try {
@@ -56,7 +56,7 @@ final class SqlCatalogs {
         return catalog;
       } catch (RuntimeException e) {
         connections.close();
-        if (!isRaceToSetUp(e) || !backoff.pause()) {
+        if (!isRaceToSetUp(e) || !retries.pause()) {
           throw e;
         }
       }

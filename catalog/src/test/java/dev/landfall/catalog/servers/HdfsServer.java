@@ -1,7 +1,7 @@
 package dev.landfall.catalog.servers;
 
-import dev.landfall.catalog.storage.Backoff;
 import dev.landfall.catalog.storage.HadoopSettings;
+import dev.landfall.catalog.work.Retries;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -36,9 +36,9 @@ public final class HdfsServer implements Closeable {
           FileSystem.newInstance(
               URI.create("hdfs://127.0.0.1:" + port), HadoopSettings.configuration(Map.of()));
       parts.add(0, files);
-      Backoff backoff = new Backoff(80);
+      Retries retries = new Retries(80);
       while (files.getStatus().getCapacity() == 0) {
-        if (!backoff.pause()) {
+        if (!retries.pause()) {
           throw new IOException("No data node has joined; see " + folder);
         }
       }

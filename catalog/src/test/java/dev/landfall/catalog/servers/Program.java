@@ -2,7 +2,7 @@ package dev.landfall.catalog.servers;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.landfall.catalog.storage.Backoff;
+import dev.landfall.catalog.work.Retries;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.Socket;
@@ -28,12 +28,12 @@ public final class Program implements Closeable {
   }
 
   public void awaitPort(int port) throws IOException {
-    Backoff backoff = new Backoff(80);
+    Retries retries = new Retries(80);
     while (true) {
       try (Socket probe = new Socket(Relay.LOOPBACK, port)) {
         return;
       } catch (IOException e) {
-        if (!process.isAlive() || !backoff.pause()) {
+        if (!process.isAlive() || !retries.pause()) {
           close();
           throw new IOException("The server did not start:\n" + Files.readString(log), e);
         }

@@ -1,6 +1,6 @@
 package dev.landfall.daemon.source.s3;
 
-import dev.landfall.catalog.storage.Backoff;
+import dev.landfall.catalog.work.Retries;
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.version.OpenVersion;
@@ -49,7 +49,7 @@ final class Download implements OpenVersion {
 
   @Override
   public int read(long position, byte[] into, int offset, int length) {
-    Backoff backoff = new Backoff(RESUMES);
+    Retries retries = new Retries(RESUMES);
     while (true) {
       try {
         InputStream body = bodyAt(position, length);
@@ -67,7 +67,7 @@ final class Download implements OpenVersion {
         return count;
       } catch (IOException | SdkException e) {
         abort();
-        if (!backoff.pause()) {
+        if (!retries.pause()) {
           throw bucket.outage("read " + file.path() + " in", e);
         }
       }

@@ -1,7 +1,7 @@
 package dev.landfall.daemon.source.tree;
 
-import dev.landfall.catalog.storage.Backoff;
 import dev.landfall.catalog.storage.Failures;
+import dev.landfall.catalog.work.Retries;
 import dev.landfall.daemon.source.FileChangedException;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -33,14 +33,14 @@ final class Sessions implements AutoCloseable {
 
   /** Runs the call, again on a new connection if this one breaks. */
   <T extends @Nullable Object> T call(Call<T> call) throws IOException {
-    Backoff backoff = new Backoff(RETRIES);
+    Retries retries = new Retries(RETRIES);
     while (true) {
       try {
         return callOnce(call);
       } catch (RefusedException e) {
         throw e;
       } catch (IOException e) {
-        if (!backoff.pause()) {
+        if (!retries.pause()) {
           throw e;
         }
       }

@@ -1,7 +1,7 @@
 package dev.landfall.daemon.source.tree;
 
-import dev.landfall.catalog.storage.Backoff;
 import dev.landfall.catalog.storage.Failures;
+import dev.landfall.catalog.work.Retries;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.version.OpenVersion;
@@ -31,7 +31,7 @@ final class Transfer implements OpenVersion {
 
   @Override
   public int read(long position, byte[] into, int offset, int length) {
-    Backoff backoff = new Backoff(Sessions.RETRIES);
+    Retries retries = new Retries(Sessions.RETRIES);
     while (true) {
       try {
         int count = streamAt(position).read(into, offset, length);
@@ -50,7 +50,7 @@ final class Transfer implements OpenVersion {
       } catch (IOException e) {
         drop();
         tree.sessions().discardIdle();
-        if (!backoff.pause()) {
+        if (!retries.pause()) {
           throw tree.outage("read " + file.path() + " in", e);
         }
       }
