@@ -1,12 +1,18 @@
 package dev.landfall.catalog.audit;
 
+import dev.landfall.catalog.index.DamagedIndexException;
 import dev.landfall.catalog.index.Entries;
 import dev.landfall.catalog.index.KeyRange;
 import dev.landfall.catalog.index.Sorter;
+import dev.landfall.catalog.merge.IndexCheck;
+import dev.landfall.catalog.merge.Layout;
 import dev.landfall.catalog.merge.Rules;
+import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.table.ManagedTable;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -26,6 +32,8 @@ public final class Audit {
   public enum Lineage {
     /** Nothing: the table has no files of its own. */
     NONE,
+    /** Nothing, and since the rows are a query's result, null is a key like any other. */
+    QUERY,
     /** Each row comes from a loaded file. */
     FILES,
     /** Besides, a line of a file gives at most one row. */
@@ -44,9 +52,10 @@ public final class Audit {
       return findings;
     }
     if (!rules.key().isEmpty()) {
-      findings.addAll(new KeyAudit(this, rules).run());
+      findings.addAll(new KeyAudit(this, rules, lineage == Lineage.QUERY).run());
+      findings.addAll(staleIndex(rules));
     }
-    if (lineage != Lineage.NONE) {
+    if (lineage == Lineage.FILES || lineage == Lineage.LINES) {
       findings.addAll(new LineageAudit(this, lineage == Lineage.LINES).run());
     }
     return findings;
@@ -78,6 +87,31 @@ public final class Audit {
               }
             });
     return Tally.findings(missing);
+  }
+
+  private List<Finding> staleIndex(Rules rules) {
+    Layout layout;
+    try {
+      layout = new Layout(table.table(), rules);
+    } catch (UnfitException noLoadHasUsedTheseRules) {
+      return List.of();
+    }
+    Path folder = table.indexes().folder(table.table(), layout);
+    if (!Files.isDirectory(folder)) {
+      return List.of();
+    }
+    Tally stale =
+        new Tally(
+            "stale-index",
+            "faults in the key index",
+            "Stop Landfall and delete " + folder + "; the next load builds it again.");
+    try {
+      IndexCheck.misdescribed(table.workshop(), table.indexes(), table.table(), layout, files)
+          .forEach(file -> stale.add(() -> "it disagrees with " + file.location()));
+    } catch (DamagedIndexException e) {
+      stale.add(() -> "a part of it is damaged");
+    }
+    return Tally.findings(stale);
   }
 
   ManagedTable table() {

@@ -31,6 +31,7 @@ final class KeyAudit {
 
   private final Audit audit;
   private final Rules rules;
+  private final boolean nullIsAKey;
   private final int[] key;
   private final Schema columns;
   private final Tally nulls;
@@ -38,7 +39,8 @@ final class KeyAudit {
   private final Tally broken;
   private final Tally overlaps;
 
-  KeyAudit(Audit audit, Rules rules) {
+  KeyAudit(Audit audit, Rules rules, boolean nullIsAKey) {
+    this.nullIsAKey = nullIsAKey;
     this.audit = audit;
     this.rules = rules;
     key = IntStream.range(0, rules.key().size()).toArray();
@@ -100,7 +102,7 @@ final class KeyAudit {
       tuple.clear();
       range.clear();
       Tuples.write(rows, key, row, tuple);
-      if (hasNullKey(rows, row)) {
+      if (!nullIsAKey && hasNullKey(rows, row)) {
         nulls.add(() -> describe(tuple.copy()));
       } else if (rules.history() && !writeRange(rows, row, range)) {
         broken.add(() -> describe(tuple.copy()));

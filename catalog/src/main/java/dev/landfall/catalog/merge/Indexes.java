@@ -153,13 +153,17 @@ public final class Indexes implements Closeable {
     };
   }
 
+  /** Where the indexes for these columns lie, once there are any. */
+  public Path folder(Table table, Layout layout) {
+    return workshop
+        .stateDir()
+        .resolve("index")
+        .resolve(table.uuid().toString())
+        .resolve(layout.fingerprint());
+  }
+
   private Open open(Table table, Layout layout) {
-    Path folder =
-        workshop
-            .stateDir()
-            .resolve("index")
-            .resolve(table.uuid().toString())
-            .resolve(layout.fingerprint());
+    Path folder = folder(table, layout);
     if (open == null || !open.folder().equals(folder)) {
       close();
       open =

@@ -5,6 +5,7 @@ import dev.landfall.catalog.audit.Finding;
 import dev.landfall.catalog.error.IntegrityException;
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.Derivation;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
@@ -56,7 +57,7 @@ final class VerifyCommand implements Subcommand {
     if (output.json()) {
       list(findings, output);
     }
-    return Stream.of(ExitCode.USAGE, ExitCode.FAILED, ExitCode.ATTENTION)
+    return Stream.of(ExitCode.FAILED, ExitCode.USAGE, ExitCode.ATTENTION)
         .filter(exits::contains)
         .findFirst()
         .orElse(ExitCode.DONE);
@@ -86,8 +87,9 @@ final class VerifyCommand implements Subcommand {
   }
 
   private static Audit.Lineage lineage(TableConfig config) {
-    if (config.isDerived()) {
-      return Audit.Lineage.NONE;
+    Derivation derivation = config.derivation();
+    if (derivation != null) {
+      return derivation.sql() == null ? Audit.Lineage.NONE : Audit.Lineage.QUERY;
     }
     boolean oneRowALine =
         config.merge().mode() == MergeConfig.Mode.APPEND

@@ -4,8 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.storage.Locations;
 import dev.landfall.daemon.LakeTest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
@@ -115,5 +121,40 @@ class VerifyTest extends LakeTest {
         .deleteFromRowFilter(Expressions.equal("batch_sequence", 1))
         .commit();
     assertThat(findings()).containsExactly("broken-manifest,1 ");
+  }
+
+  @Test
+  void nullIsAKeyInTheResultOfAQuery() {
+    lake.writeConfig(
+        """
+        tables:
+          db.t: {source: landing}
+          db.sums: {from: db.t, sql: 'select c, count(*) as n from rows group by c', key: c}
+        """);
+    lake.load("1.csv", "id,c\n1,\n2,a\n");
+    assertThat(lake.expect(0, "verify").out()).contains("db.sums: no findings");
+  }
+
+  @Test
+  void findsAnIndexThatIsDamagedOrDisagreesWithAFile() throws IOException {
+    lake.configure("key: id");
+    lake.load("1.csv", "id,v\n1,a\n");
+    lake.load("2.csv", "id,v\n2,a\n");
+    List<Path> data =
+        StoredFile.all(lake.table()).stream().map(file -> Locations.path(file.location())).toList();
+    assertThat(Files.size(data.get(0))).isEqualTo(Files.size(data.get(1)));
+    byte[] first = Files.readAllBytes(data.get(0));
+    Files.write(data.get(0), Files.readAllBytes(data.get(1)));
+    Files.write(data.get(1), first);
+    assertThat(findings()).singleElement().asString().startsWith("stale-index,2 it disagrees with");
+
+    try (Stream<Path> files = Files.walk(lake.root.resolve(".landfall/index"))) {
+      for (Path run : files.filter(Files::isRegularFile).toList()) {
+        byte[] bytes = Files.readAllBytes(run);
+        Arrays.fill(bytes, 0, 16, (byte) 1);
+        Files.write(run, bytes);
+      }
+    }
+    assertThat(findings()).containsExactly("stale-index,1 a part of it is damaged");
   }
 }
