@@ -202,7 +202,7 @@ final class Evolution {
         throw new UnfitException(
             "partition-by names the column "
                 + term.column()
-                + ", which neither the file nor the table has; correct partition-by");
+                + ", which neither the file nor the table has; correct partition-by, or declare it under columns");
       }
       if (!source.type().isPrimitiveType()
           || !Transforms.fromString(term.transform()).canTransform(source.type())) {

@@ -191,7 +191,8 @@ public final class Undo {
           ? now.with(requireNonNull(before).rejected(), applied)
           : now;
     }
-    if (held != null && held.takenAway()) {
+    // The earlier record is then that of another file, which had this name before.
+    if (held != null && held.takenAway() && (applied == null || applied.since() != held.since())) {
       held = null;
     }
     FileRecord.Rejected rejected =

@@ -4,6 +4,7 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.work.Workers;
+import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
@@ -12,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -75,6 +77,13 @@ public final class Chooser {
               && known != null
               && !Candidate.isVersion(version, known.seen());
         });
+  }
+
+  /** Equal for the files of one delivery. */
+  public String deliveryOf(String path, Set<String> markers) {
+    return config.source().delivery() == SourceConfig.Delivery.FILE
+        ? path
+        : PathRules.folderOf(Objects.requireNonNullElse(rules.markerOf(path, markers), path));
   }
 
   boolean isQuiet(Listed file, Listing listing) {

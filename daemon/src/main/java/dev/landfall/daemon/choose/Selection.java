@@ -6,7 +6,6 @@ import dev.landfall.catalog.manifest.BatchId;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.source.Listed;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -47,7 +47,8 @@ final class Selection {
     /** Failed, held or waiting, and unchanged since. */
     final List<Candidate> stuck = new ArrayList<>();
 
-    final List<Candidate> loaded = new ArrayList<>();
+    /** Loaded, skipped or undone: read only when the rest of their folder is. */
+    final List<Candidate> settled = new ArrayList<>();
 
     @Nullable Candidate troubled() {
       return stuck.stream()
@@ -98,7 +99,7 @@ final class Selection {
     Map<String, List<Candidate>> groups = new HashMap<>();
     for (Listed file : listing.files().values()) {
       if (again.paths().contains(file.path())
-          || (appliesFoldersAgain() && wanted.contains(deliveryOf(file.path())))) {
+          || (config.appliesFoldersAgain() && wanted.contains(deliveryOf(file.path())))) {
         FileRecord known = manifest.file(file.path());
         long place =
             known != null && Candidate.isVersion(file, known.seen())
@@ -175,27 +176,38 @@ final class Selection {
     Supplier<Group> group =
         () -> groups.computeIfAbsent(deliveryOf(file.path()), unused -> new Group());
 
+    Consumer<Candidate.Cause> accompany =
+        cause -> {
+          if (config.appliesFoldersAgain()) {
+            group.get().settled.add(as.apply(cause));
+          }
+        };
     if (known == null || !unchanged) {
       if (loaded != null && loaded.sha256().equals(sha256)) {
         // It is back as it was loaded, after a bad correction or an absence.
         records.add(
             as.apply(Candidate.Cause.DUE)
                 .record(FileStatus.LOADED, null, sha256, config.fingerprint()));
+        accompany.accept(Candidate.Cause.COMPANION);
       } else {
         group.get().due.add(as.apply(Candidate.Cause.DUE));
       }
     } else if (known.status() == FileStatus.LOADED) {
       count(FileStatus.LOADED);
       afterLoad(file, known, sameVersion);
-      if (appliesFoldersAgain()) {
-        group.get().loaded.add(as.apply(Candidate.Cause.COMPANION));
-      }
+      accompany.accept(Candidate.Cause.COMPANION);
     } else if (known.status() == FileStatus.HELD && approved.test(file.path())) {
       group.get().due.add(as.apply(Candidate.Cause.APPROVED));
     } else if (isWorthAnotherTry(file, known)) {
       group.get().due.add(as.apply(Candidate.Cause.DUE));
     } else if (known.status() == FileStatus.SKIPPED || known.status() == FileStatus.UNDONE) {
       count(known.status());
+      // An ignored change must be found to be one again, not slip in with its folder.
+      boolean ignored =
+          known.status() == FileStatus.SKIPPED
+              && loaded != null
+              && config.source().onChange() == SourceConfig.OnChange.IGNORE;
+      accompany.accept(ignored ? Candidate.Cause.DUE : Candidate.Cause.COMPANION);
     } else {
       group.get().stuck.add(as.apply(Candidate.Cause.DUE));
     }
@@ -234,17 +246,8 @@ final class Selection {
     }
   }
 
-  private boolean appliesFoldersAgain() {
-    return config.source().delivery() == SourceConfig.Delivery.FOLDER
-        && config.merge().mode() != MergeConfig.Mode.APPEND;
-  }
-
   private String deliveryOf(String path) {
-    if (config.source().delivery() == SourceConfig.Delivery.FILE) {
-      return path;
-    }
-    return PathRules.folderOf(
-        Objects.requireNonNullElse(chooser.rules.markerOf(path, listing.markers()), path));
+    return chooser.deliveryOf(path, listing.markers());
   }
 
   /**
@@ -262,7 +265,7 @@ final class Selection {
                     new Placed(
                         group,
                         new Delivery(
-                            Stream.of(group.due, group.stuck, group.loaded)
+                            Stream.of(group.due, group.stuck, group.settled)
                                 .flatMap(List::stream)
                                 .sorted(inOrder)
                                 .toList())))

@@ -1,17 +1,13 @@
 package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.history.Moments;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.pipeline.Reload;
 import dev.landfall.daemon.pipeline.Request;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -108,18 +104,12 @@ final class ReloadCommand implements Subcommand {
     if (text == null) {
       throw new UsageException("A period needs both --from and --to.");
     }
-    String iso = text.replace(' ', 'T');
-    try {
-      if (!iso.contains("T")) {
-        return LocalDate.parse(iso).atStartOfDay(ZoneOffset.UTC).toInstant();
-      }
-      return iso.matches(".*T.*[Z+-].*")
-          ? OffsetDateTime.parse(iso).toInstant()
-          : LocalDateTime.parse(iso).toInstant(ZoneOffset.UTC);
-    } catch (DateTimeParseException e) {
+    Instant time = Moments.time(text);
+    if (time == null) {
       throw new UsageException(
-          option + " is " + text + "; write it as 2026-03-01 or 2026-03-01T12:00:00Z.", e);
+          option + " is " + text + "; write it as 2026-03-01 or 2026-03-01T12:00:00Z.");
     }
+    return time;
   }
 
   private static Duration duration(String text) {

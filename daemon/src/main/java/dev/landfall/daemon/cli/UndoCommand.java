@@ -1,6 +1,7 @@
 package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.history.Moments;
 import dev.landfall.catalog.table.Undo;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.pipeline.Lakehouse;
@@ -23,15 +24,21 @@ final class UndoCommand implements Subcommand {
   @Option(
       names = "--to",
       paramLabel = "ID",
-      description = "Take back all that came after this snapshot.")
-  private @Nullable Long to;
+      description = "Take back all that came after this snapshot, named also by time or tag.")
+  private @Nullable String to;
 
   @Override
   public ExitCode run(Invocation invocation) {
     Config config = options.config(invocation);
     List<Undo.Result> results = new ArrayList<>();
     try (Lakehouse lakehouse = new Lakehouse(config)) {
-      lakehouse.read(TableNames.pick(config, name), table -> results.add(Undo.run(table, to)));
+      lakehouse.read(
+          TableNames.pick(config, name),
+          table ->
+              results.add(
+                  Undo.run(
+                      table,
+                      to == null ? null : Moments.resolve(name, table.table(), to).snapshotId())));
     }
     if (results.isEmpty()) {
       throw new UsageException(name + " has no load to undo.");

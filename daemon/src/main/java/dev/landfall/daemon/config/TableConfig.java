@@ -70,15 +70,21 @@ public record TableConfig(
   /**
    * The {@code maintenance} setting.
    *
+   * @param keepSnapshots null for the default, which also caps their number
    * @param keepTombstones null for forever
    */
   public record Maintenance(
       boolean auto,
-      Duration keepSnapshots,
+      @Nullable Duration keepSnapshots,
       Duration orphansAfter,
       @Nullable Duration keepTombstones) {
-    public static final Maintenance DEFAULT =
-        new Maintenance(true, Duration.ofDays(7), Duration.ofDays(3), null);
+    public static final Maintenance DEFAULT = new Maintenance(true, null, Duration.ofDays(3), null);
+  }
+
+  /** Whether a change to one file of a folder has all of its files applied again. */
+  public boolean appliesFoldersAgain() {
+    return source.delivery() == SourceConfig.Delivery.FOLDER
+        && merge.mode() != MergeConfig.Mode.APPEND;
   }
 
   /** A declared column. Field ids inside a nested type are arbitrary. */

@@ -120,7 +120,7 @@ final class TableSection {
     Maintenance usual = Maintenance.DEFAULT;
     return new Maintenance(
         maintenance.get("auto").or(usual.auto(), Setting::flag),
-        maintenance.get("keep-snapshots").or(usual.keepSnapshots(), Quantities::duration),
+        maintenance.get("keep-snapshots").orNull(Quantities::duration),
         maintenance.get("orphans-after").or(usual.orphansAfter(), Quantities::duration),
         maintenance.get("keep-tombstones").unless("forever").orNull(Quantities::duration));
   }

@@ -20,6 +20,7 @@ import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.Fetcher;
+import dev.landfall.daemon.read.Names;
 import dev.landfall.daemon.source.Listed;
 import java.io.Closeable;
 import java.util.ArrayList;
@@ -185,9 +186,7 @@ final class Attempt implements Closeable {
       }
     }
     for (Job job : loading) {
-      counts.add(RowCounts.Outcome.LATE, job.haul().skipped());
-      counts.add(RowCounts.Outcome.FILTERED, job.done().filtered());
-      counts.add(RowCounts.Outcome.REJECTED, job.haul().rejected());
+      job.haul().addTo(counts, job.done().filtered());
     }
     return counts;
   }
@@ -228,6 +227,12 @@ final class Attempt implements Closeable {
       notes.dateOrders = reading.shape().dateOrders();
       Drift.note(storedNotes(), notes, reading.committed(), reading.shape(), loaded, counts);
       notes.drift.forEach(drift -> ledger.notice("drift: " + drift));
+      Objects.requireNonNullElse(config.merge().updateColumns(), List.<String>of()).stream()
+          .filter(name -> Names.find(reading.shape().names(), name) < 0)
+          .forEach(
+              name ->
+                  ledger.notice(
+                      "update-columns names " + name + ", which the table lacks; is it misspelt?"));
       watermark = reading.watermarks() == null ? null : reading.watermarks().greatest();
     }
     loader.checkpoint().run();

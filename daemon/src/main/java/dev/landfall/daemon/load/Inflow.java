@@ -79,7 +79,11 @@ public final class Inflow implements Closeable {
 
   /** In mode mirror, the {@code sequence-by} value of the rows that were read. */
   public @Nullable Object date() {
-    return alive().stream().map(job -> job.date).filter(Objects::nonNull).findFirst().orElse(null);
+    return alive().stream()
+        .map(job -> job.haul().date())
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
   }
 
   /** Stages a delete for each row that {@code feed} gives, in the columns of a query's result. */
@@ -133,7 +137,10 @@ public final class Inflow implements Closeable {
     if (load == null) {
       return counts;
     }
-    alive().forEach(job -> job.keepRows(requireNonNull(reading).merge()));
+    alive().stream()
+        .map(job -> job.haul().rows())
+        .filter(Objects::nonNull)
+        .forEach(load.merge()::accept);
     RowCounts effects;
     try {
       effects = load.plan(mode, config.storage().copyOnWrite());
@@ -151,9 +158,7 @@ public final class Inflow implements Closeable {
       return null;
     }
     for (ParcelJob job : alive()) {
-      effects.add(RowCounts.Outcome.LATE, job.late);
-      effects.add(RowCounts.Outcome.FILTERED, requireNonNull(job.done).filtered());
-      effects.add(RowCounts.Outcome.REJECTED, job.rejected());
+      job.haul().addTo(effects, requireNonNull(job.done).filtered());
     }
     planned = true;
     counts = effects;

@@ -14,9 +14,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Takes one file's rows from the reader, past the watermark and into the stage, and keeps count.
- */
+/** Takes the rows of a file or parcel past the watermark and into the stage, and keeps count. */
 final class Intake implements RowSink {
   /** What the readings of one round share. */
   record Round(
@@ -26,8 +24,16 @@ final class Intake implements RowSink {
       int dateColumn,
       Runnable checkpoint) {}
 
+  /** Puts rows into the stage, with whatever columns they need besides. */
+  interface Inlet {
+    void add(Staging.Input input, RowBatch rows, long[] lines, Operation[] operations);
+  }
+
   private final Round round;
-  private final Job job;
+  private final Readings readings;
+  private final String path;
+  private final long time;
+  private final Inlet inlet;
   private final Supplier<Watermarks.@Nullable Gate> gates;
   private final long[] nulls;
   private Staging.@Nullable Input input;
@@ -40,9 +46,18 @@ final class Intake implements RowSink {
   private @Nullable Reject firstReject;
   private @Nullable Object date;
 
-  Intake(Round round, Job job, Supplier<Watermarks.@Nullable Gate> gates) {
+  Intake(
+      Round round,
+      Readings readings,
+      String path,
+      long time,
+      Supplier<Watermarks.@Nullable Gate> gates,
+      Inlet inlet) {
     this.round = round;
-    this.job = job;
+    this.readings = readings;
+    this.path = path;
+    this.time = time;
+    this.inlet = inlet;
     this.gates = gates;
     nulls = new long[round.shape().fields().size()];
     restart();
@@ -66,7 +81,8 @@ final class Intake implements RowSink {
       lines[count] = rows.line(row);
       operations[count++] = operation;
     }
-    if (count == 0) {
+    // A table without columns has no rows for a truncate to take.
+    if (count == 0 || (input == null && taken == 0)) {
       return;
     }
     if (input == null) {
@@ -77,7 +93,7 @@ final class Intake implements RowSink {
     if (date == null && round.dateColumn() >= 0) {
       date = passed.column(round.dateColumn()).get(0);
     }
-    input.add(passed, lines, operations);
+    inlet.add(input, passed, lines, operations);
   }
 
   private boolean passes(Watermarks.Gate watermark, TypedRows rows, int row) {
@@ -112,14 +128,13 @@ final class Intake implements RowSink {
         .add(
             reading,
             rejected++,
-            new Rejects.Row(
-                job.path(), reject.line(), reject.column(), reject.reason(), reject.raw()));
+            new Rejects.Row(path, reject.line(), reject.column(), reject.reason(), reject.raw()));
   }
 
   @Override
   public void restart() {
-    reading = job.readings.next();
-    input = job.readings.input(round.staging(), job.path(), job.time);
+    reading = readings.next();
+    input = readings.input(round.staging(), path, time);
     gate = gates.get();
     taken = 0;
     late = 0;

@@ -66,6 +66,9 @@ final class Job implements Serializable {
   /** It turned out to have the bytes that are loaded. */
   boolean restored;
 
+  /** It has changed, and {@code on-change} is {@code ignore}. */
+  boolean ignored;
+
   /** It is an export whose path lacks the column that should date it. */
   boolean undated;
 
@@ -104,14 +107,16 @@ final class Job implements Serializable {
 
   /** Whether it stands loaded as it is, and so keeps its record if its delivery does not load. */
   boolean isBystander() {
-    return candidate.cause() == Candidate.Cause.COMPANION || isReloaded();
+    return isCompanion() || isReloaded();
+  }
+
+  boolean isCompanion() {
+    return candidate.cause() == Candidate.Cause.COMPANION;
   }
 
   /** Whether this is another version of a loaded file, and not just a longer one. */
   boolean isCorrection() {
-    return candidate.loaded() != null
-        && afterLine == 0
-        && candidate.cause() != Candidate.Cause.COMPANION;
+    return candidate.loaded() != null && afterLine == 0 && !isCompanion();
   }
 
   /**

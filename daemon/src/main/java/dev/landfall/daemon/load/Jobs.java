@@ -85,6 +85,7 @@ final class Jobs {
       job.afterLine = loaded.lines();
     } else if (config.source().onChange() == SourceConfig.OnChange.IGNORE) {
       job.sha256 = job.content.sha256();
+      job.ignored = true;
       job.drop(FileStatus.SKIPPED, "it changed after it was loaded, and on-change is ignore");
     } else if (config.source().onChange() == SourceConfig.OnChange.FAIL) {
       job.sha256 = job.content.sha256();

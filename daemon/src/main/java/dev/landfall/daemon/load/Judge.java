@@ -42,7 +42,7 @@ final class Judge {
     this.shape = shape;
     merge = config.merge();
     order = new FileOrder(config);
-    tableColumns = new HashSet<>(Shapes.names(committed));
+    tableColumns = new HashSet<>(committed.names());
   }
 
   void judge(List<List<Job>> deliveries) {
@@ -52,7 +52,10 @@ final class Judge {
         delivery.forEach(job -> job.postpone("an earlier file stands in its way"));
         continue;
       }
-      if (blocker(delivery) == null && !alive(delivery).isEmpty()) {
+      if (blocker(delivery) == null && passesOver(delivery)) {
+        continue;
+      }
+      if (blocker(delivery) == null) {
         check(alive(delivery));
       }
       Job blocker = blocker(delivery);
@@ -91,6 +94,37 @@ final class Judge {
         .orElse(null);
   }
 
+  /**
+   * Leaves a delivery alone if all that is new in it was skipped, or if it would replace rows while
+   * lacking a file whose change is ignored.
+   */
+  private boolean passesOver(List<Job> delivery) {
+    List<Job> alive = alive(delivery);
+    Job ignored =
+        merge.mode() == MergeConfig.Mode.MIRROR
+                || merge.mode() == MergeConfig.Mode.REPLACE_PARTITIONS
+            ? delivery.stream().filter(job -> job.ignored).findFirst().orElse(null)
+            : null;
+    if (ignored != null) {
+      skip(
+          alive,
+          "its delivery is not whole without " + ignored.path() + ", whose change is ignored");
+    } else if (alive.stream().allMatch(Job::isCompanion)) {
+      alive.forEach(job -> job.postpone("its delivery has no new rows"));
+    }
+    return alive(delivery).isEmpty();
+  }
+
+  private static void skip(List<Job> delivery, String why) {
+    for (Job job : delivery) {
+      if (job.isCompanion() || (job.isReloaded() && job.candidate.loaded() != null)) {
+        job.postpone(why);
+      } else {
+        job.drop(FileStatus.SKIPPED, why);
+      }
+    }
+  }
+
   private void check(List<Job> delivery) {
     boolean approved = delivery.stream().anyMatch(Job::isApproved);
     String rollback =
@@ -106,14 +140,7 @@ final class Judge {
             ? olderExport(delivery, approved)
             : null;
     if (older != null) {
-      delivery.forEach(
-          job -> {
-            if (job.isBystander() && job.candidate.loaded() != null) {
-              job.postpone(older);
-            } else {
-              job.drop(FileStatus.SKIPPED, older);
-            }
-          });
+      skip(delivery, older);
       return;
     }
     String doubt =
@@ -135,8 +162,7 @@ final class Judge {
 
   static void hold(List<Job> delivery, String why, TableConfig config) {
     for (Job job : delivery) {
-      if (job.candidate.cause() == Candidate.Cause.COMPANION
-          || job.candidate.cause() == Candidate.Cause.COPY) {
+      if (job.isCompanion() || job.candidate.cause() == Candidate.Cause.COPY) {
         job.postpone(why);
       } else {
         job.drop(
@@ -152,10 +178,13 @@ final class Judge {
    */
   private @Nullable String rollsBack(Job job) {
     FileOrder.Place furthest = notes.furthest;
-    if (merge.mode() == MergeConfig.Mode.APPEND
-        || furthest == null
-        || job.candidate.cause() == Candidate.Cause.COMPANION) {
+    if (merge.mode() == MergeConfig.Mode.APPEND || furthest == null) {
       return null;
+    }
+    if (job.isCompanion()) {
+      return merge.keyed() && merge.sequenceBy().isEmpty() && isOvertaken(job)
+          ? "its folder changed after later files were applied, so it could roll their rows back; set sequence-by, or on-change to say what such a change means"
+          : null;
     }
     if (order.isFullLoad(job.path()) && !order.isFullLoad(furthest.path())) {
       return "it is a full load, but change files were applied before it; make it the whole table with `landfall reload "
@@ -165,10 +194,8 @@ final class Judge {
     if (!merge.sequenceBy().isEmpty()) {
       return null;
     }
-    FileRecord.Applied loaded = job.candidate.loaded();
-    if (loaded != null) {
-      boolean overtaken = anyApplied || loaded.turn() < notes.lastTurn;
-      return overtaken && config.source().onChange() == null
+    if (job.candidate.loaded() != null) {
+      return isOvertaken(job)
           ? "it changed after later files were applied, so it could roll their rows back; set sequence-by, or on-change to say what such a change means"
           : null;
     }
@@ -182,6 +209,14 @@ final class Judge {
             + furthest.path()
             + ", which is already applied, so it could roll rows back; set sequence-by if the rows can tell which is newer"
         : null;
+  }
+
+  /** Whether others were applied after this loaded file, and no setting says what to do then. */
+  private boolean isOvertaken(Job job) {
+    FileRecord.Applied loaded = job.candidate.loaded();
+    return loaded != null
+        && (anyApplied || loaded.turn() < notes.lastTurn)
+        && config.source().onChange() == null;
   }
 
   private @Nullable String olderExport(List<Job> delivery, boolean approved) {
@@ -210,7 +245,7 @@ final class Judge {
   @Nullable Object dateOf(List<Job> delivery) {
     if (merge.mode() != MergeConfig.Mode.MIRROR
         || merge.sequenceBy().isEmpty()
-        || Names.find(Shapes.names(shape), merge.sequenceBy().get(0)) < 0) {
+        || Names.find(shape.names(), merge.sequenceBy().get(0)) < 0) {
       return null;
     }
     List<String> names = List.copyOf(delivery.get(0).pathColumns.keySet());
@@ -228,7 +263,7 @@ final class Judge {
   }
 
   private Type dateType() {
-    return shape.fields().get(Names.find(Shapes.names(shape), merge.sequenceBy().get(0))).type();
+    return shape.fields().get(Names.find(shape.names(), merge.sequenceBy().get(0))).type();
   }
 
   private @Nullable String renames(List<Job> delivery) {

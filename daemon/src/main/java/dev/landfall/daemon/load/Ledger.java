@@ -11,7 +11,6 @@ import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.RawReader;
-import dev.landfall.daemon.read.Reject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +22,6 @@ import java.util.stream.Collectors;
  * user.
  */
 final class Ledger {
-  /** Of a file that failed by its rejects, enough of them to see what is wrong. */
-  private static final int REJECTS_OF_A_FAILED_FILE = 1000;
-
   private final TableConfig config;
   private final Manifest manifest;
   private final Batch batch;
@@ -103,9 +99,7 @@ final class Ledger {
               FileRecord.Rejected.NONE,
               job.replacesRows(config) ? null : file.applied());
     } else if (job.failedByRejects && dropped.status() == FileStatus.FAILED) {
-      batch
-          .rejects()
-          .keep(job.haul().reading(), Math.min(job.haul().rejected(), REJECTS_OF_A_FAILED_FILE));
+      job.haul().keepRejects(batch, true);
       file =
           file.with(
               new FileRecord.Rejected(job.haul().rejected(), batch.id().sequence()),
@@ -117,7 +111,7 @@ final class Ledger {
   /** The files of one delivery share a turn, since none was applied after another. */
   private void addLoaded(Job job, long turn) {
     Haul haul = job.haul();
-    batch.rejects().keep(haul.reading(), haul.rejected());
+    haul.keepRejects(batch, false);
     FileRecord file =
         job.candidate.record(FileStatus.LOADED, null, job.sha256, config.fingerprint());
     FileRecord.Applied before = job.candidate.loaded();
@@ -146,36 +140,12 @@ final class Ledger {
   }
 
   private void addNotices(Job job) {
-    Haul haul = job.haul();
     job.done().notices().forEach(text -> notice(job.path() + ": " + text));
-    Reject first = haul.firstReject();
-    if (first != null) {
-      notice(
-          job.path()
-              + ": "
-              + haul.rejected()
-              + (haul.rejected() == 1
-                  ? " row is rejected, on line "
-                  : " rows are rejected, the first on line ")
-              + first.line()
-              + (first.column() == null ? "" : ", column " + first.column())
-              + ": "
-              + first.reason());
-    }
+    job.haul().notices().forEach(text -> notice(job.path() + ": " + text));
     if (job.replacesRows(config) && config.source().onChange() == null && !job.isReloaded()) {
       notice(
           job.path()
               + ": it changed, so its new rows replace its old ones; set on-change to confirm that, or to keep them");
-    }
-    if (haul.late() > 0) {
-      notice(
-          job.path()
-              + ": "
-              + haul.late()
-              + " rows ("
-              + Drift.percent(
-                  (double) haul.late() / (double) (haul.taken() + haul.skipped() + haul.rejected()))
-              + ") are behind the watermark");
     }
   }
 

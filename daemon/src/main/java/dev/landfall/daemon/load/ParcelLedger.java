@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
  * approve} know them.
  */
 final class ParcelLedger {
-  private static final int REJECTS_OF_A_FAILED_PARCEL = 1000;
 
   final List<FileRecord> recorded = new ArrayList<>();
   final List<String> notices = new ArrayList<>();
@@ -65,27 +64,20 @@ final class ParcelLedger {
     if (job.parcel.origin() == null && before == null && job.rejected() == 0) {
       return;
     }
-    job.keepRejects(batch, Long.MAX_VALUE);
+    job.haul().keepRejects(batch, false);
     FileRecord.Rejected rejected =
         before == null
                 || before.status() != FileStatus.LOADED
                 || (job.parcel.replaces() && !latest.containsKey(name))
             ? FileRecord.Rejected.NONE
             : before.rejected();
-    if (job.firstReject != null) {
+    if (job.rejected() > 0) {
       rejected =
           new FileRecord.Rejected(
               rejected.rows() + job.rejected(),
               Math.min(rejected.sinceSequence(), batch.id().sequence()));
-      notices.add(
-          name
-              + ": "
-              + job.rejected()
-              + " rejected, the first on line "
-              + job.firstReject.line()
-              + ": "
-              + job.firstReject.reason());
     }
+    job.haul().notices().forEach(text -> notices.add(name + ": " + text));
     requireNonNull(job.done).notices().forEach(text -> notices.add(name + ": " + text));
     FileRecord.Applied earlier = before == null ? null : before.applied();
     FileRecord.Applied applied =
@@ -97,7 +89,7 @@ final class ParcelLedger {
             earlier == null ? turn : earlier.firstTurn(),
             turn,
             false);
-    write(recordOf(job, FileStatus.LOADED, rejected, applied), job.moved());
+    write(recordOf(job, FileStatus.LOADED, rejected, applied), job.haul().moved());
   }
 
   private void addDropped(ParcelJob job) {
@@ -110,7 +102,7 @@ final class ParcelLedger {
       return;
     }
     if (status == FileStatus.FAILED && job.rejected() > 0) {
-      job.keepRejects(batch, REJECTS_OF_A_FAILED_PARCEL);
+      job.haul().keepRejects(batch, true);
       rejected = new FileRecord.Rejected(job.rejected(), batch.id().sequence());
     }
     write(recordOf(job, status, rejected, applied), Map.of());

@@ -10,7 +10,6 @@ import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.table.Batch;
 import dev.landfall.catalog.table.Definition;
-import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.read.ReadResult;
@@ -25,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a batch's parcels into one stage, again and again until they agree on the types. */
 final class ParcelReading implements Closeable {
-  private static final int MOST_TRIES = 12;
 
   private final Inflow.Target target;
   private final TableConfig config;
@@ -63,7 +61,7 @@ final class ParcelReading implements Closeable {
   void settle() {
     for (boolean first = true; ; first = false) {
       boolean dropped = holdBack();
-      Shape next = fold();
+      Shape next = keepsLineage ? target.reader().complete(fold()) : fold();
       boolean sameColumns =
           next.fields().equals(shape.fields()) && next.dateOrders().equals(shape.dateOrders());
       shape = next;
@@ -134,14 +132,8 @@ final class ParcelReading implements Closeable {
     if (shape.fields().isEmpty()) {
       return;
     }
-    ManagedTable table = target.table();
-    TableConfig.Watermark watermark = config.watermark();
     try {
-      watermarks =
-          watermark == null
-              ? null
-              : new Watermarks(
-                  watermark, shape, table.manifest().watermarks(), table.workshop().nowMicros());
+      watermarks = Watermarks.of(config, shape, target.table());
       load = batch.load(definition(), jobs.size() + 1, 0);
     } catch (UnfitException e) {
       throw new UsageException(e.getMessage() + ".", e);
@@ -190,17 +182,24 @@ final class ParcelReading implements Closeable {
 
   private void read(ParcelJob job, Intake.Round round) {
     target.checkpoint().run();
-    job.start(round, watermarks, batch.loadedAt());
+    Intake intake = job.intake(round, watermarks, batch.loadedAt());
+    job.haul = null;
     try {
       ReadResult result =
-          target.reader().read(job.parcel.name(), job.parcel.rows(), shape, job.evidence, job);
+          target.reader().read(job.parcel.name(), job.parcel.rows(), shape, job.evidence, intake);
       if (result instanceof ReadResult.Done done) {
-        job.finish(done, config);
-      } else if (++job.tries > MOST_TRIES) {
-        throw new BadFileException(
-            "its values keep calling for other types; declare them under columns");
+        job.haul = intake.haul();
+        String failure = job.haul().tooManyRejects(config, done.filtered());
+        if (failure != null) {
+          throw new BadFileException(failure);
+        }
+        job.done = done;
+        if (watermarks != null) {
+          watermarks.advance(job.haul().moved());
+        }
       } else {
         job.evidence = ((ReadResult.Outgrown) result).evidence();
+        Pass.requireFewTries(++job.tries);
       }
     } catch (BadFileException | UnfitException e) {
       job.drop(FileStatus.FAILED, String.valueOf(e.getMessage()));

@@ -1,13 +1,12 @@
 package dev.landfall.daemon.load;
 
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.merge.Staging;
 import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.NotDataException;
-import dev.landfall.daemon.read.Evidence;
 import dev.landfall.daemon.read.ReadResult;
-import dev.landfall.daemon.read.Reject;
 import dev.landfall.daemon.read.RowReader;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +24,9 @@ record Pass(
     job.withSource(
         () -> {
           try {
-            Intake intake = new Intake(round, job, () -> gate(job));
+            Intake intake =
+                new Intake(
+                    round, job.readings, job.path(), job.time, () -> gate(job), Staging.Input::add);
             ReadResult result =
                 reader.read(
                     job.content,
@@ -39,7 +40,8 @@ record Pass(
             if (result instanceof ReadResult.Done done) {
               finish(job, done);
             } else {
-              outgrow(job, ((ReadResult.Outgrown) result).evidence());
+              job.evidence = ((ReadResult.Outgrown) result).evidence();
+              requireFewTries(++job.tries);
             }
           } catch (BadFileException | UnfitException e) {
             job.content.rethrowTrouble();
@@ -58,9 +60,8 @@ record Pass(
         : job.marksBefore == null ? watermarks.gate() : watermarks.gate(job.marksBefore);
   }
 
-  private static void outgrow(Job job, Evidence evidence) {
-    job.evidence = evidence;
-    if (++job.tries > MOST_TRIES) {
+  static void requireFewTries(int tries) {
+    if (tries > MOST_TRIES) {
       throw new BadFileException(
           "its values keep calling for other types; declare the columns' types under columns");
     }
@@ -69,27 +70,10 @@ record Pass(
   private void finish(Job job, ReadResult.Done done) {
     job.sha256 = job.content.sha256();
     Haul haul = job.haul();
-    long read = haul.taken() + haul.skipped() + haul.rejected() + done.filtered() + job.afterLine;
-    Reject first = haul.firstReject();
-    if (first != null
-        && (haul.rejected() == read
-            || !config.quality().maxRejects().allows(haul.rejected(), read))) {
+    String failure = haul.tooManyRejects(config, done.filtered() + job.afterLine);
+    if (failure != null) {
       job.failedByRejects = true;
-      throw new BadFileException(
-          (haul.rejected() == read
-                  ? "every row is rejected"
-                  : haul.rejected()
-                      + " of its "
-                      + read
-                      + " rows are rejected, more than max-rejects allows")
-              + "; the first is on line "
-              + first.line()
-              + (first.column() == null ? "" : ", column " + first.column())
-              + ": "
-              + first.reason()
-              + ". See `landfall rejects "
-              + config.name()
-              + "`");
+      throw new BadFileException(failure);
     }
     job.done = done;
     if (watermarks != null) {

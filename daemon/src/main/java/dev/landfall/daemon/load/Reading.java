@@ -77,7 +77,7 @@ final class Reading implements Closeable {
    */
   void settle() {
     while (true) {
-      Shape next = fold();
+      Shape next = loader.reader().complete(fold());
       boolean sameColumns =
           next.fields().equals(shape.fields()) && next.dateOrders().equals(shape.dateOrders());
       shape = next;
@@ -152,15 +152,7 @@ final class Reading implements Closeable {
       return true;
     }
     try {
-      TableConfig.Watermark watermark = config.watermark();
-      watermarks =
-          watermark == null
-              ? null
-              : new Watermarks(
-                  watermark,
-                  shape,
-                  loader.table().manifest().watermarks(),
-                  loader.table().workshop().nowMicros());
+      watermarks = Watermarks.of(config, shape, loader.table());
       load =
           batch.load(
               Shapes.definition(config, shape, storedUntyped),

@@ -140,7 +140,7 @@ public final class Shapes {
   }
 
   static Definition definition(TableConfig config, Shape shape, Set<String> storedUntyped) {
-    List<String> names = names(shape);
+    List<String> names = shape.names();
     UnaryOperator<String> column =
         name ->
             Names.find(names, name) < 0 || OwnColumns.includes(name)
@@ -173,10 +173,6 @@ public final class Shapes {
         storage.formatVersion(),
         storage.properties(),
         rules);
-  }
-
-  static List<String> names(Shape shape) {
-    return shape.fields().stream().map(Shape.Field::name).toList();
   }
 
   /** The type of every column and nested field that holds plain values, by path. */

@@ -9,6 +9,7 @@ import dev.landfall.catalog.rows.DoubleColumn;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.ValueText;
+import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.read.Names;
 import dev.landfall.daemon.read.Shape;
@@ -88,6 +89,15 @@ final class Watermarks {
     horizon = time ? BigDecimal.valueOf(nowMicros + MICROS_PER_DAY) : null;
   }
 
+  /** As the table has committed them; null if it has none configured. */
+  static @Nullable Watermarks of(TableConfig config, Shape shape, ManagedTable table) {
+    TableConfig.Watermark watermark = config.watermark();
+    return watermark == null
+        ? null
+        : new Watermarks(
+            watermark, shape, table.manifest().watermarks(), table.workshop().nowMicros());
+  }
+
   /** For a file that comes for the first time. */
   Gate gate() {
     return new Gate(marks);
@@ -132,7 +142,7 @@ final class Watermarks {
   }
 
   private static int find(Shape shape, String wanted) {
-    int found = Names.find(Shapes.names(shape), wanted);
+    int found = Names.find(shape.names(), wanted);
     if (found < 0) {
       throw new UnfitException(
           "watermark names the column "

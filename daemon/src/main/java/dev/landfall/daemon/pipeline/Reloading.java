@@ -6,6 +6,8 @@ import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.choose.Again;
 import dev.landfall.daemon.choose.Candidate;
@@ -14,6 +16,8 @@ import dev.landfall.daemon.choose.Chooser;
 import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.choose.Glob;
 import dev.landfall.daemon.choose.Listing;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.load.Loader;
 import dev.landfall.daemon.load.Outcome;
@@ -34,6 +38,7 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -49,6 +54,9 @@ final class Reloading implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Reloading.class);
   private static final int NAMED_FILES = 20;
   private static final int MOST_TRIES = 3;
+
+  /** The {@link #round} of files that nothing has taken away. */
+  private static final long PRESENT = -1;
 
   private final TableConfig config;
   private final ManagedTable table;
@@ -131,16 +139,35 @@ final class Reloading implements Closeable {
     byWindow.values().forEach(paths -> applyAgain(files, paths, false));
   }
 
+  /** Adds the wanted files from the archive, and those that must be applied with them. */
   private Listing withArchived(Listing listing, Predicate<FileRecord> wanted) {
+    Function<FileRecord, List<Object>> delivery =
+        file ->
+            config.appliesFoldersAgain()
+                ? List.of(chooser.deliveryOf(file.path(), listing.markers()), round(file))
+                : List.of(file.path());
+    Set<List<Object>> deliveries =
+        table.manifest().files().stream().filter(wanted).map(delivery).collect(Collectors.toSet());
     Map<String, Listed> files = new HashMap<>(listing.files());
     for (FileRecord known : table.manifest().files()) {
       Listed archived =
-          !files.containsKey(known.path()) && wanted.test(known) ? archive.find(known) : null;
+          !files.containsKey(known.path()) && deliveries.contains(delivery.apply(known))
+              ? archive.find(known)
+              : null;
       if (archived != null) {
         files.put(known.path(), archived);
       }
     }
     return new Listing(files, listing.markers(), listing.startedMicros());
+  }
+
+  /**
+   * Tells apart the deliveries that one folder has held, with {@code after-load} emptying it
+   * between.
+   */
+  private static long round(FileRecord file) {
+    FileRecord.Applied applied = file.applied();
+    return applied != null && applied.takenAway() ? applied.turn() : PRESENT;
   }
 
   private void applyAgain(Listing listing, Set<String> paths, boolean whole) {
@@ -182,27 +209,47 @@ final class Reloading implements Closeable {
 
   private void replaceAll(Listing listing, boolean dropMissing) {
     ensureTable();
-    List<Listed> files = new ArrayList<>(listing.files().values());
+    Map<Listed, Long> files = new HashMap<>();
+    listing.files().values().forEach(file -> files.put(file, PRESENT));
     Set<String> loaded = new HashSet<>();
     List<String> missing = new ArrayList<>();
     for (FileRecord known :
         Stream.concat(table.manifest().predecessors().stream(), table.manifest().files().stream())
             .toList()) {
       if (known.applied() == null) {
+        Listed undone =
+            known.status() == FileStatus.UNDONE && !listing.files().containsKey(known.path())
+                ? archive.find(known)
+                : null;
+        if (undone != null) {
+          files.put(undone, PRESENT);
+        }
         continue;
       }
       loaded.add(known.path());
       Listed present = listing.files().get(known.path());
       if (present != null
           && (!known.applied().takenAway() || Candidate.isVersion(present, known.seen()))) {
+        files.put(present, round(known));
         continue;
       }
       Listed archived = archive.find(known);
       if (archived == null) {
         missing.add(known.path());
       } else {
-        files.add(archived);
+        files.put(archived, round(known));
       }
+    }
+    List<String> overwritten = overwritten();
+    if (config.merge().mode() == MergeConfig.Mode.APPEND
+        && config.source().onChange() == SourceConfig.OnChange.APPEND) {
+      overwritten.forEach(path -> missing.add("earlier versions of " + path));
+    } else if (config.merge().mode() == MergeConfig.Mode.UPSERT && !overwritten.isEmpty()) {
+      LOG.warn(
+          "{}: keys that only earlier versions of {} had do not come back; `landfall undo {}` takes the reload back",
+          config.name(),
+          named(overwritten),
+          config.name());
     }
     if (!missing.isEmpty() && !dropMissing) {
       throw new UsageException(
@@ -224,8 +271,29 @@ final class Reloading implements Closeable {
     }
   }
 
+  /** The files that have been loaded with other bytes before. */
+  private List<String> overwritten() {
+    Manifest manifest = table.manifest();
+    Set<String> paths = new HashSet<>();
+    manifest.readAll(
+        row -> {
+          FileRecord then = row.file();
+          FileRecord now = then == null ? null : manifest.file(then.path());
+          if (then != null
+              && then.applied() != null
+              && now != null
+              && now.applied() != null
+              && manifest.holds(row.batch().id())
+              && then.applied().since() == now.applied().since()
+              && !then.applied().sha256().equals(now.applied().sha256())) {
+            paths.add(now.path());
+          }
+        });
+    return List.copyOf(paths);
+  }
+
   private boolean tryReplacing(
-      List<Listed> files, Listing listing, Set<String> loaded, boolean dropMissing) {
+      Map<Listed, Long> files, Listing listing, Set<String> loaded, boolean dropMissing) {
     Snapshot before = table.snapshot();
     String tag =
         "before-reload-"
@@ -233,6 +301,7 @@ final class Reloading implements Closeable {
                 .withZone(ZoneOffset.UTC)
                 .format(table.workshop().clock().instant());
     boolean tags = dropMissing && before != null;
+    long removed = table.countCurrentRows();
     List<Outcome.Committed> commits = new ArrayList<>();
     boolean landed =
         table.replaceAll(
@@ -246,7 +315,7 @@ final class Reloading implements Closeable {
               }
               waves(files, listing, loaded).forEach(wave -> drain(wave, loaded, commits));
               List<String> lost =
-                  files.stream()
+                  files.keySet().stream()
                       .map(Listed::path)
                       .filter(loaded::contains)
                       .distinct()
@@ -261,6 +330,9 @@ final class Reloading implements Closeable {
               }
             });
     if (landed) {
+      commits.stream()
+          .limit(1)
+          .forEach(first -> first.rows().add(RowCounts.Outcome.REMOVED, removed));
       commits.forEach(afterCommit);
       if (tags) {
         LOG.info("{}: the table as it was is kept under the tag {}", config.name(), tag);
@@ -280,10 +352,10 @@ final class Reloading implements Closeable {
   }
 
   /**
-   * The listings that the source would have given over time: a name that was used again starts a
-   * new one.
+   * The listings that the source would have given over time: a name or a folder that was used again
+   * starts a new one. The files come with their {@link #round}.
    */
-  private List<Listing> waves(List<Listed> files, Listing listing, Set<String> loaded) {
+  private List<Listing> waves(Map<Listed, Long> files, Listing listing, Set<String> loaded) {
     Set<String> markers = new HashSet<>(listing.markers());
     loaded.stream()
         .map(path -> chooser.rules().markerOf(path, listing.markers()))
@@ -291,15 +363,23 @@ final class Reloading implements Closeable {
         .forEach(markers::add);
     List<Listing> waves = new ArrayList<>();
     Map<String, Listed> seen = new HashMap<>();
+    Map<String, Long> rounds = new HashMap<>();
     for (Listed file :
-        files.stream()
+        files.keySet().stream()
             .sorted(
                 Comparator.comparing(
                     one -> new FileOrder.Place(one.modifiedMicros(), one.path()),
                     new FileOrder(config).thenComparingLong(FileOrder.Place::time)))
             .toList()) {
-      if (seen.containsKey(file.path())) {
+      String delivery = chooser.deliveryOf(file.path(), markers);
+      Long before = rounds.put(delivery, files.get(file));
+      boolean refilled =
+          config.appliesFoldersAgain() && before != null && !before.equals(files.get(file));
+      if (refilled || seen.containsKey(file.path())) {
         waves.add(new Listing(new HashMap<>(seen), markers, listing.startedMicros()));
+      }
+      if (refilled) {
+        seen.keySet().removeIf(path -> chooser.deliveryOf(path, markers).equals(delivery));
       }
       seen.put(file.path(), file);
     }

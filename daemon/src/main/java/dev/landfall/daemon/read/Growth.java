@@ -3,11 +3,13 @@ package dev.landfall.daemon.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.daemon.config.FormatConfig.DateOrder;
+import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Limits;
 import dev.landfall.daemon.typing.Admission;
 import dev.landfall.daemon.typing.Inference;
+import dev.landfall.daemon.typing.Mark;
 import dev.landfall.daemon.typing.NameRules;
 import dev.landfall.daemon.typing.Seen;
 import java.util.ArrayList;
@@ -73,10 +75,7 @@ final class Growth {
       } else if (declared[i] >= 0) {
         addDeclared(declaredNames.get(declared[i]), column);
       } else if (column.fromPath() || merging.get(i) || admission.allowsNew(column.name())) {
-        add(
-            new Shape.Field(column.name(), Types.StringType.get(), false, Shape.Origin.PROVISIONAL),
-            null,
-            column.seen());
+        addInferred(column);
       }
     }
     if (fields.size() > Limits.COLUMNS && fields.size() > before.fields().size()) {
@@ -85,6 +84,45 @@ final class Growth {
               + Limits.COLUMNS
               + " columns; set `new-columns: ignore` to load the ones it has");
     }
+    return shape();
+  }
+
+  /**
+   * The shape with the declared columns that partitions and watermarks need; other declared ones
+   * wait for a file, since they may be only a transform's input. A feed that starts with a truncate
+   * or a delete also gets the key and ordering columns that those may lack.
+   */
+  Shape completed() {
+    List<String> declared = List.copyOf(config.columns().keySet());
+    List<String> needed = new ArrayList<>();
+    if (config.storage().partitionBy() != null) {
+      config.storage().partitionBy().forEach(term -> needed.add(term.column()));
+    }
+    if (config.watermark() != null) {
+      needed.add(config.watermark().column());
+      needed.addAll(config.watermark().per());
+    }
+    needed.removeIf(name -> Names.find(declared, name) < 0);
+    if (config.merge().cdc() != MergeConfig.Cdc.NONE && fields.stream().allMatch(pending::isNew)) {
+      needed.addAll(config.merge().key());
+      needed.addAll(config.merge().sequenceBy());
+    }
+    for (String name : needed) {
+      if (Names.find(shape().names(), name) < 0) {
+        int position = Names.find(declared, name);
+        Evidence.Column blank =
+            new Evidence.Column(Names.normalize(name), Seen.NOTHING, Mark.PLAIN, false);
+        if (position < 0) {
+          addInferred(blank);
+        } else {
+          addDeclared(declared.get(position), blank);
+        }
+      }
+    }
+    return shape();
+  }
+
+  private Shape shape() {
     return new Shape(List.copyOf(fields), Set.copyOf(untyped), Map.copyOf(dateOrders), pending);
   }
 
@@ -122,6 +160,13 @@ final class Growth {
     input.columns.stream()
         .filter(column -> column.seen().dateOrder() != null)
         .forEach(column -> admission.admit(column.name(), null, column.seen()));
+  }
+
+  private void addInferred(Evidence.Column column) {
+    add(
+        new Shape.Field(column.name(), Types.StringType.get(), false, Shape.Origin.PROVISIONAL),
+        null,
+        column.seen());
   }
 
   private void addDeclared(String declaredName, Evidence.Column column) {

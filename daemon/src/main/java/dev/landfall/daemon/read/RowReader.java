@@ -107,6 +107,11 @@ public final class RowReader implements Closeable {
     return new Growth(config, shape, holdsWideLongs).with(evidence);
   }
 
+  /** The shape with the columns that the table's settings need, and that no file has brought. */
+  public Shape complete(Shape shape) {
+    return shape.fields().isEmpty() ? shape : new Growth(config, shape, path -> false).completed();
+  }
+
   private boolean changes(Shape shape, Evidence evidence) {
     try {
       return !grow(shape, evidence, path -> false).equals(shape);

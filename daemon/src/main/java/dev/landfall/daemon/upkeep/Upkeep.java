@@ -109,12 +109,7 @@ public final class Upkeep {
     return diary;
   }
 
-  @SuppressWarnings("ReferenceEquality") // Only this tells the default from a `7d` in the file.
   private static Policy policy(TableConfig.Maintenance settings) {
-    boolean chosen = settings.keepSnapshots() != TableConfig.Maintenance.DEFAULT.keepSnapshots();
-    return new Policy(
-        chosen ? settings.keepSnapshots() : null,
-        settings.orphansAfter(),
-        settings.keepTombstones());
+    return new Policy(settings.keepSnapshots(), settings.orphansAfter(), settings.keepTombstones());
   }
 }

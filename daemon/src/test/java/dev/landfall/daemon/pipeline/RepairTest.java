@@ -202,4 +202,40 @@ class RepairTest extends LakeTest {
     lake.expect(0, "undo", Lake.TABLE);
     assertThat(lake.rows("id")).containsExactly("1", "x");
   }
+
+  @Test
+  void undoingAReloadFromTheArchiveKeepsTrackOfTheEarlierRows() {
+    lake.configure("after-load: {move-to: archive}, duplicates: load", "");
+    lake.load("1.csv", "id\n1\n");
+    lake.expect(0, "reload", "db.t", "1.csv");
+    lake.expect(0, "undo", "db.t");
+    lake.expect(0, "reload", "db.t", "1.csv");
+    assertThat(lake.rows("id")).containsExactly("1");
+  }
+
+  @Test
+  void reloadingAllReadsUndoneFilesFromTheArchiveAndCountsTheRowsThatWent() {
+    lake.configure("after-load: {move-to: archive}", "");
+    lake.load("1.csv", "id\n1\n");
+    lake.expect(0, "tag", "db.t", "good");
+    lake.load("2.csv", "id\n2\n");
+    lake.expect(0, "undo", "db.t", "--to", "good");
+    JsonNode summary = lake.expect(0, "reload", "db.t", "--all", "--json").json().at("/tables/0");
+    assertThat(Lake.counts(summary, "rows")).isEqualTo("read=2 inserted=2 removed=1");
+    assertThat(lake.rows("id")).containsExactly("1", "2");
+  }
+
+  @Test
+  void reloadingAllDoesNotLoseTheRowsOfOverwrittenFilesInSilence() {
+    lake.configure("on-change: append", "");
+    lake.load("today.csv", "id\n1\n");
+    lake.load("today.csv", "id\n2\n");
+    assertThat(lake.expect(2, "reload", "db.t", "--all").err())
+        .contains("earlier versions of today.csv");
+    assertThat(lake.rows("id")).containsExactly("1", "2");
+    lake.configure("key: id");
+    assertThat(lake.expect(0, "reload", "db.t", "--all").err())
+        .contains("earlier versions of today.csv");
+    assertThat(lake.rows("id")).containsExactly("2");
+  }
 }
