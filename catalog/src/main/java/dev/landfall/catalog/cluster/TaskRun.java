@@ -99,7 +99,8 @@ public final class TaskRun implements Iterator<Map.Entry<Integer, byte[]>>, Clos
       if (refusal == null) {
         RuntimeException plain =
             new IllegalStateException(
-                Secrets.redact(e instanceof LandfallException ? e.getMessage() : e.toString()));
+                Secrets.redact(
+                    e instanceof LandfallException known ? known.getMessage() : e.toString()));
         plain.setStackTrace(e.getStackTrace());
         throw plain;
       }

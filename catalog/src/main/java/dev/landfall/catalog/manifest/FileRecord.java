@@ -57,6 +57,15 @@ public record FileRecord(
     }
   }
 
+  /**
+   * Its rejects if they are those of the version that was loaded, and not of one that failed since.
+   */
+  public Rejected rejectedWhenLoaded() {
+    return applied != null && rejected.sinceSequence() <= BatchId.sequenceOf(applied.turn())
+        ? rejected
+        : Rejected.NONE;
+  }
+
   public FileRecord with(FileStatus newStatus, @Nullable String newReason) {
     return new FileRecord(
         path, newStatus, newReason, seen, settings, place, null, rejected, applied);

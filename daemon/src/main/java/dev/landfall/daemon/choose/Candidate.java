@@ -46,7 +46,7 @@ public record Candidate(
     FileRecord.Seen seen =
         new FileRecord.Seen(file.size(), file.modifiedMicros(), file.token(), sha256);
     FileRecord.Rejected rejected =
-        known == null || loaded == null ? FileRecord.Rejected.NONE : known.rejected();
+        known == null || loaded == null ? FileRecord.Rejected.NONE : known.rejectedWhenLoaded();
     return new FileRecord(
         path(), status, reason, seen, settings, placeTime, null, rejected, loaded);
   }

@@ -189,7 +189,7 @@ final class Judge {
     if (order.isFullLoad(job.path()) && !order.isFullLoad(furthest.path())) {
       return "it is a full load, but change files were applied before it; make it the whole table with `landfall reload "
           + config.name()
-          + " --as-full`";
+          + " 'LOAD*' --as-full`";
     }
     if (!merge.sequenceBy().isEmpty()) {
       return null;

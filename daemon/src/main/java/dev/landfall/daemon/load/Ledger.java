@@ -98,7 +98,10 @@ final class Ledger {
               job.copyOf,
               FileRecord.Rejected.NONE,
               job.replacesRows(config) ? null : file.applied());
-    } else if (job.failedByRejects && dropped.status() == FileStatus.FAILED) {
+    } else if (job.failedByRejects
+        && dropped.status() == FileStatus.FAILED
+        && (job.afterLine == 0 || file.rejected().rows() == 0)) {
+      // The lines before a growth are not read again, so their rejects must not give way to these.
       job.haul().keepRejects(batch, true);
       file =
           file.with(
@@ -126,9 +129,7 @@ final class Ledger {
             turn,
             config.source().afterLoad() != SourceConfig.AfterLoad.KEEP);
     // A file that grew still has the rejects of its earlier lines.
-    boolean keepsRejects =
-        job.afterLine > 0 && requireNonNull(job.candidate.known()).status() != FileStatus.FAILED;
-    FileRecord.Rejected earlier = keepsRejects ? file.rejected() : FileRecord.Rejected.NONE;
+    FileRecord.Rejected earlier = job.afterLine > 0 ? file.rejected() : FileRecord.Rejected.NONE;
     FileRecord.Rejected rejected =
         haul.rejected() == 0
             ? earlier

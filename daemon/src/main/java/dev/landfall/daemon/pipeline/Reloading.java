@@ -173,6 +173,17 @@ final class Reloading implements Closeable {
   private void applyAgain(Listing listing, Set<String> paths, boolean whole) {
     ensureTable();
     Set<String> left = new HashSet<>(paths);
+    List<String> unmarked = paths.stream().filter(path -> lacksMarker(listing, path)).toList();
+    if (!unmarked.isEmpty()) {
+      if (whole) {
+        throw new UsageException(
+            "the extract may not be whole, since these files lack their marker: "
+                + named(unmarked)
+                + ".");
+      }
+      LOG.warn("{}: not reloaded for want of a marker: {}", config.name(), named(unmarked));
+      unmarked.forEach(left::remove);
+    }
     while (!left.isEmpty()) {
       Choice choice = chooser.chooseAgain(listing, table.manifest(), new Again(left, whole));
       Outcome outcome = loader.load(choice);
@@ -200,6 +211,17 @@ final class Reloading implements Closeable {
         return;
       }
     }
+  }
+
+  /** A version that has been read once had its marker then. */
+  private boolean lacksMarker(Listing listing, String path) {
+    String marker = chooser.rules().markerOf(path, listing.markers());
+    FileRecord known = table.manifest().file(path);
+    return marker != null
+        && !listing.markers().contains(marker)
+        && (known == null
+            || known.status() == FileStatus.WAITING
+            || !Candidate.isVersion(requireNonNull(listing.files().get(path)), known.seen()));
   }
 
   private boolean isTroubled(String path) {

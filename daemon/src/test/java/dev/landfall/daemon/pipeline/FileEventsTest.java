@@ -190,4 +190,25 @@ class FileEventsTest extends LakeTest {
     assertThat(lake.expect(1, "--once").err()).contains("nowhere").doesNotContain("\tat ");
     assertThat(lake.rows("id")).containsExactly("1");
   }
+
+  @Test
+  void theRejectsOfLoadedLinesOutlastAGrowthThatFails() {
+    lake.configure("columns: {n: long}, max-rejects: 1");
+    String loaded = "n\n1\nx\n";
+    lake.load("a.csv", loaded, 3);
+    lake.load("a.csv", loaded + "y\nz\n", 3);
+    assertThat(lake.statuses()).containsExactly("a.csv:failed");
+    lake.load("a.csv", loaded + "2\nz\n", 3);
+    assertThat(lake.rows("n")).containsExactly("1", "2");
+    assertThat(lake.rejects()).containsExactly("a.csv:3", "a.csv:5");
+  }
+
+  @Test
+  void aFileThatIsPutBackLosesTheRejectsOfItsBadCorrection() {
+    lake.load("a.csv", "n\n1\n");
+    lake.load("a.csv", "n\nxx\n", 3);
+    assertThat(lake.rejects()).containsExactly("a.csv:2");
+    lake.load("a.csv", "n\n1\n");
+    assertThat(lake.rejects()).isEmpty();
+  }
 }

@@ -238,4 +238,20 @@ class RepairTest extends LakeTest {
         .contains("earlier versions of today.csv");
     assertThat(lake.rows("id")).containsExactly("2");
   }
+
+  @Test
+  void aReloadLeavesFilesThatStillWaitForTheirMarker() {
+    lake.configure("ready-marker: '{file}.done'", "key: id");
+    lake.land("1.csv.done", "");
+    lake.load("1.csv", "id\n1\n");
+    lake.remove("1.csv.done");
+    lake.land("2.csv", "id\n2\n");
+    Lake.Result backfill =
+        lake.expect(0, "reload", "db.t", "--from", "2020-01-01", "--to", "2030-01-01", "--json");
+    assertThat(backfill.err()).contains("for want of a marker: 2.csv");
+    assertThat(Lake.counts(backfill.json().at("/tables/0"), "rows"))
+        .isEqualTo("read=1 unchanged=1");
+    lake.expect(2, "reload", "db.t", "2.csv", "--as-full");
+    assertThat(lake.rows("id")).containsExactly("1");
+  }
 }
