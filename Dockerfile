@@ -7,7 +7,7 @@ RUN LANDFALL_NO_ARCHIVE=1 /build/landfall --version
 
 FROM eclipse-temurin:17-jre
 RUN useradd --system --create-home --home-dir /data landfall
-COPY --from=build /build/src/target/landfall /opt/landfall
+COPY --from=build /build/src/target/launcher/landfall /opt/landfall
 USER landfall
 WORKDIR /data
 ENV JAVA_OPTS=-XX:MaxRAMPercentage=60

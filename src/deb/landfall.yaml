@@ -4,7 +4,7 @@ catalog:
   warehouse: /var/lib/landfall/warehouse
 state-dir: /var/cache/landfall
 # http: 127.0.0.1:9464
-# alerts: {webhook: "${WEBHOOK_URL}"}   # set it in /etc/landfall/environment
+# alerts: {webhook: "${file:/etc/landfall/webhook}"}   # a secret: root:landfall, mode 640
 
 tables:
   main.landed:
