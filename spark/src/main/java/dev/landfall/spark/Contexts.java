@@ -1,12 +1,32 @@
 package dev.landfall.spark;
 
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 
 /** Starts Spark, and gives its executors this module and Landfall. */
 final class Contexts {
+  /** Any other scheme may belong to a cluster manager that is plugged in. */
+  private static final Pattern MASTER =
+      Pattern.compile(
+          "local(?:-cluster)?(?:\\[.+])?|yarn|spark://[^,]+:\\d+(?:,[^,]+:\\d+)*|(?!spark:)[\\w+.-]+://.+");
+
   private Contexts() {}
+
+  /** Spark would say so only as it starts, which is when the first file has landed. */
+  static void checkMaster(Map<String, String> settings) {
+    String master = settings.getOrDefault("spark.master", System.getProperty("spark.master"));
+    if (master == null) {
+      throw new IllegalArgumentException("no master is set, as it must be without spark-submit");
+    }
+    if (!MASTER.matcher(master).matches()) {
+      throw new IllegalArgumentException(
+          "the master "
+              + master
+              + " is not like local[4], spark://host:7077, yarn or k8s://host:443");
+    }
+  }
 
   /** Throws {@link IllegalArgumentException} if the settings are at fault. */
   static JavaSparkContext start(Map<String, String> settings) {
@@ -20,10 +40,8 @@ final class Contexts {
     }
     SparkConf conf = new SparkConf();
     settings.forEach(conf::set);
-    if (!conf.contains("spark.master")) {
-      throw new IllegalArgumentException("no master is set, as it must be without spark-submit");
-    }
     conf.setIfMissing("spark.app.name", "landfall");
+    conf.setIfMissing("spark.scheduler.mode", "FAIR");
     if (!submitted) {
       // It would listen on every address, without a login.
       conf.setIfMissing("spark.ui.enabled", "false");
@@ -39,11 +57,20 @@ final class Contexts {
         }
         Isolation.ship(context);
       }
-      return context;
-    } catch (RuntimeException e) {
-      context.stop();
-      throw e;
+    } catch (Exception e) { // Checked ones too.
+      if (!context.sc().isStopped()) {
+        context.stop();
+        throw new IllegalStateException("Landfall cannot be handed to the executors: " + e, e);
+      }
     }
+    // Spark does not throw when it gives up on a master: it stops in the background.
+    if (context.sc().isStopped()) {
+      throw new IllegalStateException(
+          "the master "
+              + conf.get("spark.master")
+              + " does not answer, or refuses the application");
+    }
+    return context;
   }
 
   private static JavaSparkContext open(SparkConf conf) {

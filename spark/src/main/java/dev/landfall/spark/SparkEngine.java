@@ -6,7 +6,10 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.ShuffleDependency;
@@ -26,28 +29,43 @@ import scala.runtime.AbstractFunction1;
  * and Spark makes lost ones again.
  */
 public final class SparkEngine {
+  /** A JVM can have only one context, so each starts after the one before has stopped. */
+  private static final Executor STARTER =
+      Executors.newSingleThreadExecutor(
+          work -> {
+            Thread thread = new Thread(work, "landfall-spark");
+            thread.setDaemon(true);
+            return thread;
+          });
+
   private final Map<String, String> settings;
   private final Map<Long, JavaPairRDD<Integer, byte[]>> rounds = new ConcurrentHashMap<>();
-  private @Nullable JavaSparkContext context;
+  private @Nullable CompletableFuture<JavaSparkContext> context;
 
-  /** {@code landfall} has Landfall's classes. */
+  /** Starts nothing. {@code landfall} has Landfall's classes. */
   public SparkEngine(Map<String, String> settings, ClassLoader landfall) {
+    Contexts.checkMaster(settings);
     this.settings = settings;
     Isolation.use(landfall);
   }
 
-  public int cores() {
-    return context().defaultParallelism();
+  public Future<Integer> cores() {
+    return context().thenApply(JavaSparkContext::defaultParallelism);
   }
 
   public boolean isWorking() {
-    return Arrays.stream(context().sc().statusTracker().getExecutorInfos())
-        .anyMatch(executor -> executor.numRunningTasks() > 0);
+    JavaSparkContext spark = running();
+    return spark != null
+        && Arrays.stream(spark.sc().statusTracker().getExecutorInfos())
+            .anyMatch(executor -> executor.numRunningTasks() > 0);
   }
 
   public Future<List<byte[]>> start(
       long round, byte[] envelope, List<byte[]> shares, List<long[]> inputs, int slots) {
-    JavaSparkContext spark = context();
+    JavaSparkContext spark = running();
+    if (spark == null) {
+      throw stopped();
+    }
     // Each partition holds the task's share, and then an iterator for each input.
     JavaRDD<Iterator<byte[]>> tasks =
         spark.parallelize(shares, shares.size()).mapPartitions(share -> List.of(share).iterator());
@@ -63,6 +81,8 @@ public final class SparkEngine {
                 new SparkConf(false).set("spark.serializer.objectStreamReset", "1")));
     rounds.put(round, sent);
     spark.sc().setInterruptOnCancel(true);
+    // Each table has a thread, and so gets a pool: a large load does not hold up the small ones.
+    spark.setLocalProperty("spark.scheduler.pool", Thread.currentThread().getName());
     return new Reports(slots(round, slots - 1, 1).collectAsync());
   }
 
@@ -81,9 +101,11 @@ public final class SparkEngine {
     }
   }
 
+  /** Does not wait for a start that is under way, since a master may take minutes to answer. */
   public synchronized void close() {
     if (context != null) {
-      context.stop();
+      // Runs here if Spark has started, and else on the starting thread, before any later start.
+      var unused = context.thenAccept(JavaSparkContext::stop);
       context = null;
     }
   }
@@ -91,7 +113,7 @@ public final class SparkEngine {
   private JavaRDD<byte[]> slots(long round, int first, int count) {
     JavaPairRDD<Integer, byte[]> sent = rounds.get(round);
     if (sent == null) {
-      throw new IllegalStateException("it stopped during the batch");
+      throw stopped();
     }
     JavaRDD<byte[]> all = sent.values();
     return JavaRDD.fromRDD(
@@ -123,11 +145,23 @@ public final class SparkEngine {
   }
 
   /** Started when first needed, and again if the cluster has ended it. */
-  private synchronized JavaSparkContext context() {
-    if (context == null || context.sc().isStopped()) {
+  private synchronized CompletableFuture<JavaSparkContext> context() {
+    if (context == null || (context.isDone() && running() == null)) {
       rounds.clear();
-      context = Contexts.start(settings);
+      context = CompletableFuture.supplyAsync(() -> Contexts.start(settings), STARTER);
     }
     return context;
+  }
+
+  private synchronized @Nullable JavaSparkContext running() {
+    JavaSparkContext spark =
+        context != null && context.isDone() && !context.isCompletedExceptionally()
+            ? context.join()
+            : null;
+    return spark == null || spark.sc().isStopped() ? null : spark;
+  }
+
+  private static IllegalStateException stopped() {
+    return new IllegalStateException("it stopped during the batch");
   }
 }

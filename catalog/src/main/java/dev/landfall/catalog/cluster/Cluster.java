@@ -2,6 +2,7 @@ package dev.landfall.catalog.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.work.Pulse;
@@ -43,7 +44,7 @@ public final class Cluster {
   }
 
   public int cores() {
-    return engine.cores();
+    return await(engine.cores());
   }
 
   /** Into how many tasks work on this many bytes of rows is cut. */
@@ -69,6 +70,7 @@ public final class Cluster {
     if (shares.isEmpty()) {
       return new Round<>(List.of(), outputs.stream().map(Channel::empty).toList());
     }
+    await(engine.cores());
     long round = ROUNDS.incrementAndGet();
     Envelope envelope =
         new Envelope(
@@ -156,12 +158,12 @@ public final class Cluster {
                     seals.stream().mapToLong(Long::longValue).sum())));
   }
 
-  private List<byte[]> await(Future<List<byte[]>> reports) {
+  private <T> T await(Future<T> result) {
     try {
       for (long worked = System.nanoTime(); ; ) {
         checkpoint.run();
         try {
-          return reports.get(200, TimeUnit.MILLISECONDS);
+          return result.get(200, TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
           Pulse.beat();
           worked = engine.isWorking() ? System.nanoTime() : worked;
@@ -175,6 +177,9 @@ public final class Cluster {
         }
       }
     } catch (ExecutionException e) {
+      if (e.getCause() instanceof LandfallException explained) {
+        throw explained;
+      }
       throw new OutageException(
           Secrets.redact(
               "the cluster could not finish: " + requireNonNull(e.getCause()).getMessage()),
@@ -183,7 +188,7 @@ public final class Cluster {
       Thread.currentThread().interrupt();
       throw new OutageException("the wait for the cluster was interrupted.", e);
     } finally {
-      reports.cancel(true);
+      result.cancel(true);
     }
   }
 }

@@ -12,8 +12,11 @@ import java.util.concurrent.Future;
  * slot sees the packets of exactly one run of each task.
  */
 public interface Engine extends Closeable {
-  /** How many tasks can run at once. */
-  int cores();
+  /**
+   * Starts the engine unless it runs, which may take long, and gives how many tasks can run at
+   * once.
+   */
+  Future<Integer> cores();
 
   /** Whether any task is running. */
   boolean isWorking();

@@ -4,6 +4,7 @@ import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.open.Catalogs;
 import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.inspect.Fitness;
 import dev.landfall.daemon.inspect.Landing;
@@ -29,6 +30,15 @@ final class CheckCommand implements Subcommand {
       output.table(
           List.of("table", "check", "ok", "detail"),
           rows -> {
+            attempt(
+                rows,
+                null,
+                "folders",
+                () -> {
+                  Fitness.checkWritable("catalog.warehouse", config.catalog().warehouse());
+                  Fitness.checkWritable("state-dir", config.stateDir().toString());
+                  return "local folders can be written";
+                });
             if (config.spark() != null) {
               attempt(
                   rows,
@@ -45,18 +55,28 @@ final class CheckCommand implements Subcommand {
                   table,
                   "catalog",
                   () -> {
-                    Fitness.check(lakehouse, table);
+                    Fitness.checkSettings(table);
+                    Fitness.checkRows(lakehouse, table);
                     return Catalogs.exists(config.catalog())
                         ? "the " + config.catalog() + " answers, and the settings fit"
                         : "the " + config.catalog() + " will be created by the first load";
                   });
               if (!table.isDerived()) {
-                attempt(rows, table, "source", () -> "files found: " + Landing.files(table).size());
+                attempt(rows, table, "source", () -> trySource(table));
               }
             }
           });
     }
     return ExitCode.of(failures);
+  }
+
+  private static String trySource(TableConfig table) {
+    int files = Landing.files(table).size();
+    if (table.source().afterLoad() != SourceConfig.AfterLoad.KEEP) {
+      Fitness.checkWritable("after-load", table.source().path());
+      Fitness.checkWritable("move-to", table.source().moveTo());
+    }
+    return "files found: " + files;
   }
 
   private void attempt(

@@ -7,6 +7,7 @@ import dev.landfall.daemon.config.Config;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Locale;
 import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -18,7 +19,13 @@ final class GenerateCommand implements Subcommand {
   enum What {
     COMPLETION,
     MANUAL,
-    SCHEMA
+    SCHEMA;
+
+    /** As the shell completes it. */
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT);
+    }
   }
 
   @Parameters(

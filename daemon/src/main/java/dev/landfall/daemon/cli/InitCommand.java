@@ -12,6 +12,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,6 +55,10 @@ final class InitCommand implements Subcommand {
       throw exists(file);
     }
     Path folder = requireNonNull(file.getParent());
+    if (!Files.isDirectory(folder)) {
+      throw new UsageException(
+          "There is no folder " + folder + ". Create it, or name another file with -c.");
+    }
     String path = source.contains("://") ? source : relativeTo(folder);
     String name = table != null ? table : "main." + defaultName();
     try {
@@ -70,7 +75,13 @@ final class InitCommand implements Subcommand {
           "Cannot write " + file + " (" + e + "). Name another file with -c.", e);
     }
     new Output(invocation.out(), false)
-        .line("Wrote " + file + ". Read it, then load " + name + " with: landfall --once");
+        .line(
+            "Wrote "
+                + file
+                + ". Read it, then load "
+                + name
+                + " with: landfall --once"
+                + (given == null ? "" : " -c " + given));
     return ExitCode.DONE;
   }
 
@@ -82,6 +93,11 @@ final class InitCommand implements Subcommand {
       return Sample.of(
           ConfigFile.load(draft, invocation.environment()).tables().get(0),
           Path.of(System.getProperty("java.io.tmpdir")));
+    } catch (UsageException e) {
+      // The user never sees the draft, so its name and line would only puzzle.
+      throw new UsageException(
+          e.getMessage().replaceFirst(Pattern.quote(draft.toString()) + "(?:, line \\d+)?: ", ""),
+          e);
     } finally {
       Files.delete(draft);
     }
@@ -99,7 +115,9 @@ final class InitCommand implements Subcommand {
   }
 
   private String defaultName() {
-    String name = Names.normalize(source.replaceFirst("/+$", "").replaceFirst("(?s).*/", ""));
+    String path =
+        source.contains("://") ? source : Path.of(source).toAbsolutePath().normalize().toString();
+    String name = Names.normalize(path.replaceFirst("/+$", "").replaceFirst("(?s).*/", ""));
     return name.isEmpty() ? "landed" : name;
   }
 

@@ -2,6 +2,7 @@ package dev.landfall.daemon.cli;
 
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.inspect.Fitness;
 import dev.landfall.daemon.pipeline.Lakehouse;
 import dev.landfall.daemon.pipeline.Once;
 import dev.landfall.daemon.pipeline.Request;
@@ -25,6 +26,9 @@ final class Loading {
       Config config,
       List<TableConfig> tables,
       Request request) {
+    if (!request.dryRun()) {
+      Fitness.checkEngine(config);
+    }
     try (Lakehouse lakehouse = new Lakehouse(config, request.dryRun());
         Webhook webhook = new Webhook(request.dryRun() ? null : config.webhook())) {
       Once.Result result;

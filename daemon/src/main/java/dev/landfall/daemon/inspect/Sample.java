@@ -102,6 +102,12 @@ public final class Sample {
           evidence = outgrown.evidence();
           grown = reader.grow(grown, evidence, path -> true);
         } else {
+          if (rows > 0) {
+            // The earlier rows are null in the columns that this file brings.
+            grown.names().stream()
+                .filter(name -> !shape.names().contains(name))
+                .forEach(repeating::add);
+          }
           shape = grown;
           repeating.addAll(head.repeats);
           rows += head.taken;

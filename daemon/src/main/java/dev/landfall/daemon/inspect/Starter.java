@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,8 @@ public final class Starter {
   private static final Pattern CHANGE_NAME =
       Pattern.compile(".*(?:update|modif|change).*|(?:.*_)?(?:version|seq|sequence|lsn)");
   private static final Set<Type.TypeID> TIMES = Set.of(Type.TypeID.DATE, Type.TypeID.TIMESTAMP);
+
+  private static final String NO_KEY = "    # key: []   # name the columns that identify a row\n";
 
   private Starter() {}
 
@@ -34,6 +38,14 @@ public final class Starter {
     if (columns.isEmpty()) {
       return text.toString();
     }
+    if (isDebezium(columns)) {
+      return text.append(
+              "\n    # These are Debezium's events, and each is appended as it is. To apply them instead:\n")
+          .append("    # cdc: debezium\n")
+          .append(NO_KEY)
+          .toString();
+    }
+    String operation = first(columns, column -> Set.of("op", "operation").contains(column.name()));
     text.append(
         "\n    # As it stands, every row is appended. To keep one row for each key instead:\n");
     String key =
@@ -43,10 +55,15 @@ public final class Starter {
                 column.unique()
                     && column.type().isPrimitiveType()
                     && KEY_NAME.matcher(column.name()).matches());
-    text.append(
-        key == null
-            ? "    # key: []   # name the columns that identify a row\n"
-            : "    # key: " + scalar(key) + "   # unique in each file sampled\n");
+    // A file of changes may have a key several times, and a number for each change.
+    if (operation != null && first(columns, column -> column.name().equals("id")) != null) {
+      text.append("    # key: id\n");
+    } else {
+      text.append(
+          key == null
+              ? NO_KEY
+              : "    # key: " + scalar(key) + "   # unique in each file sampled\n");
+    }
     String change =
         first(
             columns,
@@ -59,7 +76,6 @@ public final class Starter {
           .append(scalar(change))
           .append("   # the greatest wins, in whatever order files arrive\n");
     }
-    String operation = first(columns, column -> Set.of("op", "operation").contains(column.name()));
     if (operation != null) {
       text.append("    # cdc: {op-column: ").append(operation).append("}   # I, U or D\n");
     }
@@ -84,6 +100,19 @@ public final class Starter {
                 .append(scalar(TypeText.of(column.type())))
                 .append('\n'));
     return text.toString();
+  }
+
+  /** With or without the wrapper that carries a schema. */
+  private static boolean isDebezium(List<Sample.Finding> columns) {
+    Stream<String> names =
+        columns.stream()
+            .flatMap(
+                column ->
+                    column.name().equals("payload") && column.type().isStructType()
+                        ? column.type().asStructType().fields().stream()
+                            .map(Types.NestedField::name)
+                        : Stream.of(column.name()));
+    return names.toList().containsAll(List.of("op", "before", "after"));
   }
 
   private static @Nullable String first(

@@ -1,10 +1,15 @@
 package dev.landfall.daemon.load;
 
 import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.merge.SpreadMerge;
+import dev.landfall.catalog.storage.Locations;
 import dev.landfall.catalog.table.Batch;
 import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.UnreadableFileException;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -141,7 +146,28 @@ final class SpreadReading {
     return new ReadFiles.Share(jobs, moved, marks);
   }
 
-  private static void adopt(List<Job> jobs, ReadFiles.Share result) {
+  private void adopt(List<Job> jobs, ReadFiles.Share result) {
     IntStream.range(0, jobs.size()).forEach(i -> jobs.get(i).adopt(result.jobs().get(i)));
+    if (Locations.isLocal(loader.config().source().path())) {
+      jobs.stream().filter(job -> job.outOfReach).forEach(this::requireChanged);
+    }
+  }
+
+  /**
+   * To an executor with an empty mount point, or a copy of the folder, every file seems to have
+   * changed. It would wait for ever.
+   */
+  private void requireChanged(Job job) {
+    try {
+      loader.source().open(job.candidate.file()).close();
+    } catch (FileChangedException | UnreadableFileException | IOException e) {
+      return;
+    }
+    throw new OutageException(
+        "an executor does not see "
+            + job.path()
+            + " as the driver does. Land the files in object storage, or mount the very same file system at "
+            + loader.config().source().path()
+            + " on every machine.");
   }
 }

@@ -121,6 +121,10 @@ public final class Progress implements Closeable {
     if (done >= total) {
       return megabytes(total) + " read; writing";
     }
+    // As when a cluster does the reading.
+    if (done == 0) {
+      return megabytes(total) + " to load, " + TableStatus.spell(elapsed) + " so far";
+    }
     long perSecond = (long) (1000.0 * (double) done / (double) Math.max(1, elapsed.toMillis()));
     String left =
         perSecond == 0

@@ -2,6 +2,7 @@ package dev.landfall.daemon.service;
 
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.inspect.Fitness;
@@ -56,6 +57,7 @@ public final class Service {
   /** {@code stopsWithin} waits for at most the given time, and tells whether to stop. */
   public void run(Request request, Predicate<Duration> stopsWithin) {
     Setup setup = reader.get();
+    Fitness.checkEngine(setup.config());
     Daemon daemon = start(setup, request);
     try {
       systemd.send("READY=1");
@@ -91,8 +93,10 @@ public final class Service {
   private @Nullable Setup readAgain() {
     try {
       Setup next = reader.get();
+      Fitness.checkEngine(next.config());
+      check(next, Fitness::checkSettings);
       try (Lakehouse lakehouse = new Lakehouse(next.config())) {
-        next.tables().forEach(table -> Fitness.check(lakehouse, table));
+        check(next, table -> Fitness.checkRows(lakehouse, table));
       } catch (OutageException e) {
         LOG.warn(
             "The new configuration could not be checked against the catalog: {}", e.getMessage());
@@ -101,6 +105,16 @@ public final class Service {
     } catch (LandfallException e) {
       keepOld(e);
       return null;
+    }
+  }
+
+  private static void check(Setup setup, Consumer<TableConfig> check) {
+    for (TableConfig table : setup.tables()) {
+      try {
+        check.accept(table);
+      } catch (UsageException e) {
+        throw new UsageException(table.name() + ": " + e.getMessage(), e);
+      }
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.landfall.daemon.spark;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.landfall.catalog.cluster.Engine;
 import dev.landfall.catalog.error.LandfallException;
@@ -13,6 +14,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.net.URLClassLoader;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,14 @@ public final class SparkLink {
             (proxy, method, arguments) -> link.call(method, arguments));
   }
 
+  /**
+   * Throws {@link UsageException} if the module or Spark is missing, or the master is malformed.
+   * Starts nothing.
+   */
+  public static void check(SparkConfig config) {
+    new SparkLink(config).engine(true);
+  }
+
   private @Nullable Object call(Method method, Object @Nullable [] arguments)
       throws ReflectiveOperationException {
     Object target = engine(!method.getName().equals("close"));
@@ -52,10 +62,17 @@ public final class SparkLink {
     ClassLoader own = thread.getContextClassLoader();
     thread.setContextClassLoader(target.getClass().getClassLoader());
     try {
-      return target
-          .getClass()
-          .getMethod(method.getName(), method.getParameterTypes())
-          .invoke(target, arguments);
+      Object result =
+          target
+              .getClass()
+              .getMethod(method.getName(), method.getParameterTypes())
+              .invoke(target, arguments);
+      return result instanceof CompletableFuture<?> later
+          ? later.exceptionally(
+              failure -> {
+                throw explain(requireNonNullElse(failure.getCause(), failure));
+              })
+          : result;
     } catch (InvocationTargetException e) {
       throw explain(requireNonNull(e.getCause()));
     } finally {
@@ -72,21 +89,32 @@ public final class SparkLink {
           failure);
     }
     String reason =
-        Secrets.redact(String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
+        Secrets.redact(String.valueOf(failure.getMessage()).lines().findFirst().orElse(""))
+            .replaceFirst("\\.+$", "");
     return failure instanceof IllegalArgumentException
         ? new UsageException(
             "Spark refuses its settings: " + reason + ". Correct engine.spark.", failure)
         : new OutageException(
-            "Spark failed: " + reason + ". Check engine.spark.master, and that the cluster is up.",
+            "Spark failed: " + reason + ". Check engine.spark, and that the cluster is up.",
             failure);
   }
 
-  private synchronized @Nullable Object engine(boolean needed) throws ReflectiveOperationException {
+  private synchronized @Nullable Object engine(boolean needed) {
     if (engine == null && needed) {
-      engine =
-          load()
-              .getConstructor(Map.class, ClassLoader.class)
-              .newInstance(config.settings(), SparkLink.class.getClassLoader());
+      try {
+        engine =
+            load()
+                .getConstructor(Map.class, ClassLoader.class)
+                .newInstance(config.settings(), SparkLink.class.getClassLoader());
+      } catch (InvocationTargetException e) {
+        throw explain(requireNonNull(e.getCause()));
+      } catch (LinkageError e) {
+        throw explain(e);
+      } catch (ReflectiveOperationException e) {
+        throw new UsageException(
+            "landfall-spark.jar is damaged, or of another version. Unpack this version's landfall-spark tarball.",
+            e);
+      }
     }
     return engine;
   }

@@ -9,6 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SetupTest extends LakeTest {
   @Test
@@ -37,6 +39,62 @@ class SetupTest extends LakeTest {
     assertThat(lake.rows("order_id")).containsExactly("1", "2");
     assertThat(lake.expect(2, "init", lake.landing.toString()).err())
         .contains("overwrites nothing");
+  }
+
+  @Test
+  void initTakesTheIdOfAChangeFileForItsKeyThoughItRepeats() throws IOException {
+    lake.land("a.csv", "op,change_id,id,v\nI,1,7,a\nU,2,7,b\n");
+    Files.writeString(
+        lake.root.resolve("landfall.yaml"),
+        init().replaceAll("(?m)^    # ( *[a-z_-]+:)", "    $1"));
+    lake.run();
+    assertThat(lake.rows("id", "v")).containsExactly("7,b");
+  }
+
+  @Test
+  void initSuggestsNoKeyThatAFileLacks() throws IOException {
+    lake.land("a.csv", "v\na\nb\n");
+    lake.land("b.csv", "v,id\nc,1\nd,2\n");
+    assertThat(init()).contains("# key: []");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"%s", "{\"schema\": null, \"payload\": %s}"})
+  void initKnowsDebezium(String wrapper) throws IOException {
+    lake.land(
+        "a.jsonl", wrapper.formatted("{\"before\": null, \"after\": {\"id\": 1}, \"op\": \"c\"}"));
+    assertThat(init()).contains("# cdc: debezium").doesNotContain("op-column", "columns:");
+  }
+
+  @Test
+  void initSpeaksOnlyOfFilesThatTheUserKnows() {
+    String other = lake.root.resolve("other.yaml").toString();
+    String landing = lake.landing.toString();
+    assertThat(lake.expect(2, "init", landing, "-c", other, "--table", "t").err())
+        .contains("needs a namespace")
+        .doesNotContain(".yaml");
+    assertThat(lake.expect(2, "init", landing, "-c", lake.root + "/no/x.yaml").err())
+        .contains("There is no folder");
+    assertThat(lake.expect(0, "init", landing + "/.", "-c", other).out())
+        .contains("main.landing with: landfall --once -c " + other);
+  }
+
+  private String init() throws IOException {
+    Path config = lake.root.resolve("landfall.yaml");
+    Files.delete(config);
+    lake.expect(0, "init", lake.landing.toString(), "--table", "db.t");
+    return Files.readString(config);
+  }
+
+  @Test
+  void checkFindsFoldersThatCannotBeMade() throws IOException {
+    Files.createFile(lake.root.resolve("file"));
+    lake.writeConfig(
+        "state-dir: file/state\ntables: {db.t: {source: {path: landing, after-load: {move-to: file/done}}}}");
+    assertThat(lake.expect(1, "check").out())
+        .contains("state-dir needs " + lake.root.resolve("file"), "move-to needs");
+    lake.writeConfig("catalog: {warehouse: file/lake}\ntables: {db.t: {source: landing}}");
+    assertThat(lake.expect(1, "check").out()).contains("catalog.warehouse needs");
   }
 
   @Test
@@ -82,6 +140,7 @@ class SetupTest extends LakeTest {
   void theManualAndTheCompletionCoverEveryCommand() {
     String manual = lake.expect(0, "generate", "manual").out();
     String completion = lake.expect(0, "generate", "completion").out();
+    assertThat(completion).contains("manual").doesNotContain("MANUAL");
     for (Commands.Entry command : Commands.ALL) {
       assertThat(manual).contains(".SS " + command.name() + "\n");
       assertThat(completion).contains("_picocli_landfall_" + command.name());

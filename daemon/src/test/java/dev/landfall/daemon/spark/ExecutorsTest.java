@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.landfall.daemon.LakeTest;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,6 +20,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * The distribution on a Spark master and two workers on loopback, with each executor in a process
@@ -100,6 +104,45 @@ class ExecutorsTest extends LakeTest {
 
     assertThat(driver.waitFor()).as(this::log).isZero();
     assertThat(lake.rows("id", "v")).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"master: 'localhost:7077'", "master: 'spark://localhost'", ""})
+  void aMalformedMasterIsRefusedBeforeAnythingIsTouched(String master) throws Exception {
+    configure(master);
+    landChanges(8);
+    driver = start(List.of(CHECKOUT.resolve("landfall").toString()));
+    assertThat(driver.waitFor()).as(this::log).isEqualTo(2);
+    assertThat(log()).contains("master", "Correct engine.spark");
+    assertThat(lake.root.resolve("warehouse")).doesNotExist();
+  }
+
+  @Test
+  void aSparkHomeWithoutSparkIsExplained() throws Exception {
+    configure("master: local");
+    Files.createDirectory(lake.root.resolve("jars"));
+    driver =
+        start(List.of("env", "SPARK_HOME=" + lake.root, CHECKOUT.resolve("landfall").toString()));
+    assertThat(driver.waitFor()).as(this::log).isEqualTo(2);
+    assertThat(log()).contains("Set SPARK_HOME to a Spark 4.1");
+  }
+
+  @Test
+  @Timeout(600)
+  void aMasterThatDoesNotAnswerIsNamedAndHoldsUpNoStop() throws Exception {
+    landChanges(8);
+    try (ServerSocket master = new ServerSocket(0, 50, InetAddress.getLoopbackAddress())) {
+      configure("master: 'spark://127.0.0.1:" + master.getLocalPort() + "'");
+      driver = start(List.of(CHECKOUT.resolve("landfall").toString()));
+      master.accept().close();
+      driver.destroy();
+      assertThat(driver.waitFor()).isEqualTo(1);
+      assertThat(log()).contains("stopped on request").doesNotContain("unresponsive");
+
+      driver = start(List.of(CHECKOUT.resolve("landfall").toString()));
+      assertThat(driver.waitFor()).isEqualTo(1);
+      assertThat(log()).contains(master.getLocalPort() + " does not answer");
+    }
   }
 
   private void configure(String spark) {

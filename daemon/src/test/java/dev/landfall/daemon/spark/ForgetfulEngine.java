@@ -105,8 +105,8 @@ final class ForgetfulEngine implements Engine {
   }
 
   @Override
-  public int cores() {
-    return 3;
+  public Future<Integer> cores() {
+    return CompletableFuture.completedFuture(3);
   }
 
   @Override

@@ -29,6 +29,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
@@ -40,6 +41,7 @@ class SpreadLoadTest {
   private Lake local;
   private Lake spread;
   private ForgetfulEngine engine;
+  private Path driversView;
 
   @BeforeEach
   void open() throws IOException {
@@ -137,6 +139,59 @@ class SpreadLoadTest {
     assertThat(engine.roundsHeld()).isZero();
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      boolean      | true                 | false                | p
+      double       | 1.5                  | NaN                  | p
+      decimal(9,2) | 1.50                 | 22.25                | truncate(100, p)
+      date         | 1969-12-31           | 2024-01-01           | year(p)
+      time         | 10:00:00             | 11:00:00             | p
+      timestamptz  | 2024-01-01T10:00:00Z | 2024-01-01T11:00:00Z | hour(p)
+      string       | åa                   | øb                   | truncate(1, p)
+      uuid         | 00000000-0000-0000-0000-000000000001 | ffffffff-0000-0000-0000-000000000002 | p
+      binary       | AAE=                 | //4=                 | p
+      fixed[2]     | ab                   | é                    | p
+      """)
+  void partitionsOfEveryTypeAreReplacedAlike(String type, String kept, String replaced, String by) {
+    configure(
+        "", "mode: replace-partitions, columns: {p: '%s'}, partition-by: '%s'".formatted(type, by));
+    land("a.csv", "n,p\n1,%s\n2,%s\n3,\n".formatted(kept, replaced));
+    loadBoth(Request.PLAIN, "n");
+    land("b.csv", "n,p\n4,%s\n5,\n".formatted(replaced));
+    loadBoth(Request.PLAIN, "n");
+    assertThat(spread.rows("n")).containsExactly("1", "4", "5");
+  }
+
+  @Test
+  void debeziumsPlaceholdersAndTruncatesHaveTheSameEffect() {
+    configure("", "cdc: debezium, key: id, sequence-by: source.lsn");
+    String event = "{\"op\":\"%s\",\"before\":null,\"after\":%s,\"source\":{\"lsn\":%d}}\n";
+    land("a.jsonl", event.formatted("c", "{\"id\":1,\"t\":\"x\",\"n\":1}", 1));
+    loadBoth(Request.PLAIN, "id", "t", "n");
+    land(
+        "b.jsonl",
+        event.formatted("t", "null", 2)
+            + event.formatted("c", "{\"id\":2,\"t\":\"long\",\"n\":1}", 3));
+    loadBoth(Request.PLAIN, "id", "t", "n");
+    land(
+        "c.jsonl",
+        event.formatted("u", "{\"id\":2,\"t\":\"__debezium_unavailable_value\",\"n\":2}", 4));
+    loadBoth(Request.PLAIN, "id", "t", "n");
+    assertThat(spread.rows("id", "t", "n")).containsExactly("2,long,2");
+  }
+
+  @Test
+  void anExecutorThatSeesAnotherFolderIsAnErrorAndNoEndlessWait() {
+    local.land("a.csv", "id\n1\n");
+    driversView = local.landing;
+    assertThatThrownBy(() -> load(spread, true, Request.PLAIN))
+        .isInstanceOf(OutageException.class)
+        .hasMessageContaining("does not see a.csv as the driver does");
+  }
+
   @Test
   void withoutTheModuleTheErrorSaysWhereItBelongs() {
     assertThatThrownBy(() -> SparkJars.find(Map.of("LANDFALL_SPARK", folder.toString())))
@@ -172,7 +227,10 @@ class SpreadLoadTest {
         Pipeline pipeline =
             new Pipeline(
                 table,
-                Sources.open(table.source()),
+                Sources.open(
+                    driversView == null
+                        ? table.source()
+                        : table.source().at(driversView.toString())),
                 lake.catalog(),
                 new Workshop(workers, config.stateDir(), Clock.systemUTC(), 1 << 20),
                 onCluster ? new Cluster(engine, 64 << 10, () -> {}) : null,
