@@ -4,18 +4,28 @@ import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Counts the steps of long work that has no other sign of life, such as sorting and rewriting, so
- * that it can be told from a hang.
+ * that it can be told from a hang. Each table has its own, so that a busy one cannot hide a hung
+ * one.
  */
 public final class Pulse {
-  private static final LongAdder BEATS = new LongAdder();
+  private static final ThreadLocal<Pulse> CURRENT = ThreadLocal.withInitial(Pulse::new);
 
-  private Pulse() {}
+  private final LongAdder beats = new LongAdder();
 
-  public static void beat() {
-    BEATS.increment();
+  static Pulse current() {
+    return CURRENT.get();
   }
 
-  public static long beats() {
-    return BEATS.sum();
+  public static void beat() {
+    current().beats.increment();
+  }
+
+  /** From now on this thread's steps count here. */
+  public void attach() {
+    CURRENT.set(this);
+  }
+
+  public long beats() {
+    return beats.sum();
   }
 }

@@ -16,7 +16,10 @@ public interface Supervisor {
     }
   }
 
-  /** Runs work that takes a batch's worth of memory, once there is that much to spare. */
+  /**
+   * Runs work that takes a batch's worth of memory, once there is that much to spare. The work must
+   * not ask again: it could wait for its own turn.
+   */
   default <T> T inTurn(Supplier<T> work) {
     return work.get();
   }

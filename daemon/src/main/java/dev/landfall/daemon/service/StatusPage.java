@@ -85,7 +85,7 @@ final class StatusPage {
       if (stored != null) {
         facts(page, table, stored.status());
       }
-      plots(page, table.recent());
+      plots(page, table);
       if (stored != null) {
         problems(page, stored);
       }
@@ -177,18 +177,22 @@ final class StatusPage {
     page.add("</dl>");
   }
 
-  private static void plots(Html page, List<Vitals.Point> points) {
+  private static void plots(Html page, Vitals table) {
+    List<Vitals.Point> points = table.recent();
     if (points.isEmpty()) {
       return;
     }
     page.add("<div class=\"plots\">");
     plot(page, "Rows in each recent batch", points, Vitals.Point::rows, StatusPage::grouped);
-    plot(
-        page,
-        "From landing to commit",
-        points,
-        point -> point.lag().toMillis(),
-        millis -> millis < 10_000 ? millis + " ms" : TableStatus.spell(Duration.ofMillis(millis)));
+    if (!table.table.isDerived()) {
+      plot(
+          page,
+          "From landing to commit",
+          points,
+          point -> point.lag().toMillis(),
+          millis ->
+              millis < 10_000 ? millis + " ms" : TableStatus.spell(Duration.ofMillis(millis)));
+    }
     page.add("</div>");
   }
 

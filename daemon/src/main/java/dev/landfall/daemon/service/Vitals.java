@@ -34,11 +34,12 @@ final class Vitals {
   volatile @Nullable LandfallException failure;
 
   private final Clock clock;
+  private final Pulse pulse = new Pulse();
   private final Deque<Point> recent = new ArrayDeque<>();
   private volatile boolean working;
   private volatile boolean beaten;
   private long lastSign;
-  private long pulse;
+  private long beats;
 
   Vitals(TableConfig table, Clock clock) {
     this.table = table;
@@ -49,8 +50,9 @@ final class Vitals {
     return table.name().toString();
   }
 
-  /** Resting, and waiting for a turn, are no stall. */
+  /** On the table's thread. Resting, and waiting for a turn, are no stall. */
   void working(boolean now) {
+    pulse.attach();
     beaten = true;
     working = now;
   }
@@ -62,9 +64,9 @@ final class Vitals {
   }
 
   synchronized boolean isStalled() {
-    if (!working || beaten || pulse != Pulse.beats()) {
+    if (!working || beaten || beats != pulse.beats()) {
       beaten = false;
-      pulse = Pulse.beats();
+      beats = pulse.beats();
       lastSign = clock.millis();
     }
     return clock.millis() - lastSign > STALL.toMillis();

@@ -132,19 +132,16 @@ final class Watch implements Supervisor {
     if (feed == null) {
       feed = host.feed(table, this);
     }
-    Feed open = feed;
     Summary total = new Summary(table.name());
-    Supplier<Boolean> poll =
-        () ->
-            open.poll(
-                request,
-                total,
-                commit -> {
-                  vitals.committed(commit);
-                  host.committed(commit);
-                });
-    // A table of files takes its turns batch by batch.
-    boolean settling = table.isDerived() ? inTurn(poll) : poll.get();
+    boolean settling =
+        feed.poll(
+            request,
+            total,
+            commit -> {
+              vitals.committed(commit);
+              host.committed(commit);
+            });
+
     if (failures > 0) {
       LOG.info("{}: working again", table.name());
     }

@@ -2,12 +2,14 @@ package dev.landfall.daemon.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import dev.landfall.catalog.work.Pulse;
 import dev.landfall.catalog.work.Workers;
+import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.LakeTest;
 import dev.landfall.daemon.config.ConfigFile;
 import java.io.IOException;
@@ -24,9 +26,11 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import org.apache.iceberg.data.IcebergGenerics;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -96,6 +100,47 @@ class ServiceTest extends LakeTest {
     assertThat(lake.rows("id")).containsExactly("1");
   }
 
+  @Test
+  void aReloadIsRefusedForAnEngineThatIsMissingAndForWrongSqlDuringAnOutage() throws Exception {
+    String tables = "tables: {db.t: {source: landing}}";
+    lake.writeConfig(tables);
+    try (RunningDaemon daemon =
+        new RunningDaemon(lake, Map.of("LANDFALL_SPARK", lake.root.toString()))) {
+      daemon.awaitLog("Watching");
+      lake.writeConfig("engine: {spark: {master: local}}\n" + tables);
+      daemon.hangUp();
+      daemon.awaitLog("stays in force. engine is spark");
+
+      Files.writeString(lake.root.resolve("junk.db"), "no database ".repeat(100));
+      lake.writeConfig(
+          "catalog: {uri: 'jdbc:sqlite:junk.db'}\ntables: {db.t: {source: landing}, db.u: {source: landing, transform: selct 1}}");
+      daemon.hangUp();
+      daemon.awaitLog("stays in force. db.u: transform");
+
+      lake.land("a.csv", "id\n1\n");
+      daemon.awaitLog("\"inserted\":1");
+      assertThat(daemon.log()).doesNotContain("new configuration is in force");
+    }
+  }
+
+  @Test
+  void derivedTablesLoadWithRoomForOnlyOneBatch() throws Exception {
+    int port = RunningDaemon.freePort();
+    lake.writeConfig(
+        "http: 127.0.0.1:"
+            + port
+            + "\ntables: {db.t: {source: landing}, db.u: {from: db.t}, db.v: {from: db.u}}");
+    lake.land("a.csv", "id\n1\n");
+    try (RunningDaemon daemon = new RunningDaemon(lake, Map.of("_JAVA_OPTIONS", "-Xmx256m"))) {
+      daemon.awaitLog("{\"tables\":[{\"table\":\"db.v\"");
+      assertThat(RunningDaemon.get(port, "/"))
+          .containsOnlyOnce("<figcaption>From landing to commit");
+      daemon.process.destroy();
+      assertThat(daemon.process.waitFor()).isZero();
+    }
+    assertThat(Lake.rows(IcebergGenerics.read(lake.table("db.v")), "id")).containsExactly("1");
+  }
+
   private static void listen(java.nio.channels.DatagramChannel socket, List<String> heard) {
     try {
       while (true) {
@@ -161,7 +206,7 @@ class ServiceTest extends LakeTest {
   }
 
   @Test
-  void onlyWorkWithoutASignOfLifeIsAStall() {
+  void onlyWorkWithoutASignOfLifeIsAStall() throws InterruptedException {
     AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
     Vitals vitals =
         new Vitals(
@@ -193,12 +238,31 @@ class ServiceTest extends LakeTest {
     assertThat(muchLater.getAsBoolean()).isTrue();
     Pulse.beat();
     assertThat(muchLater.getAsBoolean()).isFalse();
+
+    Threads.start("another table", Pulse::beat).join();
+    assertThat(muchLater.getAsBoolean()).isTrue();
+
+    Thread own = Thread.currentThread();
+    CyclicBarrier both = new CyclicBarrier(2);
+    try (Workers workers = new Workers(2)) {
+      workers.forEach(
+          List.of(1, 2),
+          item -> {
+            assertThatCode(both::await).doesNotThrowAnyException();
+            if (!Thread.currentThread().equals(own)) {
+              Pulse.beat();
+            }
+          });
+    }
+    assertThat(muchLater.getAsBoolean()).as("its workers' steps are its own").isFalse();
   }
 
   @Test
   void progressGivesRateAndTimeLeft() {
     assertThat(Progress.describe(250_000_000, 1_000_000_000, Duration.ofSeconds(25)))
         .isEqualTo("25% of 1,000 MB, 10 MB/s, 1m 15s left");
+    assertThat(Progress.describe(0, 1_000_000_000, Duration.ofSeconds(25)))
+        .isEqualTo("1,000 MB to load, 25s so far");
   }
 
   @Test
