@@ -3,6 +3,7 @@ package dev.landfall.daemon.derive;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.daemon.load.Inflow;
 import dev.landfall.daemon.load.Outcome;
 import java.util.ArrayList;
@@ -61,6 +62,7 @@ final class Commits {
   void rebuild(String why, Runnable build) {
     LOG.info("{}: is built anew, since {}", step.config().name(), why);
     List<Outcome.Committed> made = new ArrayList<>();
+    long removed = step.table().countCurrentRows();
     unpublished = made;
     boolean landed;
     try {
@@ -78,6 +80,7 @@ final class Commits {
     if (!landed) {
       throw new OvertakenException();
     }
+    made.stream().limit(1).forEach(first -> first.rows().add(RowCounts.Outcome.REMOVED, removed));
     made.forEach(listener);
   }
 

@@ -14,6 +14,8 @@ import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.read.Names;
 import dev.landfall.daemon.read.Shape;
 import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -174,6 +176,20 @@ final class Watermarks {
     };
   }
 
+  /** Stays the same when the column widens, so that a group keeps its watermark. */
+  private static String groupText(Object value) {
+    if (value instanceof Double real && Double.isFinite(real)) {
+      return groupText(BigDecimal.valueOf(real));
+    }
+    if (value instanceof BigDecimal number) {
+      return number.stripTrailingZeros().toPlainString();
+    }
+    return ValueText.of(
+        value instanceof LocalDateTime time && time.toLocalTime().equals(LocalTime.MIDNIGHT)
+            ? time.toLocalDate()
+            : value);
+  }
+
   /** One group, as one file meets it. */
   private static final class Group {
     @Nullable BigDecimal lateUpTo;
@@ -249,7 +265,7 @@ final class Watermarks {
       for (int i = 0; i < per.length; i++) {
         Object value = rows.column(per[i]).get(row);
         if (value != null) {
-          values.put(Names.normalize(config.per().get(i)), ValueText.of(value));
+          values.put(Names.normalize(config.per().get(i)), groupText(value));
         }
       }
       return name + TextMaps.write(values);

@@ -156,4 +156,12 @@ class GatesTest extends LakeTest {
     lake.configure("key: v");
     assertThat(lake.expect(2, "--once").err()).contains("reload db.t --all");
   }
+
+  @Test
+  void aGroupKeepsItsWatermarkWhenItsColumnsWiden() {
+    lake.configure("watermark: {column: t, late: skip, per: [n, day]}");
+    lake.load("1.csv", "t,n,day\n10,1,2024-03-01\n");
+    lake.load("2.csv", "t,n,day\n9,1,2024-03-01\n5,1.5,2024-03-01 12:00\n");
+    assertThat(lake.rows("t")).containsExactly("10", "5");
+  }
 }

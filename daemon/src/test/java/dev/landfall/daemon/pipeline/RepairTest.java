@@ -254,4 +254,12 @@ class RepairTest extends LakeTest {
     lake.expect(2, "reload", "db.t", "2.csv", "--as-full");
     assertThat(lake.rows("id")).containsExactly("1");
   }
+
+  @Test
+  void aDerivedTableThatIsBuiltAnewCountsTheRowsThatWent() {
+    lake.writeConfig("tables: {db.t: {source: landing}, db.d: {from: db.t}}");
+    lake.load("1.csv", "id\n1\n2\n");
+    JsonNode summary = lake.expect(0, "reload", "db.d", "--all", "--json").json().at("/tables/0");
+    assertThat(Lake.counts(summary, "rows")).isEqualTo("read=2 inserted=2 removed=2");
+  }
 }
