@@ -33,6 +33,10 @@ enum Case {
       List.of(Sizes::orders)),
   UUID_KEYS("UUID keys against numbers", Trials::uuidKeys, List.of(Sizes::orders, Sizes::uuidKeys)),
   IDLE_ONCE("--once with nothing to load", Trials::idleOnce, List.of(Sizes::tenth)),
+  SPARK_ENGINE(
+      "keyed, cold and warm with Landfall on Spark, beside Spark's own",
+      Trials::sparkEngine,
+      List.of(Sizes::orders)),
   TENFOLD(
       "a keyed load of ten times the rows, and a batch",
       Trials::tenfold,

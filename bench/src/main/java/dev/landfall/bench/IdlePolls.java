@@ -14,14 +14,15 @@ import java.util.stream.Stream;
 
 /**
  * Times a daemon's idle polls. They print nothing, so they are told by its use of the processor:
- * each is a burst between two rests. The compiler's and collector's work counts against Landfall.
+ * each is a burst between two rests in which the table's thread takes part. The compiler's and
+ * collector's work counts against Landfall.
  */
 final class IdlePolls {
   /** The daemon's {@code poll}: long enough to tell a rest from a pause within a poll. */
   static final String INTERVAL = "1s";
 
   private static final long SAMPLE_NANOS = 20_000_000;
-  private static final long BUSY_NANOS = 500_000;
+  private static final long BUSY_NANOS = 2_000_000;
   private static final int SAMPLES_OF_REST = 15;
   private static final long PATIENCE_NANOS = TimeUnit.MINUTES.toNanos(5);
 
@@ -32,6 +33,7 @@ final class IdlePolls {
 
   private final Child daemon;
   private Map<Path, Long> ranBefore = Map.of();
+  private boolean tableRan;
 
   private IdlePolls(Child daemon) {
     this.daemon = daemon;
@@ -55,7 +57,9 @@ final class IdlePolls {
     long sampled = began;
     long busy = 0;
     int quiet = 0;
-    while (busy == 0 || quiet < SAMPLES_OF_REST) {
+    tableRan = false;
+    while (!tableRan || busy == 0 || quiet < SAMPLES_OF_REST) {
+      busy = tableRan ? busy : 0;
       LockSupport.parkNanos(SAMPLE_NANOS);
       long ran = ranSinceLastSample();
       long now = System.nanoTime();
@@ -76,10 +80,20 @@ final class IdlePolls {
     }
     long sum = 0;
     for (Map.Entry<Path, Long> thread : ran.entrySet()) {
-      sum += thread.getValue() - ranBefore.getOrDefault(thread.getKey(), 0L);
+      long more = thread.getValue() - ranBefore.getOrDefault(thread.getKey(), 0L);
+      tableRan |= more > 0 && isTables(thread.getKey());
+      sum += more;
     }
     ranBefore = ran;
     return sum;
+  }
+
+  private static boolean isTables(Path thread) {
+    try {
+      return Files.readString(thread.resolve("comm")).startsWith("landfall-shop");
+    } catch (IOException ended) {
+      return false;
+    }
   }
 
   /** Empty for a thread that has just ended. */

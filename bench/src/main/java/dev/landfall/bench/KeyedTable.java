@@ -21,22 +21,27 @@ final class KeyedTable {
   private @Nullable Result cold;
   private @Nullable Warm warm;
 
-  /** The first batch after the warm-up, as for Spark, and the batches after that. */
-  record Warm(Result first, List<Cost> later) {}
+  /** The batches after the warm-up, which are the same ones for Spark, and their median. */
+  record Warm(Result median, List<Cost> each) {}
 
   KeyedTable(Workbench bench, Dataset dataset) throws IOException {
+    this(bench, dataset, false);
+  }
+
+  KeyedTable(Workbench bench, Dataset dataset, boolean onSpark) throws IOException {
     this.bench = bench;
     this.dataset = dataset;
-    lake =
+    Lake local =
         bench.lake(
-            "keyed-" + dataset.name(),
+            (onSpark ? "on-spark-" : "keyed-") + dataset.name(),
             Path.of("landing"),
             "100ms",
             "key: order_id",
             "sequence-by: updated_at",
             "cdc: {op-column: op}",
             "partition-by: month(order_date)");
-    landing = Files.createDirectory(lake.folder().resolve("landing"));
+    landing = Files.createDirectory(local.folder().resolve("landing"));
+    lake = onSpark ? local.onSpark() : local;
   }
 
   Result load() throws IOException {
@@ -61,11 +66,12 @@ final class KeyedTable {
   Warm warm() throws IOException {
     if (warm == null) {
       cold();
-      List<Cost> costs = throughDaemon();
+      List<Cost> costs = throughDaemon().stream().skip(1).toList();
       warm =
           new Warm(
-              bench.checked("Landfall", costs.get(1), lake.warehouse(), dataset, Dataset.BATCHES),
-              costs.subList(2, costs.size()));
+              bench.checked(
+                  "Landfall", Cost.median(costs), lake.warehouse(), dataset, Dataset.BATCHES),
+              costs);
     }
     return warm;
   }

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 
 /** A folder with a configuration and the default catalog, and Landfall run on it as a process. */
@@ -20,6 +21,22 @@ record Lake(Path folder, String javaOptions) {
 
   void configure(String yaml) throws IOException {
     Files.writeString(folder.resolve("landfall.yaml"), yaml);
+  }
+
+  /**
+   * The same lake on the engine {@code spark}, with the cores and heap that Spark has as a peer.
+   */
+  Lake onSpark() throws IOException {
+    Files.writeString(
+        folder.resolve("landfall.yaml"),
+        "engine: {spark: {master: 'local[2]'}}\n",
+        StandardOpenOption.APPEND);
+    Lake lake = new Lake(folder, javaOptions + " " + SparkJob.HEAP);
+    // Has the module built before anything is timed.
+    try (Child check = lake.start("check")) {
+      check.finish();
+    }
+    return lake;
   }
 
   Run once() throws IOException {

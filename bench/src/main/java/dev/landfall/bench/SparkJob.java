@@ -11,6 +11,8 @@ import org.apache.spark.sql.SparkSession;
  * WAREHOUSE FILE...}. It prints a line after each commit.
  */
 final class SparkJob {
+  static final String HEAP = "-Xmx4g";
+
   private static final String COLUMNS =
       """
       order_id bigint, customer_id bigint, order_date date, status string, country string,
@@ -60,7 +62,7 @@ final class SparkJob {
     ProcessBuilder command =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xmx4g",
+            HEAP,
             "@" + Checkout.file("bench/spark.options"),
             "-cp",
             System.getProperty("java.class.path"),

@@ -2,9 +2,11 @@ package dev.landfall.bench;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Spark's table through its life: one process appends, and another merges twice. */
+/** Spark's table through its life: one process appends, and another merges every batch. */
 final class SparkTable {
   private final Workbench bench;
   private final Dataset dataset;
@@ -12,8 +14,11 @@ final class SparkTable {
   private @Nullable Result appended;
   private @Nullable Merges merges;
 
-  /** Cold is from the start of the process to its first commit; warm from there to its second. */
-  record Merges(Result cold, Result warm) {}
+  /**
+   * Cold is from the start of the process to its first commit. Warm is from one commit to the next,
+   * from the third on.
+   */
+  record Merges(Result cold, KeyedTable.Warm warm) {}
 
   SparkTable(Workbench bench, Dataset dataset) {
     this.bench = bench;
@@ -35,18 +40,24 @@ final class SparkTable {
   Merges merges() throws IOException {
     if (merges == null) {
       append();
-      Inputs inputs = bench.inputs();
+      Path[] batches = new Path[Dataset.BATCHES];
+      for (int batch = 0; batch < batches.length; batch++) {
+        batches[batch] = bench.inputs().batch(dataset, batch);
+      }
       bench.flush();
-      try (Child spark =
-          SparkJob.start("merge", warehouse, inputs.batch(dataset, 0), inputs.batch(dataset, 1))) {
+      try (Child spark = SparkJob.start("merge", warehouse, batches)) {
         spark.nextLine();
         Cost cold = spark.soFar();
-        long between = System.nanoTime();
         spark.nextLine();
-        Cost warm = spark.since(between);
+        List<Cost> warm = new ArrayList<>();
+        while (warm.size() < batches.length - 2) {
+          long between = System.nanoTime();
+          spark.nextLine();
+          warm.add(spark.since(between));
+        }
         spark.finish();
-        Result both = bench.checked("Spark", cold, warehouse, dataset, 2);
-        merges = new Merges(both, both.costing(warm));
+        Result all = bench.checked("Spark", cold, warehouse, dataset, batches.length);
+        merges = new Merges(all, new KeyedTable.Warm(all.costing(Cost.median(warm)), warm));
       }
     }
     return merges;

@@ -67,14 +67,14 @@ final class Trials {
 
   void warm() throws IOException {
     KeyedTable.Warm landfall = table(orders).warm();
-    Result peer = peers ? spark.merges().warm() : null;
+    KeyedTable.Warm peer = peers ? spark.merges().warm() : null;
     report.beside(
         warmBatch(orders),
-        landfall.first(),
-        peer,
+        landfall.median(),
+        peer == null ? null : peer.median(),
         Goal.faster(15),
         Goal.faster(30),
-        later(landfall));
+        each(landfall) + (peer == null ? "" : "; Spark " + each(peer)));
   }
 
   void scale() throws IOException {
@@ -95,11 +95,11 @@ final class Trials {
     report.beside(coldBatch(dataset), large.cold(), small.cold().named(name), needed, aim, "");
     report.beside(
         warmBatch(dataset),
-        large.warm().first(),
-        small.warm().first().named(name),
+        large.warm().median(),
+        small.warm().median().named(name),
         needed,
         aim,
-        later(large.warm()) + "; " + name + ", " + later(small.warm()));
+        each(large.warm()) + "; " + name + ", " + each(small.warm()));
   }
 
   void smallFiles() throws IOException {
@@ -182,6 +182,29 @@ final class Trials {
         "");
   }
 
+  void sparkEngine() throws IOException {
+    KeyedTable table = new KeyedTable(bench, orders, true);
+    String engine = ", engine `spark`";
+    Result load = table.load();
+    Result peer = peers ? spark.append() : null;
+    report.beside(
+        keyedLoad(orders) + engine, load, peer, Goal.NONE, Goal.NONE, storage(load, peer));
+    report.beside(
+        coldBatch(orders) + engine,
+        table.cold(),
+        peers ? spark.merges().cold() : null,
+        Goal.NONE,
+        Goal.NONE,
+        "");
+    report.beside(
+        warmBatch(orders) + engine,
+        table.warm().median(),
+        peers ? spark.merges().warm().median() : null,
+        Goal.NONE,
+        Goal.NONE,
+        each(table.warm()));
+  }
+
   void idleOnce() throws IOException {
     report.alone("Idle `--once`", table(sizes.tenth()).idle(), Goal.NONE, "median of three");
   }
@@ -203,10 +226,10 @@ final class Trials {
     return landfall.storage() + (peer == null ? "" : "; " + peer.engine() + " " + peer.storage());
   }
 
-  private static String later(KeyedTable.Warm warm) {
-    return warm.later().stream()
+  private static String each(KeyedTable.Warm warm) {
+    return warm.each().stream()
         .map(cost -> new Cost(cost.seconds(), 0).toString())
-        .collect(Collectors.joining(" and ", "then ", ""));
+        .collect(Collectors.joining(", "));
   }
 
   private static String keyedLoad(Dataset dataset) {

@@ -26,7 +26,7 @@ final class Run implements Closeable {
   static final long MAGIC = 0x4C46_5255_4E00_0001L;
 
   private static final int CHECK_BITS = 22;
-  private static final int SMALLEST_READ = 2 << 10;
+  private static final int SMALLEST_READ = 1 << 10;
   private static final int LARGEST_READ = 128 << 10;
 
   /**

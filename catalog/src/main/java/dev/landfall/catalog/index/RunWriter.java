@@ -9,8 +9,8 @@ import java.util.zip.CRC32C;
 
 /** Writes a {@link Run}, from entries in order. */
 final class RunWriter {
-  private static final int ENTRIES_PER_SLOT = 16;
-  private static final int BLOCK_BYTES = 768;
+  private static final int ENTRIES_PER_SLOT = 8;
+  static final int BLOCK_BYTES = 384;
   private static final int WRITE_BYTES = 128 << 10;
 
   private final LocalFile file;

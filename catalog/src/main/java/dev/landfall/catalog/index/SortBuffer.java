@@ -7,6 +7,7 @@ import java.util.function.Consumer;
 /** Entries in memory, for one thread to add to. */
 public final class SortBuffer {
   private static final int RADIX_BITS = 11;
+  private static final int TOUCHED_AT_ONCE = 64;
 
   private final Bytes entries = new Bytes(1 << 12);
   private final Consumer<SortBuffer> spill;
@@ -82,6 +83,20 @@ public final class SortBuffer {
     System.arraycopy(sorted, 0, slots, from, sorted.length);
   }
 
+  /**
+   * Sorted entries lie all over the array. Reading many in one loop lets their cache misses
+   * overlap, which makes a walk several times faster.
+   */
+  private int touch(int from) {
+    byte[] bytes = entries.array();
+    int sum = 0;
+    for (int i = from; i < Math.min(count, from + TOUCHED_AT_ONCE); i++) {
+      int at = (int) slots[i];
+      sum += bytes[at] + bytes[Math.min(bytes.length - 1, at + 48)];
+    }
+    return sum;
+  }
+
   /** Once sorted, the entries from the start of the range on. */
   Entries walk(KeyRange range) {
     int low = 0;
@@ -97,10 +112,17 @@ public final class SortBuffer {
     return new Entries() {
       private int index = first;
 
+      /** Kept only so that the reads are not optimised away. */
+      @SuppressWarnings("UnusedVariable")
+      private int touched;
+
       @Override
       public boolean next() {
         if (index == count) {
           return false;
+        }
+        if (index % TOUCHED_AT_ONCE == 0) {
+          touched = touch(index);
         }
         show(entries.array(), (int) slots[index++]);
         return true;

@@ -138,15 +138,34 @@ final class RowEntries {
     for (int position : layout.compared) {
       Column column = rows.column(position);
       Types.NestedField field = layout.fields.get(position);
-      boolean nulls = column.hasNulls();
-      for (int row = 0; row < digests.length; row++) {
-        if (!nulls || !column.isNull(row)) {
-          digests[row] +=
-              values.hashLongLongToLong(field.fieldId(), digest(column, field.type(), row));
+      long salt = values.hashLongToLong(field.fieldId());
+      if (column instanceof LongColumn longs && !column.hasNulls()) {
+        long[] cells = longs.values();
+        for (int row = 0; row < digests.length; row++) {
+          digests[row] += scramble(cells[row] ^ salt);
         }
+      } else {
+        addDigests(column, field.type(), salt, digests);
       }
     }
     return digests;
+  }
+
+  private void addDigests(Column column, Type type, long salt, long[] digests) {
+    boolean nulls = column.hasNulls();
+    for (int row = 0; row < digests.length; row++) {
+      if (!nulls || !column.isNull(row)) {
+        digests[row] += scramble(digest(column, type, row) ^ salt);
+      }
+    }
+  }
+
+  /** One to one, so a change of a single number always changes the digest. */
+  private static long scramble(long value) {
+    long mixed = (value ^ value >>> 32) * 0x9E37_79B9_7F4A_7C15L;
+    mixed = (mixed ^ mixed >>> 29) * 0xBF58_476D_1CE4_E5B9L;
+    mixed = (mixed ^ mixed >>> 32) * 0x94D0_49BB_1331_11EBL;
+    return mixed ^ mixed >>> 29;
   }
 
   private long digest(Column column, Type type, int row) {
