@@ -7,6 +7,7 @@ import java.util.function.Consumer;
 /** Entries in memory, for one thread to add to. */
 public final class SortBuffer {
   private static final int RADIX_BITS = 11;
+  private static final int FEW = 32;
   private static final int TOUCHED_AT_ONCE = 64;
 
   private final Bytes entries = new Bytes(1 << 12);
@@ -74,6 +75,19 @@ public final class SortBuffer {
   /** For entries whose hashes start alike; mostly they are changes of one key. */
   private void sortExactly(int from, int to) {
     byte[] bytes = entries.array();
+    if (to - from <= FEW) {
+      for (int i = from + 1; i < to; i++) {
+        long slot = slots[i];
+        int at = i;
+        for (;
+            at > from && Entries.compare(bytes, (int) slots[at - 1], bytes, (int) slot) > 0;
+            at--) {
+          slots[at] = slots[at - 1];
+        }
+        slots[at] = slot;
+      }
+      return;
+    }
     long[] sorted =
         Arrays.stream(slots, from, to)
             .boxed()
