@@ -10,6 +10,7 @@ import dev.landfall.catalog.rows.ValueText;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Effects {
   private final Stage stage;
   private final Layout layout;
+  private final List<Type> keyTypes;
+  private final List<Type> orderTypes;
   private final Survivors survivors;
   private final Tombstones.Collector tombstones;
   private final RowCounts counts = new RowCounts();
@@ -27,6 +30,8 @@ final class Effects {
   Effects(Stage stage, Survivors survivors, Tombstones.Collector tombstones) {
     this.stage = stage;
     this.layout = stage.layout;
+    keyTypes = layout.types(layout.key);
+    orderTypes = layout.types(layout.order);
     this.survivors = survivors;
     this.tombstones = tombstones;
     composed = RowBatch.emptyColumns(Stage.fields(layout), 16);
@@ -71,8 +76,8 @@ final class Effects {
 
   /** Leaves a tombstone. */
   void bury(byte[] key, byte[] order) {
-    buried.get(0).add(asText(layout.key, key));
-    buried.get(1).add(asText(layout.order, order));
+    buried.get(0).add(asText(layout.key, keyTypes, key));
+    buried.get(1).add(asText(layout.order, orderTypes, order));
     if (buried.get(0).size() >= RowBatch.TARGET_ROWS) {
       flush();
     }
@@ -93,8 +98,8 @@ final class Effects {
     buried = emptyTombstones();
   }
 
-  private String asText(int[] columns, byte[] tuple) {
-    List<@Nullable Object> values = Tuples.read(layout.types(columns), tuple);
+  private String asText(int[] columns, List<Type> types, byte[] tuple) {
+    List<@Nullable Object> values = Tuples.read(types, tuple);
     Map<String, String> texts = new LinkedHashMap<>();
     for (int i = 0; i < columns.length; i++) {
       Object value = values.get(i);

@@ -41,7 +41,12 @@ record Graves(Layout layout) {
 
   /** Whether this is the tombstone of a truncate. */
   boolean hasEveryKey(RowBatch typed, int row) {
-    return IntStream.range(0, layout.key.length).allMatch(i -> typed.column(i).isNull(row));
+    for (int i = 0; i < layout.key.length; i++) {
+      if (!typed.column(i).isNull(row)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   Typed read(RowBatch tombstones) {

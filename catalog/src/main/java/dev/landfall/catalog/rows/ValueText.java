@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
  * reads after its column has widened, which is why tombstones and watermarks are stored this way.
  */
 public final class ValueText {
+  private static final String TIME_FORM = "0000-00-00T00:00:00.000000000";
+  private static final int FRACTION = TIME_FORM.indexOf('.') + 1;
+
   private ValueText() {}
 
   public static String of(Object value) {
@@ -92,6 +95,46 @@ public final class ValueText {
       LocalDateTime midnight = LocalDate.parse(text).atStartOfDay();
       return zoned ? midnight.atOffset(ZoneOffset.UTC) : midnight;
     }
+    if (isOurTime(text, zoned)) {
+      int end = text.length() - (zoned ? 1 : 0);
+      LocalDateTime time =
+          LocalDateTime.of(
+              Integer.parseInt(text, 0, 4, 10),
+              Integer.parseInt(text, 5, 7, 10),
+              Integer.parseInt(text, 8, 10, 10),
+              Integer.parseInt(text, 11, 13, 10),
+              Integer.parseInt(text, 14, 16, 10),
+              Integer.parseInt(text, 17, 19, 10),
+              nanos(text, end));
+      return zoned ? time.atOffset(ZoneOffset.UTC) : time;
+    }
     return zoned ? OffsetDateTime.parse(text) : LocalDateTime.parse(text);
+  }
+
+  /**
+   * Whether the text has the form that {@link #of} gives most times. Each tombstone has one, and
+   * the JDK's parser costs more than all else that is done for it.
+   */
+  private static boolean isOurTime(String text, boolean zoned) {
+    int end = text.length() - (zoned ? 1 : 0);
+    if (end < FRACTION - 1 || end > TIME_FORM.length() || (zoned && text.charAt(end) != 'Z')) {
+      return false;
+    }
+    for (int i = 0; i < end; i++) {
+      char actual = text.charAt(i);
+      char expected = TIME_FORM.charAt(i);
+      if (expected == '0' ? actual < '0' || actual > '9' : actual != expected) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private static int nanos(String time, int end) {
+    int nanos = 0;
+    for (int i = FRACTION; i < TIME_FORM.length(); i++) {
+      nanos = 10 * nanos + (i < end ? time.charAt(i) - '0' : 0);
+    }
+    return nanos;
   }
 }

@@ -4,11 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.ByteBuffer;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Supplier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
@@ -64,6 +69,35 @@ class CodecsTest {
         .forEach(
             value ->
                 assertThat(ValueText.parse(samples.type(), ValueText.of(value))).isEqualTo(value));
+  }
+
+  @Test
+  void timesReadAsTheJdkReadsThem() {
+    Random random = new Random(7);
+    for (int i = 0; i < 20_000; i++) {
+      Instant time =
+          Instant.ofEpochSecond(
+              random.nextLong(-70_000_000_000L, 260_000_000_000L), random.nextInt(1_000_000_000));
+      StringBuilder text = new StringBuilder(time.toString());
+      text.setLength(random.nextInt(16, text.length()));
+      if (random.nextBoolean()) {
+        text.setCharAt(random.nextInt(12, text.length()), "0369:.-+Z".charAt(random.nextInt(9)));
+      }
+      assertThat(ValueText.parse(Types.TimestampType.withoutZone(), text.toString()))
+          .as("%s", text)
+          .isEqualTo(orNull(() -> LocalDateTime.parse(text)));
+      assertThat(ValueText.parse(Types.TimestampType.withZone(), text + "Z"))
+          .as("%sZ", text)
+          .isEqualTo(orNull(() -> OffsetDateTime.parse(text + "Z")));
+    }
+  }
+
+  private static Object orNull(Supplier<Object> parse) {
+    try {
+      return parse.get();
+    } catch (DateTimeException e) {
+      return null;
+    }
   }
 
   @Test

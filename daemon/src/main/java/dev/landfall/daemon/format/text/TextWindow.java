@@ -153,7 +153,9 @@ public final class TextWindow {
     int start = spareEnd;
     spareEnd += length;
     if (spareEnd > bytes.length) {
-      bytes = Arrays.copyOf(bytes, spareEnd + Math.min(spareEnd - capacity, usualCapacity));
+      // Each growth copies the whole window, so even the first is a share of it.
+      int ahead = Math.max(spareEnd - capacity, capacity / 8);
+      bytes = Arrays.copyOf(bytes, spareEnd + Math.min(ahead, usualCapacity));
     }
     return start;
   }
