@@ -49,6 +49,18 @@ class LocalSourceTest extends SourceContract {
   }
 
   @Test
+  void eachFileOfALargeFolderIsListedWithItsOwnSize() throws IOException {
+    Path folder = Files.createDirectory(onDisk("in/many"));
+    for (int size = 0; size < 4500; size++) {
+      Files.write(folder.resolve(size + ".csv"), new byte[size]);
+    }
+    assertThat(list(source).values())
+        .filteredOn(file -> file.path().startsWith("many/"))
+        .hasSize(4500)
+        .allSatisfy(file -> assertThat(file.path()).isEqualTo("many/" + file.size() + ".csv"));
+  }
+
+  @Test
   void linksAreFollowedOutOfTheSourceOnlyOnRequestAndNeverInLoops() throws IOException {
     put("outside/b.csv", "private");
     Map<String, String> links =

@@ -10,7 +10,10 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -18,6 +21,8 @@ import java.util.function.Predicate;
 /** One listing of a local tree, with one {@code stat} call for each plain file. */
 final class Walk {
   private static final String NOT_A_FILE = "not a regular file, but a pipe, socket or device";
+  private static final int AT_ONCE = 4096;
+  private static final int WORTH_SHARING = 256;
 
   private final Path root;
   private final boolean followLinks;
@@ -44,13 +49,15 @@ final class Walk {
       return;
     }
     try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder)) {
+      List<Path> some = new ArrayList<>();
       for (Path entry : entries) {
-        try {
-          visit(entry, prefix.concat(Names.of(entry)));
-        } catch (NoSuchFileException | NotDirectoryException vanished) {
-          // Taken away since its folder was read.
+        some.add(entry);
+        if (some.size() == AT_ONCE) {
+          visitAll(some, prefix);
+          some.clear();
         }
       }
+      visitAll(some, prefix);
     } catch (DirectoryIteratorException e) {
       throw e.getCause();
     } finally {
@@ -58,8 +65,38 @@ final class Walk {
     }
   }
 
-  private void visit(Path entry, String path) throws IOException {
-    Stat stat = Stat.of(entry, NOFOLLOW_LINKS);
+  /**
+   * The {@code stat} calls are most of a listing's cost, so they are shared out among the cores.
+   */
+  private void visitAll(List<Path> entries, String prefix) throws IOException {
+    List<Optional<Stat>> stats =
+        (entries.size() < WORTH_SHARING ? entries.stream() : entries.parallelStream())
+            .map(Walk::tryStat)
+            .toList();
+    for (int i = 0; i < entries.size(); i++) {
+      Path entry = entries.get(i);
+      Optional<Stat> stat = stats.get(i);
+      try {
+        visit(
+            entry,
+            prefix.concat(Names.of(entry)),
+            stat.isPresent() ? stat.get() : Stat.of(entry, NOFOLLOW_LINKS));
+      } catch (NoSuchFileException | NotDirectoryException vanished) {
+        // Taken away since its folder was read.
+      }
+    }
+  }
+
+  /** Empty after a failure, which is met again in the entry's turn. */
+  private static Optional<Stat> tryStat(Path entry) {
+    try {
+      return Optional.of(Stat.of(entry, NOFOLLOW_LINKS));
+    } catch (IOException e) {
+      return Optional.empty();
+    }
+  }
+
+  private void visit(Path entry, String path, Stat stat) throws IOException {
     if (stat.isLink()) {
       visitLink(entry, path, stat);
     } else {
