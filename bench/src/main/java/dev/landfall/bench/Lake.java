@@ -51,6 +51,7 @@ record Lake(Path folder, String javaOptions) {
     command.command().addAll(List.of(arguments));
     command.command().addAll(List.of("-c", "landfall.yaml"));
     command.environment().put("JAVA_OPTS", javaOptions);
+    command.environment().putIfAbsent("LANDFALL_SPARK", Checkout.file("spark/build").toString());
     return new Child(command.directory(folder.toFile()), folder.resolve("landfall.log"));
   }
 

@@ -1,6 +1,7 @@
 package dev.landfall.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
 
 /** One engine's work: its cost, whether it left the expected rows, and in what data files. */
 record Result(String engine, Cost cost, boolean agrees, int files, long bytes) {
@@ -21,6 +22,15 @@ record Result(String engine, Cost cost, boolean agrees, int files, long bytes) {
         digest.equals(expected),
         found.get("files").asInt(),
         found.get("bytes").asLong());
+  }
+
+  /** The median cost of several runs of the same work, all of which must agree. */
+  static Result median(List<Result> runs) {
+    return runs.stream()
+        .filter(run -> !run.agrees)
+        .findFirst()
+        .orElse(runs.get(0))
+        .costing(Cost.median(runs.stream().map(Result::cost).toList()));
   }
 
   Result costing(Cost other) {

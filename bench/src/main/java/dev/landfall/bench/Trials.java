@@ -36,13 +36,24 @@ final class Trials {
 
   void append() throws IOException {
     Path base = bench.inputs().base(orders);
-    Result landfall = bench.append("append", orders, base);
+    List<Result> ours = new ArrayList<>();
+    List<Result> pyIcebergs = new ArrayList<>();
+    List<Result> duckDbs = new ArrayList<>();
+    // The three are closer to each other than two runs of one may be, so they take turns.
+    for (int round = 0; round < 3; round++) {
+      ours.add(bench.append("append", orders, base));
+      if (peers) {
+        pyIcebergs.add(bench.pyIceberg(orders));
+        duckDbs.add(bench.duckDb(orders, base));
+      }
+    }
     String work = "Append " + count(orders.rows()) + " CSV rows";
-    Result pyIceberg = peers ? bench.pyIceberg(orders) : null;
+    Result landfall = Result.median(ours);
+    Result pyIceberg = peers ? Result.median(pyIcebergs) : null;
     report.beside(
         work, landfall, pyIceberg, Goal.atMost(1.25), Goal.faster(), storage(landfall, pyIceberg));
     if (peers) {
-      Result duckDb = bench.duckDb(orders, base);
+      Result duckDb = Result.median(duckDbs);
       report.beside(work, landfall, duckDb, Goal.NONE, Goal.faster(), storage(landfall, duckDb));
     }
   }
