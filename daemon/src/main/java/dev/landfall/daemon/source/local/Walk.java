@@ -11,6 +11,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -70,9 +71,9 @@ final class Walk {
    */
   private void visitAll(List<Path> entries, String prefix) throws IOException {
     List<Optional<Stat>> stats =
-        (entries.size() < WORTH_SHARING ? entries.stream() : entries.parallelStream())
-            .map(Walk::tryStat)
-            .toList();
+        entries.size() < WORTH_SHARING
+            ? Collections.nCopies(entries.size(), Optional.empty())
+            : entries.parallelStream().map(Walk::tryStat).toList();
     for (int i = 0; i < entries.size(); i++) {
       Path entry = entries.get(i);
       Optional<Stat> stat = stats.get(i);
