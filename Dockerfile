@@ -8,6 +8,7 @@ RUN LANDFALL_NO_ARCHIVE=1 /build/landfall --version
 FROM eclipse-temurin:17-jre
 RUN useradd --system --create-home --home-dir /data landfall
 COPY --from=build /build/src/target/launcher/landfall /opt/landfall
+RUN /opt/landfall/lib/archive-classes || true
 USER landfall
 WORKDIR /data
 ENV JAVA_OPTS=-XX:MaxRAMPercentage=60
