@@ -31,10 +31,18 @@ class LauncherTest {
   void checkOut() throws IOException {
     checkout = folder.toRealPath().resolve("a checkout");
     for (String name :
-        List.of("landfall", "src/assemble", "src/bin/landfall", "src/pom.xml", "pom.xml")) {
+        List.of(
+            "landfall",
+            "src/assemble",
+            "src/bin/landfall",
+            "src/bin/archive-classes",
+            "src/pom.xml",
+            "pom.xml")) {
       write(checkout.resolve(name), Files.readString(Path.of("..", name)));
     }
     source = write(checkout.resolve("daemon/src/main/A.java"), "");
+    write(checkout.resolve("examples/orders/landfall.yaml"), "");
+    write(checkout.resolve("examples/orders/landing/a.csv"), "");
     write(checkout.resolve("z.jar"), "");
     write(checkout.resolve("a.jar"), "");
     write(
