@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * and version that it was loaded as.
  */
 final class Archive implements Source {
+  /** The {@link #round} of files that nothing has taken away. */
+  static final long PRESENT = -1;
+
   private final Source source;
   private final SourceConfig config;
   private final Map<Listed, Listed> moved = new ConcurrentHashMap<>();
@@ -37,6 +40,15 @@ final class Archive implements Source {
   Archive(Source source, SourceConfig config) {
     this.source = source;
     this.config = config;
+  }
+
+  /**
+   * Tells apart the deliveries that one folder has held, with {@code after-load} emptying it
+   * between.
+   */
+  static long round(FileRecord file) {
+    FileRecord.Applied applied = file.applied();
+    return applied != null && applied.takenAway() ? applied.turn() : PRESENT;
   }
 
   /**
