@@ -10,7 +10,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
@@ -137,12 +139,19 @@ class VerifyTest extends LakeTest {
 
   @Test
   void findsAnIndexThatIsDamagedOrDisagreesWithAFile() throws IOException {
-    lake.configure("key: id");
-    lake.load("1.csv", "id,v\n1,a\n");
-    lake.load("2.csv", "id,v\n2,a\n");
+    lake.configure("key: id, maintenance: {auto: false}");
+    for (int id = 1; id <= 7; id++) {
+      lake.load(id + ".csv", "id,v\n" + id + ",a\n");
+    }
+    // Only files of one size can trade places, and a page's checksum is not always as long.
     List<Path> data =
-        StoredFile.all(lake.table()).stream().map(file -> Locations.path(file.location())).toList();
-    assertThat(Files.size(data.get(0))).isEqualTo(Files.size(data.get(1)));
+        StoredFile.all(lake.table()).stream()
+            .map(file -> Locations.path(file.location()))
+            .collect(Collectors.groupingBy(path -> path.toFile().length()))
+            .values()
+            .stream()
+            .max(Comparator.comparingInt(List::size))
+            .orElseThrow();
     byte[] first = Files.readAllBytes(data.get(0));
     Files.write(data.get(0), Files.readAllBytes(data.get(1)));
     Files.write(data.get(1), first);
