@@ -11,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 
@@ -32,6 +33,9 @@ final class RunningDaemon implements AutoCloseable {
             "dev.landfall.daemon.cli.Main",
             "run",
             "--json");
+    if (ignoresHangUp()) {
+      builder.command().addAll(0, List.of("env", "--default-signal=HUP"));
+    }
     builder.environment().putAll(environment);
     process =
         builder
@@ -39,6 +43,14 @@ final class RunningDaemon implements AutoCloseable {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();
+  }
+
+  /** As under nohup. A child inherits that, and a JVM leaves an ignored signal ignored. */
+  private static boolean ignoresHangUp() throws IOException {
+    Path status = Path.of("/proc/self/status");
+    return Files.exists(status)
+        && Files.readAllLines(status).stream()
+            .anyMatch(line -> line.matches("SigIgn:.*[13579bdf]"));
   }
 
   static int freePort() throws IOException {
