@@ -27,12 +27,14 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * A new setting or field that cannot be sent would otherwise fail only on a cluster, and only when
  * it is used.
  */
+@Tag("slow")
 class TravelTest {
   /**
    * What has a stand-in, interfaces whose values {@link SpreadLoadTest} tries, and the mode of
