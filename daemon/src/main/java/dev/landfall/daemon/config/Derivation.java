@@ -11,4 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param refreshBy expressions over the upstream row, by the key column that each gives
  */
 public record Derivation(
-    TableIdentifier from, @Nullable String sql, Map<String, String> refreshBy) {}
+    TableIdentifier from, @Nullable String sql, Map<String, String> refreshBy) {
+  Fingerprint fingerprint() {
+    return new Fingerprint().with("from", from).with("sql", sql).with("refreshBy", refreshBy);
+  }
+}

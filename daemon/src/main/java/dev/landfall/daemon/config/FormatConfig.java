@@ -72,4 +72,27 @@ public record FormatConfig(
     DMY,
     MDY
   }
+
+  Fingerprint fingerprint() {
+    return new Fingerprint()
+        .with("type", type)
+        .with("delimiter", delimiter)
+        .with("quote", quote)
+        .with("escape", escape)
+        .with("comment", comment)
+        .with("encoding", encoding)
+        .with("header", header)
+        .with("names", names)
+        .with("skipRows", skipRows)
+        .with("skipFooter", skipFooter)
+        .with("padShortRows", padShortRows)
+        .with("trim", trim)
+        .with("nulls", nulls)
+        .with("decimalMark", decimalMark)
+        .with("dateOrder", dateOrder)
+        .with("timeZone", timeZone)
+        .with("sheet", sheet)
+        .with("records", records)
+        .with("inferTypes", inferTypes);
+  }
 }

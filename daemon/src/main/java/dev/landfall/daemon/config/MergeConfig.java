@@ -39,4 +39,18 @@ public record MergeConfig(
   public boolean keyed() {
     return mode == Mode.UPSERT || mode == Mode.MIRROR;
   }
+
+  Fingerprint fingerprint() {
+    return new Fingerprint()
+        .with("mode", mode)
+        .with("key", key)
+        .with("sequenceBy", sequenceBy)
+        .with("firstWinsTies", firstWinsTies)
+        .with("cdc", cdc)
+        .with("cdcColumn", cdcColumn)
+        .with("softDeletes", softDeletes)
+        .with("partialUpdates", partialUpdates)
+        .with("updateColumns", updateColumns)
+        .with("history", history);
+  }
 }

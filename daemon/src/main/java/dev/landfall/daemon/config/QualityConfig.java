@@ -27,4 +27,20 @@ public record QualityConfig(
   /** Shares of the table's rows, from 0 to 1, and a factor; each null unless set. */
   public record Guards(
       @Nullable Double maxDeleted, @Nullable Double maxUpdated, @Nullable Double rowCountSwing) {}
+
+  Fingerprint fingerprint() {
+    return new Fingerprint()
+        .with("transform", transform)
+        .with("checks", checks)
+        .with("stopOnFailure", stopOnFailure)
+        .with(
+            "maxRejects",
+            new Fingerprint().with("share", maxRejects.share()).with("count", maxRejects.count()))
+        .with(
+            "guards",
+            new Fingerprint()
+                .with("maxDeleted", guards.maxDeleted())
+                .with("maxUpdated", guards.maxUpdated())
+                .with("rowCountSwing", guards.rowCountSwing()));
+  }
 }

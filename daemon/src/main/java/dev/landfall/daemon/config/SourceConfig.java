@@ -95,4 +95,23 @@ public record SourceConfig(
   public String toString() {
     return "SourceConfig";
   }
+
+  /**
+   * Where the source is, how to log in and when to look are left out, so that a move or a new
+   * password has no file judged again.
+   */
+  Fingerprint fingerprint() {
+    return new Fingerprint()
+        .with("include", include)
+        .with("exclude", exclude)
+        .with("pattern", pattern)
+        .with("order", order)
+        .with("readyMarker", readyMarker)
+        .with("delivery", delivery)
+        .with("onChange", onChange)
+        .with("onRemove", onRemove)
+        .with("duplicates", duplicates)
+        .with("afterLoad", afterLoad)
+        .with("followLinks", followLinks);
+  }
 }

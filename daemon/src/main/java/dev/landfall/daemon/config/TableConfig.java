@@ -88,7 +88,11 @@ public record TableConfig(
   }
 
   /** A declared column. Field ids inside a nested type are arbitrary. */
-  public record Declared(Type type, boolean required) {}
+  public record Declared(Type type, boolean required) {
+    Fingerprint fingerprint() {
+      return new Fingerprint().with("type", type).with("required", required);
+    }
+  }
 
   /** What to do with a column that the table lacks. */
   public enum NewColumns {
@@ -108,7 +112,16 @@ public record TableConfig(
       @Nullable Duration overlap,
       @Nullable BigDecimal overlapCount,
       Late late,
-      List<String> per) {}
+      List<String> per) {
+    Fingerprint fingerprint() {
+      return new Fingerprint()
+          .with("column", column)
+          .with("overlap", overlap)
+          .with("overlapCount", overlapCount)
+          .with("late", late)
+          .with("per", per);
+    }
+  }
 
   /** What to do with a late row. */
   public enum Late {
@@ -128,13 +141,29 @@ public record TableConfig(
       @Nullable List<PartitionTerm> partitionBy,
       boolean copyOnWrite,
       @Nullable Integer formatVersion,
-      Map<String, String> properties) {}
+      Map<String, String> properties) {
+    Fingerprint fingerprint() {
+      return new Fingerprint()
+          .with("copyOnWrite", copyOnWrite)
+          .with("formatVersion", formatVersion)
+          .with("properties", properties)
+          .with(
+              "partitionBy",
+              partitionBy == null
+                  ? null
+                  : partitionBy.stream().map(PartitionTerm::fingerprint).toList());
+    }
+  }
 
   /**
    * One entry of {@code partition-by}, with Iceberg's name for the transform, as {@code
    * bucket[16]}.
    */
-  public record PartitionTerm(String column, String transform) {}
+  public record PartitionTerm(String column, String transform) {
+    Fingerprint fingerprint() {
+      return new Fingerprint().with("column", column).with("transform", transform);
+    }
+  }
 
   /** The limits of one commit. */
   public record Batch(int maxFiles, long maxBytes, @Nullable Duration window) {}

@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 
@@ -55,7 +56,17 @@ final class TableSection {
     Storage storage = StorageSection.read(table, merge, columns);
     String fingerprint =
         Fingerprint.of(
-            source, format, rename, columns, newColumns, quality, merge, watermark, storage);
+            source.fingerprint(),
+            format.fingerprint(),
+            rename,
+            columns.entrySet().stream()
+                .collect(
+                    Collectors.toMap(Map.Entry::getKey, column -> column.getValue().fingerprint())),
+            newColumns,
+            quality.fingerprint(),
+            merge.fingerprint(),
+            watermark == null ? null : watermark.fingerprint(),
+            storage.fingerprint());
     return new TableConfig(
         identifier,
         source,
@@ -68,7 +79,7 @@ final class TableSection {
         watermark,
         storage,
         batch(table.get("batch"), source),
-        derivation == null ? fingerprint : Fingerprint.of(fingerprint, derivation),
+        derivation == null ? fingerprint : Fingerprint.of(fingerprint, derivation.fingerprint()),
         maintenance(table.get("maintenance")),
         derivation);
   }
