@@ -76,10 +76,15 @@ public final class Relay implements Closeable {
 
   /** Answers in the server's place each HTTP request whose head matches. */
   public void answer(String pattern, int status, String body) {
-    Pattern head = Pattern.compile(pattern, Pattern.DOTALL);
-    String reply =
+    answer(
+        pattern,
         "HTTP/1.1 %d Injected\r\nConnection: close\r\nContent-Length: %d\r\n\r\n%s"
-            .formatted(status, body.length(), body);
+            .formatted(status, body.length(), body));
+  }
+
+  /** The same with a reply that is written out in full. */
+  public void answer(String pattern, String reply) {
+    Pattern head = Pattern.compile(pattern, Pattern.DOTALL);
     answers = request -> head.matcher(request).lookingAt() ? reply : null;
   }
 

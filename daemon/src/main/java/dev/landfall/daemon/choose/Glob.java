@@ -3,10 +3,13 @@ package dev.landfall.daemon.choose;
 import dev.landfall.catalog.error.UsageException;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A pattern on a path below the source. One with no slash matches names at any depth. */
 public final class Glob implements Predicate<String> {
+  private static final Pattern OPEN_END = Pattern.compile("(/|\\*\\*|\\*\\*/\\*)$");
+
   private final String text;
   private final Pattern pattern;
 
@@ -42,6 +45,23 @@ public final class Glob implements Predicate<String> {
   @Override
   public boolean test(String path) {
     return path.equals(text) || pattern.matcher(path).matches();
+  }
+
+  /** Whether it may match some path below the folder. */
+  boolean mayMatchBelow(String folder) {
+    return mayMatchBelow(pattern, folder) || text.startsWith(folder + "/");
+  }
+
+  static boolean mayMatchBelow(Pattern pattern, String folder) {
+    Matcher matcher = pattern.matcher(folder + "/");
+    return matcher.matches() || matcher.hitEnd();
+  }
+
+  /** Whether it stands for the folder with all in it: it ends open, or just names the folder. */
+  boolean covers(String folder) {
+    return OPEN_END.matcher(text).find()
+        ? pattern.matcher(folder + "/").matches()
+        : text.indexOf('*') < 0 && text.indexOf('?') < 0 && test(folder);
   }
 
   static String regex(String glob) {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PathRules {
   private static final List<String> WORKING_ENDINGS =
-      List.of(".tmp", ".part", ".partial", ".filepart", ".crdownload", ".crc");
+      List.of(".tmp", ".part", ".partial", ".filepart", ".crdownload", ".crc", "._COPYING_");
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}/]+)}");
   private static final Pattern ESCAPES = Pattern.compile("(?:%\\p{XDigit}{2})+");
   private static final String FILE = "{file}";
@@ -30,6 +30,8 @@ public final class PathRules {
 
   private final Predicate<String> include;
   private final Predicate<String> exclude;
+  private final List<Glob> includeGlobs;
+  private final List<Glob> excludeGlobs;
   private final @Nullable Pattern pattern;
   private final List<String> patternColumns = new ArrayList<>();
   private final @Nullable String marker;
@@ -37,23 +39,42 @@ public final class PathRules {
   public PathRules(SourceConfig source) {
     include = Glob.anyOf(source.include());
     exclude = source.exclude().isEmpty() ? path -> false : Glob.anyOf(source.exclude());
+    includeGlobs = source.include().stream().map(Glob::new).toList();
+    excludeGlobs = source.exclude().stream().map(Glob::new).toList();
     pattern = source.pattern() == null ? null : compile(source.pattern());
     marker = source.readyMarker();
   }
 
-  /** Whether anything below this folder can be data. */
+  /** Whether anything below this folder can be data, given that its parent may hold some. */
   public boolean mayHoldData(String folder) {
-    return !isHidden(folder, folder.lastIndexOf('/') + 1);
+    return !isPassedOver(folder)
+        && (includeGlobs.isEmpty()
+            || includeGlobs.stream().anyMatch(glob -> glob.mayMatchBelow(folder)))
+        && (pattern == null || Glob.mayMatchBelow(pattern, folder));
+  }
+
+  /** Hidden by its own name. Spark writes a partition column {@code _day} as {@code _day=1}. */
+  static boolean isHiddenFolder(String folder) {
+    int start = folder.lastIndexOf('/') + 1;
+    return isHidden(folder, start)
+        && !(folder.startsWith("_", start) && folder.indexOf('=', start) > 0);
+  }
+
+  private boolean isPassedOver(String folder) {
+    return isHiddenFolder(folder)
+        || (!excludeGlobs.isEmpty() && excludeGlobs.stream().anyMatch(glob -> glob.covers(folder)));
   }
 
   public boolean isData(String path) {
     int start = 0;
-    do {
-      if (isHidden(path, start)) {
+    for (int slash; (slash = path.indexOf('/', start)) >= 0; start = slash + 1) {
+      if (isPassedOver(path.substring(0, slash))) {
         return false;
       }
-      start = path.indexOf('/', start) + 1;
-    } while (start > 0);
+    }
+    if (isHidden(path, start)) {
+      return false;
+    }
     for (String ending : WORKING_ENDINGS) {
       if (path.regionMatches(true, path.length() - ending.length(), ending, 0, ending.length())) {
         return false;

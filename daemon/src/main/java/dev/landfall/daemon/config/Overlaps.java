@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Refuses layouts in which Landfall would load its own files, or tables would take each other's.
  */
 final class Overlaps {
-  private static final Pattern PASSED_OVER = Pattern.compile("(^|/)([._]|~\\$)");
+  private static final Pattern PASSED_OVER = Pattern.compile("(^|/)(\\.|_(?![^/]*=)|~\\$)");
   private static final String WILDCARDS = "[*?\\[\\]{}\\\\]";
   private static final List<String> WAREHOUSE_FILES =
       List.of("*.parquet", "*.avro", "*.metadata.json", "*.puffin", "*.orc");

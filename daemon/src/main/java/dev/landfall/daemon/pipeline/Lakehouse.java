@@ -77,7 +77,7 @@ public final class Lakehouse implements Closeable {
     }
     return new Pipeline(
         table,
-        Sources.open(table.source()),
+        Sources.open(table.source(), workshop.scratch()),
         catalog(),
         workshop,
         cluster(supervisor::checkpoint),

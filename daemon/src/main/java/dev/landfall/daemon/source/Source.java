@@ -20,7 +20,8 @@ public interface Source extends Closeable {
    * Reports every file, in no order. A missing root is an outage, never an empty listing, and so is
    * a folder that cannot be listed.
    *
-   * @param enter is asked about each folder's path, where the store has folders; it only saves work
+   * @param enter is asked about the path of each folder whose parent was entered. Nothing below a
+   *     folder that it refuses is reported, and that folder need not be readable.
    */
   void list(Predicate<String> enter, Consumer<Listed> files);
 

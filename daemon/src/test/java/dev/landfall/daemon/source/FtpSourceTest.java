@@ -1,5 +1,6 @@
 package dev.landfall.daemon.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,6 +8,8 @@ import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.servers.Relay;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +30,8 @@ import org.apache.ftpserver.usermanager.impl.ConcurrentLoginPermission;
 import org.apache.ftpserver.usermanager.impl.WritePermission;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FtpSourceTest extends SourceContract {
   static final String PASSWORD = "ftp-secret-for-tests";
@@ -120,6 +125,33 @@ class FtpSourceTest extends SourceContract {
         .hasMessageContaining("imed out");
   }
 
+  @Test
+  void aFileThatIsWithdrawnOnceFetchedCanBeReadAgainAndAgain() throws IOException {
+    put("in/mailbox", LARGE);
+    Listed file = listed("mailbox");
+    assertThat(read(source, file)).isEqualTo(LARGE);
+    assertThat(onDisk("in/mailbox")).doesNotExist();
+    assertThat(read(source, file)).isEqualTo(LARGE);
+  }
+
+  @Test
+  void aFileThatIsWithdrawnAfterABrokenTransferFails() throws IOException {
+    put("in/mailbox", LARGE);
+    breakNextTransfer();
+    assertThatThrownBy(() -> read(source, listed("mailbox")))
+        .isInstanceOf(UnreadableFileException.class)
+        .hasMessageContaining("ask the sender");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "id\n1", "id\n1\n2\n3\n4\n"})
+  void aReplyOfAnotherLengthThanListedFailsTheFile(String listed) throws IOException {
+    put("in/converted", listed);
+    assertThatThrownBy(() -> read(source, listed("converted")))
+        .isInstanceOf(UnreadableFileException.class)
+        .hasMessageContaining("lists it with " + listed.length() + " bytes");
+  }
+
   private final class Faults extends DefaultFtplet {
     @Override
     public FtpletResult beforeCommand(FtpSession session, FtpRequest request)
@@ -130,25 +162,36 @@ class FtpSourceTest extends SourceContract {
       } else if (request.getRequestLine().matches("(RETR|SIZE) .*forbidden")) {
         session.write(new DefaultFtpReply(550, "Permission denied"));
       } else if (download && breakTransfer.getAndSet(false)) {
-        sendPart(session);
+        withdraw(request);
+        send(session, Arrays.copyOf(LARGE, 1 << 20), 426);
+      } else if (download && withdraw(request)) {
+        send(session, LARGE, 226);
+      } else if (download && request.getArgument().endsWith("converted")) {
+        String rest = "id\n1\n2\n".substring((int) session.getFileOffset());
+        send(session, rest.getBytes(UTF_8), 226);
       } else {
         return FtpletResult.DEFAULT;
       }
       return FtpletResult.SKIP;
     }
 
-    private void sendPart(FtpSession session) throws FtpException, IOException {
+    private boolean withdraw(FtpRequest request) throws IOException {
+      return request.getArgument().endsWith("mailbox")
+          && Files.deleteIfExists(onDisk("in/mailbox"));
+    }
+
+    private void send(FtpSession session, byte[] bytes, int code) throws FtpException, IOException {
       session.write(new DefaultFtpReply(150, "Sending"));
       try {
         session
             .getDataConnection()
             .openConnection()
-            .transferToClient(session, new ByteArrayInputStream(LARGE, 0, 1 << 20));
+            .transferToClient(session, new ByteArrayInputStream(bytes));
       } catch (Exception e) {
         throw new IOException(e);
       }
       session.getDataConnection().closeDataConnection();
-      session.write(new DefaultFtpReply(426, "Transfer aborted"));
+      session.write(new DefaultFtpReply(code, "Transfer ended"));
     }
   }
 }

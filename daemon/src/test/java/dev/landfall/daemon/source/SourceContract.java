@@ -137,6 +137,19 @@ public abstract class SourceContract {
   }
 
   @Test
+  void nothingBelowARefusedFolderIsAskedAboutOrReported() throws IOException {
+    put("in/x/b.csv", "second");
+    put("in/x/_log/deep/c.json", "third");
+    put("in/x/_log/d.json", "fourth");
+    List<String> asked = new ArrayList<>();
+    List<String> seen = new ArrayList<>();
+    source.list(
+        folder -> asked.add(folder) && !folder.endsWith("_log"), file -> seen.add(file.path()));
+    assertThat(asked).containsExactly("x", "x/_log");
+    assertThat(seen).containsExactlyInAnyOrder("a.csv", "x/b.csv");
+  }
+
+  @Test
   void aListingChangesOnlyWithTheFile() throws IOException {
     Listed before = listed("a.csv");
     assertThat(before.size()).isEqualTo(5);

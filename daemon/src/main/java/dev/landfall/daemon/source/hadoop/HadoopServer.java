@@ -45,6 +45,11 @@ public final class HadoopServer implements Server {
   }
 
   @Override
+  public boolean mayWithdraw() {
+    return false;
+  }
+
+  @Override
   public int filesInFlight() {
     return filesInFlight;
   }

@@ -15,7 +15,9 @@ import org.apache.hadoop.fs.EtagSource;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LeaseRecoverable;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.viewfs.ViewFileSystem;
 import org.apache.hadoop.security.AccessControlException;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +55,33 @@ final class HadoopSession implements Session {
     } catch (FileNotFoundException e) {
       return Optional.empty();
     }
+  }
+
+  /**
+   * HDFS lists an open file with the length of its finished blocks, and the time it was created.
+   */
+  @Override
+  public boolean isBeingWritten(String path) throws IOException {
+    return ask(
+        () -> {
+          try {
+            return isOpen(files, path(path));
+          } catch (FileNotFoundException e) {
+            return false;
+          }
+        });
+  }
+
+  private static boolean isOpen(FileSystem store, Path path) throws IOException {
+    if (store instanceof ViewFileSystem view) {
+      Path real = view.resolvePath(path);
+      for (FileSystem mounted : view.getChildFileSystems()) {
+        if (real.toString().startsWith(mounted.getUri().toString())) {
+          return isOpen(mounted, real);
+        }
+      }
+    }
+    return store instanceof LeaseRecoverable hdfs && !hdfs.isFileClosed(path);
   }
 
   @Override

@@ -188,8 +188,16 @@ public final class LocalSource implements Source {
     @Override
     public int read(long position, byte[] into, int offset, int length) {
       try {
-        return channel.read(
-            ByteBuffer.wrap(into, offset, Math.min(length, LARGEST_READ)), position);
+        int count =
+            channel.read(ByteBuffer.wrap(into, offset, Math.min(length, LARGEST_READ)), position);
+        // A mounted object store may unpack what it serves.
+        if (count < 0
+            || (position + count == file.size()
+                && channel.read(ByteBuffer.allocate(1), file.size()) > 0)) {
+          verify();
+          throw UnreadableFileException.wrongLength(file);
+        }
+        return count;
       } catch (IOException e) {
         throw readFailure(file, e);
       }

@@ -13,18 +13,24 @@ import dev.landfall.daemon.source.local.LocalSource;
 import dev.landfall.daemon.source.s3.S3Source;
 import dev.landfall.daemon.source.sftp.SftpServer;
 import dev.landfall.daemon.source.tree.TreeSource;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Opens a source from its configuration. */
 public final class Sources {
   private Sources() {}
 
+  /** For a look at a source, with the system's folder for temporary files as scratch. */
+  public static Source open(SourceConfig config) {
+    return open(config, Path.of(System.getProperty("java.io.tmpdir")));
+  }
+
   /**
    * Checks the address and the options. It is cheap: the source connects when first used.
    *
    * @throws UsageException for an unknown scheme or option
    */
-  public static Source open(SourceConfig config) {
+  public static Source open(SourceConfig config, Path scratch) {
     Secrets.rememberIn(config.path());
     Secrets.rememberIn(config.options());
     if (Locations.isLocal(config.path())) {
@@ -36,20 +42,27 @@ public final class Sources {
     }
     Address address = Address.parse(config.path());
     Source source =
-        remote(address, new Options(config.options(), address.toString()), config.followLinks());
+        remote(
+            address,
+            new Options(config.options(), address.toString()),
+            config.followLinks(),
+            scratch);
     if (config.moveTo() != null) {
       address.archive(config.moveTo());
     }
     return source;
   }
 
-  private static Source remote(Address address, Options options, boolean followLinks) {
+  private static Source remote(
+      Address address, Options options, boolean followLinks, Path scratch) {
     return switch (address.scheme()) {
       case "s3", "s3a", "s3n" -> S3Source.open(address, options);
-      case "sftp" -> new TreeSource(address, new SftpServer(address, options), followLinks);
-      case "ftp", "ftps" -> new TreeSource(address, new FtpServer(address, options), followLinks);
+      case "sftp" ->
+          new TreeSource(address, new SftpServer(address, options), followLinks, scratch);
+      case "ftp", "ftps" ->
+          new TreeSource(address, new FtpServer(address, options), followLinks, scratch);
       case "hdfs", "viewfs", "abfs", "abfss", "gs" ->
-          new TreeSource(address, new HadoopServer(address, options), followLinks);
+          new TreeSource(address, new HadoopServer(address, options), followLinks, scratch);
       default ->
           throw new UsageException(
               "Cannot read from %s. A source is a local folder, or starts with s3://, sftp://, ftp://, ftps://, hdfs://, abfss:// or gs://."

@@ -3,6 +3,7 @@ package dev.landfall.daemon.source.s3;
 import dev.landfall.catalog.work.Retries;
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.version.OpenVersion;
 import java.io.EOFException;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import software.amazon.awssdk.core.ResponseInputStream;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 
 /** Reads one version of an object, and resumes where a broken response stopped. */
 final class Download implements OpenVersion {
@@ -28,6 +30,7 @@ final class Download implements OpenVersion {
   private final long firstRange;
   private long range;
   private @Nullable ResponseInputStream<GetObjectResponse> response;
+  private boolean hasLength;
   private long next = -1;
   private long end = -1;
 
@@ -50,17 +53,23 @@ final class Download implements OpenVersion {
   @Override
   public int read(long position, byte[] into, int offset, int length) {
     Retries retries = new Retries(RESUMES);
+    int earlyEnds = 0;
     while (true) {
       try {
         InputStream body = bodyAt(position, length);
         int count = body.read(into, offset, (int) Math.min(length, end - next));
         if (count < 0) {
+          if (++earlyEnds > RESUMES && !hasLength) {
+            throw wrongLength();
+          }
           throw new EOFException("the response ended early");
         }
         next += count;
         if (next == end) {
           // Reaching the end lets the SDK check the checksum and reuse the connection.
-          body.skip(1);
+          if (body.read() >= 0) {
+            throw wrongLength();
+          }
           body.close();
           response = null;
         }
@@ -90,10 +99,21 @@ final class Download implements OpenVersion {
       abort();
       throw new FileChangedException(file.path());
     }
-    if (headers.contentLength() != null && headers.contentLength() != end - next) {
-      throw new IOException("the store sent other bytes than the range asked for");
+    hasLength = headers.contentLength() != null;
+    // A store that unpacks an object as it serves it also ignores the range.
+    if ((hasLength && headers.contentLength() != end - next)
+        || (!hasLength && end - next < file.size() && headers.contentRange() == null)) {
+      throw wrongLength();
     }
     return response;
+  }
+
+  /** Without an ETag, another length is all that tells of another version. */
+  private RuntimeException wrongLength() {
+    abort();
+    return Pin.of(file) == null
+        ? new FileChangedException(file.path())
+        : UnreadableFileException.wrongLength(file);
   }
 
   private ResponseInputStream<GetObjectResponse> request() {
@@ -109,7 +129,9 @@ final class Download implements OpenVersion {
       return bucket.client().getObject(request.build());
     } catch (SdkException e) {
       // The SDK has retried already.
-      throw bucket.readFailure(file, e);
+      throw Pin.of(file) != null && e instanceof S3Exception answer && answer.statusCode() == 416
+          ? wrongLength()
+          : bucket.readFailure(file, e);
     }
   }
 

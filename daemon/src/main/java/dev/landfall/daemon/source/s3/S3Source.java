@@ -1,6 +1,5 @@
 package dev.landfall.daemon.source.s3;
 
-import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.storage.AwsSettings;
 import dev.landfall.daemon.source.Address;
@@ -11,16 +10,9 @@ import dev.landfall.daemon.source.version.VersionChannel;
 import dev.landfall.daemon.source.version.VersionStream;
 import java.io.InputStream;
 import java.nio.channels.SeekableByteChannel;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
-import software.amazon.awssdk.core.exception.SdkException;
-import software.amazon.awssdk.services.s3.model.EncodingType;
-import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
-import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** The objects below a prefix. Every read is pinned to the listed ETag. */
 public final class S3Source implements Source {
@@ -64,54 +56,9 @@ public final class S3Source implements Source {
     return new S3Source(address, options);
   }
 
-  /** One flat listing: asking folder by folder would cost a request for each. */
   @Override
   public void list(Predicate<String> enter, Consumer<Listed> files) {
-    String prefix = bucket.prefix();
-    String next = null;
-    do {
-      ListObjectsV2Response page = page(next);
-      for (S3Object object : page.contents()) {
-        // Consoles mark a folder with an empty object whose key ends in a slash.
-        if (object.key().startsWith(prefix) && !object.key().endsWith("/")) {
-          files.accept(
-              new Listed(
-                  object.key().substring(prefix.length()),
-                  object.size(),
-                  ChronoUnit.MICROS.between(Instant.EPOCH, object.lastModified()),
-                  Pin.token(object.eTag()),
-                  null));
-        }
-      }
-      next = continuation(page);
-    } while (next != null);
-  }
-
-  private ListObjectsV2Response page(@Nullable String continuation) {
-    try {
-      return bucket
-          .client()
-          .listObjectsV2(
-              request ->
-                  request
-                      .bucket(bucket.name())
-                      .prefix(bucket.prefix())
-                      // Keys may hold characters that XML cannot.
-                      .encodingType(EncodingType.URL)
-                      .continuationToken(continuation));
-    } catch (SdkException e) {
-      throw bucket.outage("list", e);
-    }
-  }
-
-  private @Nullable String continuation(ListObjectsV2Response page) {
-    if (page.isTruncated() == null
-        || (page.isTruncated() && page.nextContinuationToken() == null)) {
-      throw new OutageException(
-          "Cannot list the source %s: the answer is not a whole listing. Check s3.endpoint and s3.path-style-access."
-              .formatted(address));
-    }
-    return page.isTruncated() ? page.nextContinuationToken() : null;
+    new ObjectListing(address, bucket, enter, files).run();
   }
 
   @Override

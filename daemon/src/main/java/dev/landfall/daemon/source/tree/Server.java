@@ -11,4 +11,9 @@ public interface Server {
   Session connect() throws IOException;
 
   int filesInFlight();
+
+  /** Whether it may be a mailbox, which withdraws a file once it has been fetched. */
+  default boolean mayWithdraw() {
+    return true;
+  }
 }

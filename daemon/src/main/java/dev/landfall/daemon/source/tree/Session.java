@@ -22,6 +22,11 @@ public interface Session extends Closeable {
   /** What is at the path, links followed; null if nothing is. */
   @Nullable Entry stat(String path) throws IOException;
 
+  /** Whether a writer has the file open. False where the store cannot tell, or nothing is there. */
+  default boolean isBeingWritten(String path) throws IOException {
+    return false;
+  }
+
   /** The bytes from a position on. Nothing else is called until the stream is closed. */
   InputStream read(String path, long position) throws IOException;
 

@@ -1,13 +1,16 @@
 package dev.landfall.daemon.source.tree;
 
 import dev.landfall.catalog.storage.Failures;
+import dev.landfall.catalog.work.LocalFile;
 import dev.landfall.catalog.work.Retries;
+import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.version.OpenVersion;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,13 +23,20 @@ final class Transfer implements OpenVersion {
 
   private final Tree tree;
   private final Listed file;
+  private final @Nullable WithdrawnFiles withdrawn;
   private @Nullable Session session;
   private @Nullable InputStream stream;
   private long next;
+  private @Nullable LocalFile copy;
 
-  Transfer(Tree tree, Listed file) {
+  /** How many of the file's first bytes are in the copy. */
+  private long copied;
+
+  /** {@code withdrawn} is null where the server is no mailbox. */
+  Transfer(Tree tree, Listed file, @Nullable WithdrawnFiles withdrawn) {
     this.tree = tree;
     this.file = file;
+    this.withdrawn = withdrawn;
   }
 
   @Override
@@ -34,15 +44,11 @@ final class Transfer implements OpenVersion {
     Retries retries = new Retries(Sessions.RETRIES);
     while (true) {
       try {
-        int count = streamAt(position).read(into, offset, length);
-        if (count < 0) {
-          // If the file has really shrunk, the next try finds that out.
-          throw new EOFException("the transfer ended early");
-        }
-        next += count;
+        int count = receive(position, into, offset, length);
+        copy(position, into, offset, count);
         return count;
       } catch (RefusedException e) {
-        verify();
+        requireVersion();
         throw new UnreadableFileException(
             "the server refuses it (%s); let the account read it, then reload it"
                 .formatted(Failures.reason(e)),
@@ -51,33 +57,106 @@ final class Transfer implements OpenVersion {
         drop();
         tree.sessions().discardIdle();
         if (!retries.pause()) {
-          throw tree.outage("read " + file.path() + " in", e);
+          throw e instanceof ShortReplyException
+              ? wrongLength()
+              : tree.outage("read " + file.path() + " in", e);
         }
       }
     }
+  }
+
+  private int receive(long position, byte[] into, int offset, int length) throws IOException {
+    InputStream in = streamAt(position);
+    int count = length == 0 ? 0 : in.read(into, offset, length);
+    if (count < 0) {
+      // This fails if the transfer broke. If the file has shrunk, the next try finds that out.
+      try {
+        in.close();
+      } catch (RefusedException e) {
+        throw new EOFException("the transfer ended early");
+      }
+      throw new ShortReplyException();
+    }
+    next += count;
+    if (next == file.size() && in.read(new byte[1], 0, 1) >= 0) {
+      throw wrongLength();
+    }
+    return count;
   }
 
   private InputStream streamAt(long position) throws IOException {
     if (stream != null && position >= next && position - next <= SHORT_GAP) {
       stream.skipNBytes(position - next);
     } else {
-      close();
+      endTransfer();
       session = tree.sessions().borrow();
-      stream = session.read(tree.locateVersion(session, file), position);
+      stream = session.read(tree.findVersion(session, file).orElseThrow(this::gone), position);
+      if (withdrawn != null) {
+        withdrawn.noteFetch(file);
+      }
     }
     next = position;
     return stream;
   }
 
-  @Override
-  public void verify() {
-    close();
-    tree.call("read " + file.path() + " in", other -> tree.locateVersion(other, file));
+  private void copy(long position, byte[] bytes, int offset, int count) {
+    if (withdrawn != null && position == copied) {
+      copy = copy == null ? withdrawn.newCopy() : copy;
+      copy.write(position, Arrays.copyOfRange(bytes, offset, offset + count), count);
+      copied += count;
+    }
   }
 
-  /** Ends the transfer, and keeps the connection if that leaves it fit for use. */
+  @Override
+  public void verify() {
+    if (file.size() == 0 && copy == null) {
+      // Servers list a size of 0 for what they make up as it is fetched.
+      read(0, new byte[0], 0, 0);
+    }
+    if (isThere()) {
+      return;
+    }
+    if (withdrawn == null || copy == null || copied < file.size()) {
+      throw gone();
+    }
+    withdrawn.keep(file, copy, tree.address().toString());
+    copy = null;
+  }
+
+  private void requireVersion() {
+    if (!isThere()) {
+      throw gone();
+    }
+  }
+
+  /** Fails if another version is. */
+  private boolean isThere() {
+    endTransfer();
+    return tree.call("read " + file.path() + " in", other -> tree.findVersion(other, file))
+        .isPresent();
+  }
+
+  private RuntimeException gone() {
+    return withdrawn == null ? new FileChangedException(file.path()) : withdrawn.gone(file);
+  }
+
+  private RuntimeException wrongLength() {
+    drop();
+    requireVersion();
+    return UnreadableFileException.wrongLength(file);
+  }
+
   @Override
   public void close() {
+    endTransfer();
+    if (copy != null) {
+      copy.close();
+      copy = null;
+    }
+  }
+
+  /** Keeps the connection if that leaves it fit for use. */
+  private void endTransfer() {
     try {
       if (stream != null) {
         stream.close();
@@ -100,4 +179,7 @@ final class Transfer implements OpenVersion {
     session = null;
     stream = null;
   }
+
+  /** The server ended the transfer in good order, before the listed size. */
+  private static final class ShortReplyException extends IOException {}
 }

@@ -7,6 +7,7 @@ import dev.landfall.daemon.source.Address;
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import java.io.IOException;
+import java.util.Optional;
 
 /** A folder on a server: how its files are reached, and what failures there mean. */
 record Tree(Address address, Sessions sessions) {
@@ -25,15 +26,24 @@ record Tree(Address address, Sessions sessions) {
 
   /** The file's path on the server, having seen that the listed version is there. */
   String locateVersion(Session session, Listed file) throws IOException {
+    return findVersion(session, file).orElseThrow(() -> new FileChangedException(file.path()));
+  }
+
+  /** The same, but empty if nothing at all is there. */
+  Optional<String> findVersion(Session session, Listed file) throws IOException {
     String path = locate(session, file.path());
+    // First, since closing changes the time that is looked at next.
+    if (session.isBeingWritten(path)) {
+      throw FileChangedException.stillOpen(file.path());
+    }
     Entry entry = session.stat(path);
     if (entry == null && session.stat(locate(session, "")) == null) {
       throw missing();
     }
-    if (entry == null || !entry.is(file)) {
+    if (entry != null && !entry.is(file)) {
       throw new FileChangedException(file.path());
     }
-    return path;
+    return entry == null ? Optional.empty() : Optional.of(path);
   }
 
   /** Runs the call with retries. The action completes "Cannot ... the source". */

@@ -6,21 +6,26 @@ import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
 import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.version.ArchiveNames;
+import dev.landfall.daemon.source.version.OpenVersion;
 import dev.landfall.daemon.source.version.VersionChannel;
 import dev.landfall.daemon.source.version.VersionStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Path;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A folder on a server. */
 public final class TreeSource implements Source {
   private final Tree tree;
   private final int filesInFlight;
   private final boolean followLinks;
+  private final @Nullable WithdrawnFiles withdrawn;
 
-  public TreeSource(Address address, Server server, boolean followLinks) {
+  public TreeSource(Address address, Server server, boolean followLinks, Path scratch) {
+    this.withdrawn = server.mayWithdraw() ? new WithdrawnFiles(scratch) : null;
     this.tree = new Tree(address, new Sessions(server));
     this.filesInFlight = server.filesInFlight();
     this.followLinks = followLinks;
@@ -28,6 +33,7 @@ public final class TreeSource implements Source {
 
   @Override
   public void list(Predicate<String> enter, Consumer<Listed> files) {
+    forgetWithdrawn();
     new TreeWalk(tree, followLinks, enter, files).run();
   }
 
@@ -41,11 +47,18 @@ public final class TreeSource implements Source {
     return new VersionChannel(file, transfer(file));
   }
 
-  private Transfer transfer(Listed file) {
+  private OpenVersion transfer(Listed file) {
     if (file.refusal() != null) {
       throw new UnreadableFileException(file.refusal(), null);
     }
-    return new Transfer(tree, file);
+    OpenVersion kept = withdrawn == null ? null : withdrawn.open(file);
+    return kept != null ? kept : new Transfer(tree, file, withdrawn);
+  }
+
+  private void forgetWithdrawn() {
+    if (withdrawn != null) {
+      withdrawn.clear();
+    }
   }
 
   @Override
@@ -120,6 +133,7 @@ public final class TreeSource implements Source {
 
   @Override
   public void close() {
+    forgetWithdrawn();
     tree.sessions().close();
   }
 }

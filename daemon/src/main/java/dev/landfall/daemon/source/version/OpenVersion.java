@@ -5,7 +5,10 @@ package dev.landfall.daemon.source.version;
  * dev.landfall.daemon.source.Source} describes.
  */
 public interface OpenVersion extends AutoCloseable {
-  /** Reads at least one byte, or returns -1 if the file ends before the position. */
+  /**
+   * Reads at least one byte, all within the listed size. Fails if the file ends before the
+   * position, and if the read reaches that size while the store has more to send.
+   */
   int read(long position, byte[] into, int offset, int length);
 
   /** Fails unless all bytes read so far were of the listed version. */

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.source.version;
 
-import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -48,9 +47,6 @@ public final class VersionChannel implements SeekableByteChannel {
   private void readFully(byte[] into, int offset, int length) {
     for (int done = 0; done < length; ) {
       int count = version.read(position, into, offset + done, length - done);
-      if (count < 0) {
-        throw new FileChangedException(file.path());
-      }
       position += count;
       done += count;
     }

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.source.version;
 
-import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import java.io.InputStream;
 import java.util.Objects;
@@ -35,9 +34,6 @@ public final class VersionStream extends InputStream {
     int count = -1;
     if (position < file.size()) {
       count = version.read(position, into, offset, (int) Math.min(length, file.size() - position));
-      if (count < 0) {
-        throw new FileChangedException(file.path());
-      }
       position += count;
     }
     if (position == file.size() && !verified) {

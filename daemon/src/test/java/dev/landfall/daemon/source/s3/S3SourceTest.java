@@ -11,11 +11,14 @@ import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.SourceContract;
 import dev.landfall.daemon.source.UnreadableFileException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class S3SourceTest extends SourceContract {
   private S3Server server;
@@ -60,6 +63,37 @@ class S3SourceTest extends SourceContract {
         "<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>%s/in/0.csv</NextContinuationToken><Contents><Key>%s/in/0.csv</Key><Size>1</Size><ETag>e</ETag><LastModified>2020-01-01T00:00:00Z</LastModified></Contents></ListBucketResult>";
     relay.answer("GET (?!.*continuation-token)", 200, page.formatted(testFolder, testFolder));
     assertThat(list(source)).containsOnlyKeys("0.csv", "a.csv");
+  }
+
+  @Test
+  void leapsOverTheRestOfAFolderThatIsNotEntered() throws IOException {
+    put("in/_log/2.json", "not wanted");
+    String page =
+        "<ListBucketResult><IsTruncated>true</IsTruncated><NextContinuationToken>more</NextContinuationToken><Contents><Key>%s/in/_log/1.json</Key><Size>1</Size></Contents></ListBucketResult>";
+    relay.answer("GET (?!.*start-after)", 200, page.formatted(testFolder));
+    relay.takeRequests();
+    List<String> seen = new ArrayList<>();
+    source.list(folder -> false, file -> seen.add(file.path()));
+    assertThat(seen).containsExactly("a.csv");
+    assertThat(relay.takeRequests()).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"fir", "first, and more when unpacked"})
+  void aReplyOfAnotherLengthThanListedFailsTheFile(String body) {
+    Listed file = listed("a.csv");
+    for (String framed :
+        List.of(
+            "Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n",
+            "Content-Length: %d\r\n\r\n%s")) {
+      relay.answer(
+          "GET ",
+          "HTTP/1.1 200 OK\r\nConnection: close\r\nETag: \"%s\"\r\n".formatted(file.token())
+              + framed.formatted(body.length(), body));
+      assertThatThrownBy(() -> read(source, file))
+          .isInstanceOf(UnreadableFileException.class)
+          .hasMessageContaining("lists it with 5 bytes");
+    }
   }
 
   @Test
