@@ -88,9 +88,16 @@ public record TableConfig(
   }
 
   /** A declared column. Field ids inside a nested type are arbitrary. */
-  public record Declared(Type type, boolean required) {
+  public record Declared(Type type, boolean required, @Nullable DatePattern format) {
+    public Declared(Type type, boolean required) {
+      this(type, required, null);
+    }
+
     Fingerprint fingerprint() {
-      return new Fingerprint().with("type", type).with("required", required);
+      return new Fingerprint()
+          .with("type", type)
+          .with("required", required)
+          .with("format", format == null ? null : format.text());
     }
   }
 

@@ -225,6 +225,7 @@ final class Attempt implements Closeable {
       notes.arrangement = Shapes.arrangement(config);
       notes.untyped = reading.shape().untyped();
       notes.dateOrders = reading.shape().dateOrders();
+      notes.conventions = reading.shape().conventions();
       Drift.note(storedNotes(), notes, reading.committed(), reading.shape(), loaded, counts);
       notes.drift.forEach(drift -> ledger.notice("drift: " + drift));
       Objects.requireNonNullElse(config.merge().updateColumns(), List.<String>of()).stream()

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.landfall.catalog.error.IntegrityException;
 import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.config.FormatConfig;
+import dev.landfall.daemon.typing.Conventions;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -32,6 +33,7 @@ public final class Notes {
 
   Set<String> untyped = Set.of();
   Map<String, FormatConfig.DateOrder> dateOrders = Map.of();
+  Conventions conventions = Conventions.NONE;
 
   /** The columns of the last tabular file. */
   List<String> lastColumns = List.of();
@@ -75,6 +77,7 @@ public final class Notes {
     notes.untyped = Set.copyOf(list(all.path("untyped"), JsonNode::asText));
     notes.dateOrders =
         map(all.path("date-orders"), order -> FormatConfig.DateOrder.valueOf(order.asText()));
+    notes.conventions = Conventions.of(all.path("conventions"));
     notes.lastColumns = list(all.path("last-columns"), JsonNode::asText);
     notes.recentRows = list(all.path("recent-rows"), JsonNode::asLong);
     notes.lastTurn = all.path("last-turn").asLong();
@@ -96,6 +99,7 @@ public final class Notes {
     new TreeSet<>(untyped).forEach(all.putArray("untyped")::add);
     ObjectNode orders = all.putObject("date-orders");
     new TreeMap<>(dateOrders).forEach((path, order) -> orders.put(path, order.name()));
+    conventions.writeTo(all.putObject("conventions"));
     lastColumns.forEach(all.putArray("last-columns")::add);
     recentRows.forEach(all.putArray("recent-rows")::add);
     all.put("last-turn", lastTurn)

@@ -78,8 +78,7 @@ final class Reading implements Closeable {
   void settle() {
     while (true) {
       Shape next = loader.reader().complete(fold());
-      boolean sameColumns =
-          next.fields().equals(shape.fields()) && next.dateOrders().equals(shape.dateOrders());
+      boolean sameColumns = next.readsLike(shape);
       shape = next;
       // Which rows are late depends on which files came before.
       boolean shifted =

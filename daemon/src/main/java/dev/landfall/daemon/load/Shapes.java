@@ -106,7 +106,7 @@ public final class Shapes {
                 Shape.Origin.FIXED));
       }
     }
-    return new Shape(fields, untyped, notes.dateOrders);
+    return new Shape(fields, untyped, notes.dateOrders).with(notes.conventions);
   }
 
   private static Type declaredType(

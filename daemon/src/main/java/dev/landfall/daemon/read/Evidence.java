@@ -29,6 +29,9 @@ public final class Evidence implements Serializable {
   /** Where there is a transform, how its input was typed. */
   final @Nullable TransformInput input;
 
+  /** Whether these are the values that go into a transform, and not into the table. */
+  boolean feedsTransform;
+
   Evidence(
       List<Column> columns,
       boolean whole,
@@ -49,7 +52,9 @@ public final class Evidence implements Serializable {
 
   /** The same, with no need to share a column with anything. */
   Evidence ofTransformInput() {
-    return new Evidence(columns, whole, false, notices, null);
+    Evidence input = new Evidence(columns, whole, false, notices, null);
+    input.feedsTransform = true;
+    return input;
   }
 
   List<String> names() {

@@ -37,6 +37,7 @@ final class Growth {
   private final Map<String, DateOrder> dateOrders;
   private final Pending pending;
   private final Admission admission;
+  private boolean feedsTransform;
 
   Growth(TableConfig config, Shape before, Predicate<String> holdsWideLongs) {
     this.config = config;
@@ -59,6 +60,7 @@ final class Growth {
 
   /** The grown shape. Each instance serves one call. */
   Shape with(Evidence evidence) {
+    feedsTransform = evidence.feedsTransform;
     List<String> names = evidence.names();
     int[] stored = NameRules.match(before.names(), names);
     List<String> declaredNames = List.copyOf(config.columns().keySet());
@@ -123,7 +125,12 @@ final class Growth {
   }
 
   private Shape shape() {
-    return new Shape(List.copyOf(fields), Set.copyOf(untyped), Map.copyOf(dateOrders), pending);
+    return new Shape(
+        List.copyOf(fields),
+        Set.copyOf(untyped),
+        Map.copyOf(dateOrders),
+        before.conventions(),
+        pending);
   }
 
   /** The first few names, for a message. */
@@ -218,7 +225,9 @@ final class Growth {
 
   /** Text sorts 10 before 9, so an ordering column must not become text by accident. */
   private void requireOrdered(String name, Pending.Column column, Type type) {
-    if (type.typeId() != Type.TypeID.STRING || Names.find(config.merge().sequenceBy(), name) < 0) {
+    if (feedsTransform
+        || type.typeId() != Type.TypeID.STRING
+        || Names.find(config.merge().sequenceBy(), name) < 0) {
       return;
     }
     boolean chosenNow = column.stored() == null || column.untyped().contains(name);

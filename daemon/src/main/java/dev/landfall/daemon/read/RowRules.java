@@ -70,7 +70,7 @@ final class RowRules implements Closeable {
                         ? new Shape.Field(field.name(), type, false, field.origin())
                         : field)
             .toList();
-    return new Shape(fields, shape.untyped(), shape.dateOrders(), shape.pending());
+    return shape.withFields(fields);
   }
 
   boolean transforms() {
@@ -120,7 +120,7 @@ final class RowRules implements Closeable {
                 new Shape.Field(Names.normalize(name), column.type(), false, Shape.Origin.FIXED));
           }
         });
-    return new Shape(fields, shape.untyped(), shape.dateOrders(), shape.pending());
+    return shape.withFields(fields);
   }
 
   private Shape checkable(Shape shape, Checks all) {

@@ -1,6 +1,7 @@
 package dev.landfall.daemon.read;
 
 import dev.landfall.daemon.config.FormatConfig;
+import dev.landfall.daemon.typing.Conventions;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -15,12 +16,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param untyped paths that are {@code string} only because they have held nothing but nulls
  * @param dateOrders by path, what earlier files showed
+ * @param conventions how earlier files spelt numbers and nulls
  * @param pending what {@link RowReader#grow} has seen of the batch in hand; no part of equality
  */
 public record Shape(
     List<Field> fields,
     Set<String> untyped,
     Map<String, FormatConfig.DateOrder> dateOrders,
+    Conventions conventions,
     Pending pending) {
   /** The shape of a table that has no column yet. */
   public static final Shape EMPTY = new Shape(List.of(), Set.of(), Map.of());
@@ -28,7 +31,23 @@ public record Shape(
   /** The shape of a table as it is committed. */
   public Shape(
       List<Field> fields, Set<String> untyped, Map<String, FormatConfig.DateOrder> dateOrders) {
-    this(fields, untyped, dateOrders, Pending.NONE);
+    this(fields, untyped, dateOrders, Conventions.NONE, Pending.NONE);
+  }
+
+  /** The same, for files that follow these conventions. */
+  public Shape with(Conventions known) {
+    return new Shape(fields, untyped, dateOrders, known, pending);
+  }
+
+  Shape withFields(List<Field> others) {
+    return new Shape(others, untyped, dateOrders, conventions, pending);
+  }
+
+  /** Whether a file gives the same rows in both shapes. */
+  public boolean readsLike(Shape other) {
+    return fields.equals(other.fields)
+        && dateOrders.equals(other.dateOrders)
+        && conventions.equals(other.conventions);
   }
 
   /** The columns' names, in order. */
@@ -38,15 +57,12 @@ public record Shape(
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Shape that
-        && fields.equals(that.fields)
-        && untyped.equals(that.untyped)
-        && dateOrders.equals(that.dateOrders);
+    return other instanceof Shape that && readsLike(that) && untyped.equals(that.untyped);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(fields, untyped, dateOrders);
+    return Objects.hash(fields, untyped, dateOrders, conventions);
   }
 
   /** One column. */

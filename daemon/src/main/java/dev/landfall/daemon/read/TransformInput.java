@@ -31,21 +31,20 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
       Pattern.compile("(?:Referenced column|column named|Column) \"+([^\"]+)\"");
 
   /**
-   * The settings under which the input is typed. Every column joins, and the key stands for all
-   * that is read of a delete.
+   * The settings under which the input is typed. Every column joins, and the ordering columns stand
+   * for all else that is read of a delete.
    */
   static TableConfig settings(TableConfig config, @Nullable OperationColumn operation) {
     MergeConfig merge = config.merge();
-    List<String> read = new ArrayList<>(merge.key());
-    read.addAll(merge.sequenceBy());
+    List<String> read = new ArrayList<>(merge.sequenceBy());
     if (operation != null) {
       read.add(operation.name());
     }
     MergeConfig input =
         new MergeConfig(
             merge.mode(),
+            merge.key(),
             read,
-            List.of(),
             false,
             merge.cdc(),
             merge.cdcColumn(),
@@ -87,16 +86,16 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
     for (Map<String, Type> lent : List.of(stored, Map.<String, Type>of())) {
       Shape base =
           new Shape(
-              borrowed(settings, lent, evidence),
-              table.untyped().stream()
-                  .filter(path -> path.contains("."))
-                  .collect(Collectors.toSet()),
-              table.dateOrders());
+                  borrowed(settings, lent, evidence),
+                  table.untyped().stream()
+                      .filter(path -> path.contains("."))
+                      .collect(Collectors.toSet()),
+                  table.dateOrders())
+              .with(table.conventions());
       Shape inferred = new Growth(settings, base, path -> false).with(evidence.ofTransformInput());
       for (Type blank : RowRules.BLANK_TYPES) {
         List<Shape.Field> fields = inFileOrder(RowRules.withBlanksAs(inferred, blank), evidence);
-        Shape shape =
-            new Shape(fields, inferred.untyped(), inferred.dateOrders(), inferred.pending());
+        Shape shape = inferred.withFields(fields);
         BadFileException refusal = rules.transformRefusal(shape);
         Set<String> supplied = new HashSet<>();
         while (refusal != null && supply(refusal, fields, known, supplied)) {

@@ -121,7 +121,7 @@ public final class Lake {
                         : new Shape.Field(
                             field.name(), field.type(), field.required(), Shape.Origin.INFERRED))
             .toList();
-    shape = new Shape(fields, grown.untyped(), grown.dateOrders());
+    shape = new Shape(fields, grown.untyped(), grown.dateOrders()).with(grown.conventions());
     return results;
   }
 
