@@ -149,7 +149,7 @@ public record ManifestRow(
         settings,
         place,
         copyOf,
-        rejected.rows() == 0 ? FileRecord.Rejected.NONE : rejected,
+        rejected.equals(FileRecord.Rejected.NONE) ? FileRecord.Rejected.NONE : rejected,
         applied);
   }
 

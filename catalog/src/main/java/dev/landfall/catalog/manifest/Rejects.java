@@ -37,6 +37,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows that were kept aside, in {@code T__rejects}. */
 public final class Rejects {
+  /** Starts the reason of a row that is not at fault, but no data either, as a total. */
+  public static final String PASSED_OVER = "passed over: ";
+
   private static final Schema SCHEMA =
       new Schema(
           required(1, "batch_id", Types.LongType.get()),
@@ -75,6 +78,16 @@ public final class Rejects {
   /** Reads the rejected rows of the current version of each file that passes the test. */
   public void read(
       Cursor cursor, Manifest manifest, Predicate<String> paths, Consumer<Row> receiver) {
+    read(cursor, manifest, paths, false, receiver);
+  }
+
+  /** The same, or with {@code passedOver} the rows that were left out as no data. */
+  public void read(
+      Cursor cursor,
+      Manifest manifest,
+      Predicate<String> paths,
+      boolean passedOver,
+      Consumer<Row> receiver) {
     Table table = Extent.open(side, cursor);
     long since =
         manifest.files().stream()
@@ -95,6 +108,7 @@ public final class Rejects {
             FileRecord file = manifest.file(path);
             if (file != null
                 && paths.test(path)
+                && text(rows, 6, i).startsWith(PASSED_OVER) == passedOver
                 && manifest.holds(number(rows, 0, i))
                 && number(rows, 1, i) >= file.rejected().sinceSequence()) {
               receiver.accept(

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(description = "Show the rejected rows of each file's current version.")
 final class RejectsCommand extends FileQuery {
@@ -17,6 +18,11 @@ final class RejectsCommand extends FileQuery {
    * printed.
    */
   private static final long SORTED_CHARS = 16 << 20;
+
+  @Option(
+      names = "--passed-over",
+      description = "Show instead the rows that are not data: totals, units and closing lines.")
+  private boolean passedOver;
 
   @Override
   List<String> columns(boolean json) {
@@ -33,6 +39,7 @@ final class RejectsCommand extends FileQuery {
             table.cursor(),
             table.manifest(),
             paths,
+            passedOver,
             row -> {
               group.add(row);
               if (chars.addAndGet(100L + row.reason().length() + row.raw().length())

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * @param escape null where quotes are escaped by doubling
  * @param comment the start of lines to pass over
  * @param records a JSON pointer to the array of rows
+ * @param escapeSequences whether the escape character also starts {@code \t}, {@code \n} and the
+ *     like
+ * @param firstYear the first of the hundred years that two digits can name
  */
 public record FormatConfig(
     @Nullable Kind type,
@@ -34,7 +37,9 @@ public record FormatConfig(
     ZoneId timeZone,
     @Nullable String sheet,
     @Nullable String records,
-    boolean inferTypes) {
+    boolean inferTypes,
+    boolean escapeSequences,
+    @Nullable Integer firstYear) {
   public static final FormatConfig DEFAULT =
       new FormatConfig(
           null,
@@ -55,7 +60,9 @@ public record FormatConfig(
           ZoneOffset.UTC,
           null,
           null,
-          true);
+          true,
+          false,
+          null);
 
   /** The formats. */
   public enum Kind {
@@ -93,6 +100,8 @@ public record FormatConfig(
         .with("timeZone", timeZone)
         .with("sheet", sheet)
         .with("records", records)
-        .with("inferTypes", inferTypes);
+        .with("inferTypes", inferTypes)
+        .with("escapeSequences", escapeSequences, false)
+        .with("firstYear", firstYear);
   }
 }

@@ -20,6 +20,7 @@ final class FormatSection {
           "delimiter",
           "quote",
           "escape",
+          "escape-sequences",
           "comment",
           "encoding",
           "header",
@@ -31,6 +32,7 @@ final class FormatSection {
           "nulls",
           "decimal-mark",
           "date-order",
+          "first-year",
           "time-zone",
           "sheet",
           "records",
@@ -68,7 +70,9 @@ final class FormatSection {
             format.get("time-zone").unless("UTC").or(ZoneOffset.UTC, FormatSection::zone),
             format.get("sheet").orNull(Setting::text),
             format.get("records").orNull(FormatSection::pointer),
-            format.get("infer-types").or(true, Setting::flag));
+            format.get("infer-types").or(true, Setting::flag),
+            format.get("escape-sequences").or(false, Setting::flag),
+            format.get("first-year").unless(AUTO).orNull(FormatSection::year));
     checkDialect(format, config);
     if (config.type() != null) {
       checkKind(format, config, config.type(), cdc);
@@ -111,6 +115,13 @@ final class FormatSection {
     }
   }
 
+  private static int year(Setting year) {
+    if (!year.text().matches("[1-9]\\d{3}") || Integer.parseInt(year.text()) > 9900) {
+      throw year.expected("a year of four digits, such as 1950");
+    }
+    return Integer.parseInt(year.text());
+  }
+
   private static ZoneId zone(Setting zone) {
     try {
       return ZoneId.of(zone.text());
@@ -134,6 +145,11 @@ final class FormatSection {
         .refuseIf(
             Boolean.FALSE.equals(config.header()) && config.names().isEmpty(),
             "false needs `names`, since columns match by name; list them in the file's order");
+    format
+        .get("escape-sequences")
+        .refuseIf(
+            config.escapeSequences() && config.escape() == null,
+            "needs `escape`, the character that starts them; add escape: '\\'");
     String delimiter = config.delimiter();
     if (delimiter != null) {
       String quote = Objects.requireNonNullElse(config.quote(), "\"");

@@ -23,14 +23,14 @@ public interface RawBatch {
   String raw(int row);
 
   /**
-   * Why the record must be rejected (wrong number of fields, broken JSON, a totals row), or null. A
-   * ragged record still has its leading fields in place, and the rest absent; a broken one is all
-   * absent.
+   * Why the record must be rejected (wrong number of fields, broken JSON) or is passed over, or
+   * null. A ragged record still has its leading fields in place, and the rest absent; a broken one
+   * is all absent.
    */
   @Nullable String defect(int row);
 
-  /** Whether the record's defect is that it is a totals row, which stands for no key. */
-  default boolean totals(int row) {
+  /** Whether the record is no data, as a total is. Its defect then says what it is instead. */
+  default boolean passedOver(int row) {
     return false;
   }
 }

@@ -17,10 +17,28 @@ import org.jspecify.annotations.Nullable;
  * @param passOverJsonNulls whether a record that is just {@code null} is left out, rather than
  *     rejected
  * @param scratch a folder for temporary files, which the reader deletes when it closes
+ * @param verbatim whether delimited text is read exactly as written: the delimiter is a comma
+ *     unless set, nothing is trimmed or unwrapped, and every row below the first is data
  */
 public record ReadHints(
     FormatConfig format,
     @Nullable Predicate<String> knownColumn,
     @Nullable UnaryOperator<List<String>> positionalNames,
     boolean passOverJsonNulls,
-    Path scratch) {}
+    Path scratch,
+    boolean verbatim) {
+  /** For text that people, or programs unknown, have written. */
+  public ReadHints(
+      FormatConfig format,
+      @Nullable Predicate<String> knownColumn,
+      @Nullable UnaryOperator<List<String>> positionalNames,
+      boolean passOverJsonNulls,
+      Path scratch) {
+    this(format, knownColumn, positionalNames, passOverJsonNulls, scratch, false);
+  }
+
+  /** For delimited text that is to be read exactly as written. */
+  public ReadHints asVerbatim() {
+    return new ReadHints(format, knownColumn, positionalNames, passOverJsonNulls, scratch, true);
+  }
+}

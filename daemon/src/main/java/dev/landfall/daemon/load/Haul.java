@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param taken rows that write or delete
  * @param late late rows, whatever was done with them
  * @param skipped those of them that were left out
+ * @param passedOver rows that are no data, as totals are
  * @param nulls by column
  * @param date for a dated export, its date
  * @param moved the watermarks that the rows moved, as text
@@ -29,6 +30,7 @@ record Haul(
     long late,
     long skipped,
     long rejected,
+    long passedOver,
     List<Long> nulls,
     @Nullable Reject firstReject,
     @Nullable Object date,
@@ -61,6 +63,13 @@ record Haul(
               + (rejected == 1 ? " row is rejected, " : " rows are rejected, the first ")
               + place(firstReject));
     }
+    if (passedOver > 0) {
+      notices.add(
+          "passed over "
+              + passedOver
+              + (passedOver == 1 ? " row that is" : " rows that are")
+              + " not data; see `landfall rejects --passed-over`");
+    }
     if (late > 0) {
       notices.add(
           late
@@ -74,13 +83,16 @@ record Haul(
   /** Counts the rows that never reached the merge. */
   void addTo(RowCounts counts, long filtered) {
     counts.add(RowCounts.Outcome.LATE, skipped);
-    counts.add(RowCounts.Outcome.FILTERED, filtered);
+    counts.add(RowCounts.Outcome.FILTERED, filtered + passedOver);
     counts.add(RowCounts.Outcome.REJECTED, rejected);
   }
 
   /** Has the batch store the rejects; of a failed file, enough to see what is wrong. */
   void keepRejects(Batch batch, boolean failed) {
-    batch.rejects().keep(reading, failed ? Math.min(rejected, REJECTS_OF_A_FAILED_FILE) : rejected);
+    long aside = rejected + passedOver;
+    batch
+        .rejects()
+        .keep(reading, failed ? Math.min(aside, REJECTS_OF_A_FAILED_FILE + passedOver) : aside);
   }
 
   private static String place(Reject reject) {

@@ -43,6 +43,7 @@ final class Intake implements RowSink {
   private long late;
   private long skipped;
   private long rejected;
+  private long passedOver;
   private @Nullable Reject firstReject;
   private @Nullable Object date;
 
@@ -120,15 +121,21 @@ final class Intake implements RowSink {
   @Override
   public void reject(Reject reject) {
     round.checkpoint().run();
-    if (firstReject == null) {
+    if (firstReject == null && !reject.passedOver()) {
       firstReject = new Reject(reject.line(), reject.column(), reject.reason(), "");
     }
+    String reason = (reject.passedOver() ? Rejects.PASSED_OVER : "") + reject.reason();
     round
         .rejects()
         .add(
             reading,
-            rejected++,
-            new Rejects.Row(path, reject.line(), reject.column(), reject.reason(), reject.raw()));
+            rejected + passedOver,
+            new Rejects.Row(path, reject.line(), reject.column(), reason, reject.raw()));
+    if (reject.passedOver()) {
+      passedOver++;
+    } else {
+      rejected++;
+    }
   }
 
   @Override
@@ -140,6 +147,7 @@ final class Intake implements RowSink {
     late = 0;
     skipped = 0;
     rejected = 0;
+    passedOver = 0;
     Arrays.fill(nulls, 0);
     firstReject = null;
     date = null;
@@ -153,6 +161,7 @@ final class Intake implements RowSink {
         late,
         skipped,
         rejected,
+        passedOver,
         Arrays.stream(nulls).boxed().toList(),
         firstReject,
         date,

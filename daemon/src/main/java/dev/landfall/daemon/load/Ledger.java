@@ -131,7 +131,7 @@ final class Ledger {
     // A file that grew still has the rejects of its earlier lines.
     FileRecord.Rejected earlier = job.afterLine > 0 ? file.rejected() : FileRecord.Rejected.NONE;
     FileRecord.Rejected rejected =
-        haul.rejected() == 0
+        haul.rejected() + haul.passedOver() == 0
             ? earlier
             : new FileRecord.Rejected(
                 earlier.rows() + haul.rejected(),

@@ -123,14 +123,18 @@ final class Delivery {
     }
     sink.reject(
         new Reject(
-            frame.line.applyAsLong(row), fault.column(), fault.reason(), frame.raw.apply(row)));
+            frame.line.applyAsLong(row),
+            fault.column(),
+            fault.reason(),
+            frame.raw.apply(row),
+            fault.flaw() == Frame.Flaw.NOT_DATA));
     frame.operations[row] = Operation.KEEP;
     return merge.mode() == MergeConfig.Mode.MIRROR && hasKey(frame, row, values, fault);
   }
 
   /** A full export removes the keys that it lacks, so a rejected row must say which key it is. */
   private boolean hasKey(Frame frame, int row, RowBatch values, Frame.Fault fault) {
-    if (fault.flaw() == Frame.Flaw.TOTALS) {
+    if (fault.flaw() == Frame.Flaw.NOT_DATA) {
       return false;
     }
     boolean readable = keys.length == merge.key().size();

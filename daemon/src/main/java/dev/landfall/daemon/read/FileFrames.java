@@ -60,7 +60,7 @@ final class FileFrames implements Frames {
         frame.reject(
             row,
             new Frame.Fault(
-                null, defect, batch.totals(row) ? Frame.Flaw.TOTALS : Frame.Flaw.RECORD));
+                null, defect, batch.passedOver(row) ? Frame.Flaw.NOT_DATA : Frame.Flaw.RECORD));
       }
     }
     List<Values> columns = new ArrayList<>();

@@ -21,8 +21,8 @@ final class Frame {
     VALUE,
     /** The record itself, so that fields may be missing or out of place. */
     RECORD,
-    /** It sums up other rows, and stands for no key. */
-    TOTALS
+    /** It is no data, as a total is: it is passed over, and stands for no key. */
+    NOT_DATA
   }
 
   /** Why a row is rejected. */

@@ -2,7 +2,6 @@ package dev.landfall.daemon.read;
 
 import dev.landfall.daemon.format.RawReader;
 import java.util.Collection;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One reading of a file, frame by frame. A frame is valid until the next is asked for. */
@@ -22,12 +21,6 @@ interface Frames extends AutoCloseable {
 
   /** The facts as a later step knows them. */
   static RawReader.Facts with(RawReader.Facts facts, boolean tabular, Collection<String> notices) {
-    return new RawReader.Facts(
-        tabular,
-        facts.delimiter(),
-        facts.lines(),
-        facts.appendable(),
-        facts.cutOff(),
-        Stream.concat(facts.notices().stream(), notices.stream()).distinct().toList());
+    return facts.with(tabular, notices);
   }
 }

@@ -180,7 +180,9 @@ class ConfigFileTest extends ConfigFixture {
                 ZoneId.of("Europe/Oslo"),
                 "2024",
                 "/data",
-                false));
+                false,
+                false,
+                null));
   }
 
   @Test

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.charset.Charset;
 import java.util.zip.GZIPOutputStream;
 import org.dhatim.fastexcel.Workbook;
 import org.dhatim.fastexcel.Worksheet;
@@ -16,10 +15,7 @@ class SavedFilesTest extends ReadingCase {
   @Test
   void marksLateAccentsAndGzipMembersGiveOneTable() throws IOException {
     lake.land("bom.csv", "\ufeffid,town\r\n1,Malmö\r\n");
-    lake.land(
-        "late.csv",
-        ("id;town\n" + ";\n".repeat(600_000) + "2;Nîmes\n")
-            .getBytes(Charset.forName("windows-1252")));
+    lake.land("late.csv", ("id;town\n" + ";\n".repeat(600_000) + "2;Nîmes\n").getBytes(UTF_8));
     ByteArrayOutputStream members = new ByteArrayOutputStream();
     for (String part : new String[] {"id,town\n3,A\n", "4,B\n"}) {
       try (GZIPOutputStream member = new GZIPOutputStream(members)) {
@@ -63,15 +59,17 @@ class SavedFilesTest extends ReadingCase {
   }
 
   @Test
-  void aTotalsRowIsRejectedWithACurrencyOrWithoutALabelAlsoInAMirror() {
+  void aTotalsRowIsPassedOverWithACurrencyOrWithoutALabelAlsoInAMirror() {
     lake.configure("mode: mirror, key: item");
-    lake.load("a.csv", "item,unit,n\na,EUR,1\nb,EUR,2\nTotal,EUR,3\n", 3);
-    lake.load("b.csv", "item,unit,n\na,EUR,1\nb,EUR,2\nc,EUR,4\n,,7\n", 3);
+    lake.load("a.csv", "item,unit,n\na,EUR,1\nb,EUR,2\nTotal,EUR,3\n");
+    lake.load("b.csv", "item,unit,n\na,EUR,1\nb,EUR,2\nc,EUR,4\n,,7\n");
+    lake.load("c.csv", "item,unit,n\nc,EUR,4\na,EUR,1\nb,EUR,2\n");
 
     assertThat(rows()).containsExactly("a,EUR,1", "b,EUR,2", "c,EUR,4");
-    assertThat(lake.expect(0, "rejects", "db.t", "--json").json())
-        .hasSize(2)
-        .allMatch(reject -> reject.get("reason").asText().contains("totals"));
+    assertThat(lake.expect(0, "rejects", "db.t", "--json").json()).isEmpty();
+    assertThat(lake.expect(0, "rejects", "db.t", "--passed-over", "--json").json())
+        .extracting(row -> row.get("raw").asText())
+        .containsExactly("Total,EUR,3", ",,7");
   }
 
   @Test

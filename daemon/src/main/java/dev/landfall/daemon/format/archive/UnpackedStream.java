@@ -5,6 +5,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Objects;
+import org.apache.commons.compress.PasswordRequiredException;
 import org.tukaani.xz.MemoryLimitException;
 
 /** The output of a decoder, counted against the file's limit. */
@@ -18,9 +19,35 @@ class UnpackedStream extends BulkStream {
     this.expansion = expansion;
   }
 
-  static BadFileException damaged(String format, IOException cause) {
+  /** A step of a library's decoder. */
+  interface Step<T> {
+    T take() throws IOException;
+  }
+
+  /** Blames the file for what a decoder throws, which on nonsense is not always an IOException. */
+  static <T> T decoding(String format, Step<T> step) {
+    try {
+      return step.take();
+    } catch (IOException
+        | IllegalArgumentException
+        | IllegalStateException
+        | IndexOutOfBoundsException
+        | ArithmeticException
+        | NegativeArraySizeException
+        | UnsupportedOperationException e) {
+      throw damaged(format, e);
+    }
+  }
+
+  static BadFileException damaged(String format, Exception cause) {
+    if (cause instanceof PasswordRequiredException) {
+      return new BadFileException(
+          "the " + format + " archive is encrypted; land it without a password", cause);
+    }
     String detail = Objects.requireNonNullElse(cause.getMessage(), "it ends early");
-    if (cause instanceof MemoryLimitException || detail.contains("too much memory")) {
+    if (cause instanceof MemoryLimitException
+        || cause instanceof org.apache.commons.compress.MemoryLimitException
+        || detail.contains("too much memory")) {
       return new BadFileException(
           "the "
               + format
@@ -35,12 +62,8 @@ class UnpackedStream extends BulkStream {
 
   @Override
   public int read(byte[] target, int offset, int length) {
-    try {
-      int count = length == 0 ? 0 : in.read(target, offset, length);
-      expansion.add(Math.max(count, 0));
-      return count;
-    } catch (IOException e) {
-      throw damaged(format, e);
-    }
+    int count = length == 0 ? 0 : decoding(format, () -> in.read(target, offset, length));
+    expansion.add(Math.max(count, 0));
+    return count;
   }
 }

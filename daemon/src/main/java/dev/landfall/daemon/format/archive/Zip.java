@@ -11,6 +11,7 @@ import java.nio.ByteOrder;
 import java.nio.channels.SeekableByteChannel;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
@@ -59,6 +60,14 @@ public final class Zip implements Closeable {
   /** Those of its files, in the archive's order. */
   public Set<String> names() {
     return Collections.unmodifiableSet(entries.keySet());
+  }
+
+  public Entries entries() {
+    Iterator<String> remaining = names().iterator();
+    return () -> {
+      String name = remaining.hasNext() ? remaining.next() : null;
+      return name == null ? null : new Entries.Entry(name, size(name), () -> open(name));
+    };
   }
 
   /** What the directory claims. */

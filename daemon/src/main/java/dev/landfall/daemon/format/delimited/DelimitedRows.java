@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.format.Limits;
 import dev.landfall.daemon.format.RawReader;
+import dev.landfall.daemon.format.ReadHints;
 import dev.landfall.daemon.format.grid.Grid;
 import dev.landfall.daemon.format.table.RowSource;
 import dev.landfall.daemon.format.text.TextWindow;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,7 +27,8 @@ public final class DelimitedRows implements RowSource {
   private int lastBytes;
 
   /** The expected delimiter is the one that the file's name suggests. */
-  public DelimitedRows(TextWindow text, FormatConfig format, String expectedDelimiter) {
+  public DelimitedRows(TextWindow text, ReadHints hints, String expectedDelimiter) {
+    FormatConfig format = hints.format();
     this.text = text;
     String announced = readSepLine(text);
     int skipRows = Objects.requireNonNullElse(format.skipRows(), 0);
@@ -42,9 +45,10 @@ public final class DelimitedRows implements RowSource {
   }
 
   /** Whether text whose name says nothing is plainly a table, rather than prose. */
-  public static boolean isTable(TextWindow text, FormatConfig format) {
+  public static boolean isTable(TextWindow text, ReadHints hints) {
+    FormatConfig format = hints.format();
     DelimiterFinder.Fit fit = new DelimiterFinder(text, format).find(",");
-    return fit.rows() > 1 && fit.share() >= 0.9;
+    return fit.rows() > 1 && fit.share() >= 0.5;
   }
 
   private static @Nullable String readSepLine(TextWindow text) {
@@ -102,7 +106,7 @@ public final class DelimitedRows implements RowSource {
         text.lastLine(),
         text.endsWithLineEnd(),
         tokenizer.unterminated(),
-        text.notices());
+        List.of());
   }
 
   @Override

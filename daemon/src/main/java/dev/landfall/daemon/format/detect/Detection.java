@@ -7,7 +7,10 @@ import dev.landfall.daemon.format.NotDataException;
 import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.format.ReadHints;
 import dev.landfall.daemon.format.archive.Compression;
+import dev.landfall.daemon.format.archive.Entries;
 import dev.landfall.daemon.format.archive.Expansion;
+import dev.landfall.daemon.format.archive.SevenZip;
+import dev.landfall.daemon.format.archive.StreamedArchive;
 import dev.landfall.daemon.format.archive.Zip;
 import dev.landfall.daemon.format.binary.BinaryFormats;
 import dev.landfall.daemon.format.sheet.Workbook;
@@ -16,6 +19,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -54,9 +58,7 @@ final class Detection {
   }
 
   private RawReader open(Bytes bytes, long size) {
-    if (name.isNeverData()) {
-      throw name.unknown();
-    }
+    name.requirePossibleData();
     boolean opened = false;
     try {
       RawReader reader = resources.add(detect(resources.add(bytes.open()), size));
@@ -75,23 +77,38 @@ final class Detection {
     PushbackInputStream in = new PushbackInputStream(source, Signature.LENGTH);
     byte[] head = in.readNBytes(Signature.LENGTH);
     if (head.length == 0) {
-      throw new NotDataException("empty");
+      throw NotDataException.empty();
     }
     in.unread(head);
+    Kind binary = Signature.binaryKind(head);
+    if (binary != null) {
+      checkType(binary);
+      return BinaryFormats.open(binary, seekable(in));
+    }
+    if (Signature.isZip(head)) {
+      return openZip(seekable(in));
+    }
+    if (SevenZip.isSignature(head)) {
+      enterLayer();
+      Content content = seekable(in);
+      return openEntries(
+          resources.add(
+              new SevenZip(resources.add(content.openRanges()), content.size(), expansion)));
+    }
     Compression compression = Compression.of(head);
+    StreamedArchive.Kind archive = compression == null ? StreamedArchive.Kind.of(head) : null;
+    if (archive != null) {
+      enterLayer();
+      return openEntries(new StreamedArchive(archive, in, expansion));
+    }
+    if (compression == null && !Signature.isText(head, hints.format().encoding())) {
+      compression = Compression.ofBinary(head, name.packing());
+    }
     if (compression != null) {
       enterLayer();
       plain = null;
       name = name.unpacked();
       return detect(resources.add(compression.unpack(in, expansion)), size * USUAL_EXPANSION);
-    }
-    if (Signature.isZip(head)) {
-      return openZip(seekable(in));
-    }
-    Kind binary = Signature.binaryKind(head);
-    if (binary != null) {
-      checkType(binary);
-      return BinaryFormats.open(binary, seekable(in));
     }
     return new TextDetection(name, hints).open(in, head, size);
   }
@@ -104,14 +121,26 @@ final class Detection {
       checkType(Kind.XLSX);
       return TableReader.open(resources.add(new Workbook(zip).rows(hints)), hints);
     }
+    if (zip.names().contains("xl/workbook.bin")
+        || zip.names().containsAll(List.of("mimetype", "content.xml"))) {
+      throw new BadFileException(
+          "an xlsb or OpenDocument file, which is not read; save it as xlsx");
+    }
     if (name.kind() == Kind.XLSX) {
       throw new BadFileException("a zip archive, but no workbook; save it as xlsx");
     }
-    return new ZipReader(
-        zip.names(),
+    if (zip.names().contains("[Content_Types].xml")) {
+      throw new NotDataException("not data: a document");
+    }
+    return openEntries(zip.entries());
+  }
+
+  private RawReader openEntries(Entries entries) {
+    return new ArchiveReader(
+        entries,
         entry ->
-            new Detection(entry, hints, expansion, layers)
-                .open(() -> zip.open(entry), Math.min(zip.size(entry), Integer.MAX_VALUE)));
+            new Detection(entry.name(), hints, expansion, layers)
+                .open(entry.bytes()::get, Math.min(entry.size(), Integer.MAX_VALUE)));
   }
 
   private Content seekable(InputStream in) throws IOException {

@@ -2,52 +2,104 @@ package dev.landfall.daemon.format.detect;
 
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.format.NotDataException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a file's name says of its format.
+ * What a file's name says of its format. Dates, numbers and other tags may stand anywhere in it, as
+ * in {@code orders.csv-20240301.gz}.
  *
- * @param extension in lower case, without those of compression and the numbers of a rotated log;
- *     empty if there is none
- * @param packed whether the name promises compression
+ * @param stem up to the first dot, in lower case as the rest
+ * @param extension the last that names a format, or what is never data; empty if there is none
+ * @param packings the endings of compression after it, the outermost first
  */
-record FileName(String extension, boolean packed) {
-  private static final Set<String> PACKED = Set.of("gz", "gzip", "zst", "zstd", "bz2", "xz", "zip");
-  private static final Set<String> NEVER_DATA =
-      Set.of(
-          ("md rst pdf doc docx ppt pptx odt ods odp rtf htm html xml yaml yml toml ini cfg conf png"
-                  + " jpg jpeg gif svg webp bmp tif tiff ico mp3 mp4 mov wav exe dll so jar class py"
-                  + " sh bat js css sql ipynb md5 sha1 sha256 sha512 sig asc gpg pgp bak old orig swp"
-                  + " lock db sqlite tar tgz 7z rar avsc")
-              .split(" "));
+record FileName(String stem, String extension, List<String> packings) {
+  private static final Set<String> PACKED =
+      words(
+          "gz gzip zst zstd bz2 xz lzma z br deflate zlib zz lz4 snappy sz zip 7z tar tgz tbz2 txz cpio");
+
+  private static final Map<String, Set<String>> NEVER_DATA =
+      Map.of(
+          "a document", words("md rst pdf doc docx ppt pptx odt odp rtf"),
+          "an image, a sound or a film",
+              words("png jpg jpeg gif svg webp bmp tif tiff ico mp3 mp4 mov wav"),
+          "a program or its settings",
+              words(
+                  "exe dll so jar class py sh bat js css sql ipynb yaml yml toml ini cfg conf avsc lock"),
+          "a checksum or signature", words("md5 sha1 sha256 sha512 sig"),
+          "a backup copy", words("bak old orig swp"));
+
+  /** Names that are given to notes by convention, and to nothing else. */
+  private static final Pattern NOTE =
+      Pattern.compile("read[ _-]?me(?:[ _-].*)?|licen[cs]e|copying|changelog");
+
+  private static final Pattern TAG = Pattern.compile("(?s)[^a-z0-9].*");
+  private static final Pattern NUMBER = Pattern.compile("\\d+$");
+
+  private static Set<String> words(String text) {
+    return Set.of(text.split(" ", -1));
+  }
 
   static FileName of(String path) {
     String name = path.substring(path.lastIndexOf('/') + 1).toLowerCase(Locale.ROOT);
-    boolean packed = false;
-    for (int dot = name.lastIndexOf('.'); dot > 0; dot = name.lastIndexOf('.')) {
-      String suffix = name.substring(dot + 1);
-      name = name.substring(0, dot);
-      if (PACKED.contains(suffix)) {
-        packed = true;
-      } else if (!suffix.isEmpty()
-          && (NEVER_DATA.contains(suffix) || !Character.isDigit(suffix.charAt(0)))) {
-        return new FileName(suffix, packed);
+    String[] parts = name.split("\\.", -1);
+    List<String> packings = new ArrayList<>();
+    boolean last = true;
+    for (int i = parts.length - 1; i > 0; i--) {
+      String bare = TAG.matcher(parts[i]).replaceFirst("");
+      String format = NUMBER.matcher(bare).replaceFirst("");
+      if (PACKED.contains(bare)) {
+        packings.add(bare);
+      } else if (last && neverData(parts[i]) != null) {
+        return new FileName(parts[0], parts[i], packings);
+      } else if (kindOf(format) != null) {
+        // A marker or a control file is named after its data, as orders.csv.done is.
+        return new FileName(parts[0], last ? format : "", packings);
+      } else {
+        last &= parts[i].chars().anyMatch(Character::isDigit);
       }
     }
-    return new FileName("", packed);
+    return new FileName(parts[0], "", packings);
   }
 
   FileName unpacked() {
-    return new FileName(extension, false);
+    return new FileName(stem, extension, packings.stream().skip(1).toList());
   }
 
-  boolean isNeverData() {
-    return NEVER_DATA.contains(extension);
+  /** The ending of the outermost compression; empty if there is none. */
+  String packing() {
+    return packings.isEmpty() ? "" : packings.get(0);
+  }
+
+  /** Passes the file over if its name alone shows that it is no data. */
+  void requirePossibleData() {
+    String what = neverData(extension);
+    if (what != null) {
+      throw new NotDataException("not data: " + what + " (." + extension + ")");
+    }
+    if (!promisesData() && (NOTE.matcher(stem).matches() || stem.equals("thumbs"))) {
+      throw new NotDataException("not data, by its name");
+    }
+  }
+
+  private static @Nullable String neverData(String extension) {
+    return NEVER_DATA.entrySet().stream()
+        .filter(kind -> kind.getValue().contains(extension))
+        .map(Map.Entry::getKey)
+        .findAny()
+        .orElse(null);
   }
 
   FormatConfig.@Nullable Kind kind() {
+    return kindOf(extension);
+  }
+
+  private static FormatConfig.@Nullable Kind kindOf(String extension) {
     return switch (extension) {
       case "csv", "tsv", "tab", "psv", "txt", "dat" -> FormatConfig.Kind.CSV;
       case "json", "jsonl", "ndjson" -> FormatConfig.Kind.JSON;
@@ -59,9 +111,13 @@ record FileName(String extension, boolean packed) {
     };
   }
 
+  private static boolean isVague(String extension) {
+    return extension.equals("txt") || extension.equals("dat");
+  }
+
   /** Whether other content is a fault, rather than some other kind of file. */
   boolean promisesData() {
-    return packed || (kind() != null && !extension.equals("txt") && !extension.equals("dat"));
+    return !packings.isEmpty() || (kind() != null && !isVague(extension));
   }
 
   boolean saysLines() {
@@ -74,10 +130,5 @@ record FileName(String extension, boolean packed) {
       case "psv" -> "|";
       default -> ",";
     };
-  }
-
-  NotDataException unknown() {
-    return new NotDataException(
-        "no known format" + (extension.isEmpty() ? "" : " (." + extension + ")"));
   }
 }

@@ -14,13 +14,13 @@ public final class Formats {
    * Detects the format and opens its reader. Plain and compressed text is opened once and read
    * once.
    *
-   * @throws NotDataException if the file is empty or of no known format
+   * @throws NotDataException if the file is empty or provably no data
    * @throws BadFileException if it cannot be read as what it is
    * @throws UncheckedIOException if the content, or the scratch folder, fails
    */
   public static RawReader open(Content content, ReadHints hints) {
     if (content.size() == 0) {
-      throw new NotDataException("empty");
+      throw NotDataException.empty();
     }
     return new Detection(content.path(), hints, new Expansion(content.size()), 0).open(content);
   }

@@ -18,15 +18,7 @@ record OwningReader(RawReader reader, Resources resources, boolean packed) imple
   @Override
   public Facts facts() {
     Facts facts = reader.facts();
-    return packed
-        ? new Facts(
-            facts.tabular(),
-            facts.delimiter(),
-            facts.lines(),
-            false,
-            facts.cutOff(),
-            facts.notices())
-        : facts;
+    return packed ? facts.withEnd(false, facts.cutOff()) : facts;
   }
 
   @Override

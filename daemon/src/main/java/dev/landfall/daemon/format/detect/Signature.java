@@ -2,10 +2,20 @@ package dev.landfall.daemon.format.detect;
 
 import static dev.landfall.daemon.format.text.EncodingMark.startsWith;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.landfall.daemon.config.FormatConfig;
+import dev.landfall.daemon.format.text.EncodingMark;
 import dev.landfall.daemon.format.text.TextWindow;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.net.URLConnection;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.Charset;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What the first bytes of a file say of its format. */
@@ -13,7 +23,11 @@ final class Signature {
   /** How many are looked at. */
   static final int LENGTH = 512;
 
-  private static final Pattern MARKUP = Pattern.compile("(?i)\\s*<(?:!doctype|html|\\?xml)");
+  private static final Pattern HTML =
+      Pattern.compile("(?i)\\s*<(?:!doctype\\s+html|(?:html|head|body|table|meta)[\\s>])");
+  private static final Pattern XML =
+      Pattern.compile(
+          "\\s*<(?:\\?xml|![-D]|[\\w:.-]+(?:\\s+[\\w:.-]+=[^>]*>|>\\s*<|>[^<,;|\\t]*</))");
 
   private Signature() {}
 
@@ -32,33 +46,82 @@ final class Signature {
     return startsWith(head, 'O', 'R', 'C') && controls(head) > 1 ? FormatConfig.Kind.ORC : null;
   }
 
-  /** What the file is instead, if it cannot be rows as text in an encoding of single bytes. */
-  static @Nullable String foreign(byte[] head) {
+  /** What these first bytes prove the file to be, if that is never data; else null. */
+  static @Nullable String neverData(byte[] head) throws IOException {
+    String start = new String(head, ISO_8859_1);
+    if (start.startsWith("%PDF-") || start.startsWith("{\\rtf")) {
+      return "a document";
+    } else if (start.startsWith("\177ELF") || start.startsWith("#!/")) {
+      return "a program";
+    } else if (start.startsWith("-----BEGIN PGP SIGNATURE")) {
+      return "a signature";
+    }
+    String type =
+        controls(head) > 1
+            ? URLConnection.guessContentTypeFromStream(new ByteArrayInputStream(head))
+            : null;
+    return type != null && type.matches("(image|audio)/(?!vnd.fpx).*")
+        ? "an image or a sound"
+        : null;
+  }
+
+  /**
+   * What the file is, and what to do about it, if it may hold data in a form that is not read; else
+   * null.
+   */
+  static @Nullable String unreadable(byte[] head, String text) {
     if (startsWith(head, 0xd0, 0xcf, 0x11, 0xe0)) {
       return "an old or encrypted Office file; save it as xlsx, without a password";
+    } else if (HTML.matcher(text).lookingAt()) {
+      return "an HTML page, as a failed download or a web page's export leaves; land the data as CSV or xlsx";
+    } else if (XML.matcher(text).lookingAt()) {
+      return "XML, which is not read; land the data in another format";
     }
-    if (startsWith(head, '%', 'P', 'D', 'F', '-')) {
-      return "a PDF document";
-    }
-    String start = new String(head, ISO_8859_1);
-    if (MARKUP.matcher(start).lookingAt()) {
-      return "an HTML or XML page, as a failed download leaves";
-    }
-    if (start.startsWith("ustar", 257)) {
-      return "a tar archive; use zip";
-    }
+    return text.startsWith("-----BEGIN PGP")
+        ? "encrypted or signed with PGP; land the plain file"
+        : null;
+  }
+
+  /** Whether these first bytes may start a text that is not compressed. */
+  static boolean isText(byte[] head, @Nullable Charset declared) {
+    EncodingMark mark = EncodingMark.of(head);
+    Charset charset = mark != null ? mark.charset() : Objects.requireNonNullElse(declared, UTF_8);
+    CharBuffer text = CharBuffer.allocate(2 * head.length);
+    return !charset.newDecoder().decode(ByteBuffer.wrap(head), text, false).isError()
+        && text.flip().chars().noneMatch(c -> c < ' ' && c != '\t' && c != '\r' && c != '\n');
+  }
+
+  /**
+   * Whether these bytes cannot be rows in an encoding of single bytes, whatever their delimiter.
+   */
+  static boolean isBinary(byte[] head) {
     // Fixed-width exports pad their values with NULs, but not the names in their header.
-    int firstLine = start.indexOf('\n') < 0 ? head.length : start.indexOf('\n');
-    int controls = controls(head) - (int) start.chars().skip(firstLine).filter(c -> c == 0).count();
-    return controls > 2 && controls * 20 > head.length ? "binary data of no known format" : null;
+    int firstLineEnd = new String(head, ISO_8859_1).indexOf('\n');
+    int firstLine = firstLineEnd < 0 ? head.length : firstLineEnd;
+    long zeros = IntStream.range(0, firstLine).filter(at -> head[at] == 0).count();
+    long kinds =
+        IntStream.range(0, head.length)
+            .map(at -> head[at])
+            .filter(value -> value != 0 && isControl((byte) value))
+            .distinct()
+            .count();
+    return (zeros > 0 && zeros * 20 > firstLine)
+        || (kinds > 4 && controls(head) * 20 > head.length);
   }
 
   private static int controls(byte[] head) {
     int count = 0;
     for (byte value : head) {
-      boolean usual = value == '\t' || value == 0x1b || TextWindow.isLineEnd(value);
-      count += value >= 0 && value < ' ' && !usual ? 1 : 0;
+      count += isControl(value) ? 1 : 0;
     }
     return count;
+  }
+
+  private static boolean isControl(byte value) {
+    return value >= 0
+        && value < ' '
+        && value != '\t'
+        && value != 0x1b
+        && !TextWindow.isLineEnd(value);
   }
 }

@@ -1,5 +1,8 @@
 package dev.landfall.daemon.format.detect;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_16BE;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.landfall.catalog.rows.RowBatch;
@@ -17,63 +20,142 @@ import dev.landfall.daemon.format.text.EncodingMark;
 import dev.landfall.daemon.format.text.TextWindow;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.PushbackInputStream;
 import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the reader for bytes that have no signature: JSON, delimited text, or none. */
 record TextDetection(FileName name, ReadHints hints) {
-  RawReader open(InputStream in, byte[] head, long size) throws IOException {
+  private static final String OR_EXCLUDE =
+      ". If it is not meant for this table, add it to source.exclude";
+
+  /** The stream must have room to take back as much as the head. */
+  RawReader open(PushbackInputStream in, byte[] head, long size) throws IOException {
     FormatConfig format = hints.format();
     Kind expected = format.type() != null ? format.type() : name.kind();
-    if (expected != null && expected != Kind.CSV && expected != Kind.JSON) {
-      String wanted = expected.name().toLowerCase(Locale.ROOT);
-      throw unreadable(
-          Objects.requireNonNullElse(
-              Signature.foreign(head), "not " + wanted + " by its first bytes"));
+    String other = Signature.neverData(head);
+    if (other != null) {
+      throw name.promisesData()
+          ? new BadFileException("the content is " + other + ". Check how the file was made")
+          : new NotDataException("not data: " + other);
     }
-    TextWindow text = decode(in, head, size, expected != null);
+    refuse(Signature.unreadable(head, new String(head, UTF_8)));
+    if (expected != null && expected != Kind.CSV && expected != Kind.JSON) {
+      refuse(
+          "not "
+              + expected.name().toLowerCase(Locale.ROOT)
+              + " by its first bytes. Check how the file was made");
+    }
+    TextWindow text =
+        decode(in, head[0] == 0 && EncodingMark.of(head) == null ? skipZeros(in) : head, size);
+    refuse(
+        Signature.unreadable(
+            head, new String(text.bytes(), 0, Math.min(text.limit(), Signature.LENGTH), UTF_8)));
     if (expected == Kind.JSON || (format.type() == null && new JsonLayout(text).isJson())) {
       return new JsonReader(text, hints, name.saysLines());
     }
-    boolean described = format.delimiter() != null || !format.names().isEmpty();
-    if (expected == null
-        && !(described || (name.extension().isEmpty() && DelimitedRows.isTable(text, format)))) {
-      throw name.unknown();
+    if (!hints.verbatim()) {
+      requireRows(text);
     }
-    return TableReader.open(new DelimitedRows(text, format, name.delimiter()), hints);
+    return TableReader.open(new DelimitedRows(text, hints, name.delimiter()), hints);
   }
 
-  private TextWindow decode(InputStream in, byte[] head, long size, boolean expected)
-      throws IOException {
-    EncodingMark mark = EncodingMark.of(head);
-    Charset charset = hints.format().encoding();
-    // A byte order mark is the file's own word, and goes before a setting made for a whole source.
-    if (mark != null && (mark.length() > 0 || charset == null || charset.name().equals("UTF-16"))) {
-      in.skipNBytes(mark.length());
-      charset = mark.charset();
+  /** Passes over a note, and fails text that is neither that nor plainly rows. */
+  private void requireRows(TextWindow text) {
+    FormatConfig format = hints.format();
+    TextSample sample = new TextSample(text, hints);
+    if (sample.isKnownHeader()) {
+      return;
     }
-    if (charset == null || charset.equals(UTF_8)) {
-      String foreign = Signature.foreign(head);
-      if (foreign != null && !hasControlDelimiter()) {
-        throw unreadable(foreign);
+    boolean described =
+        !format.names().isEmpty() || format.header() != null || format.skipRows() != null;
+    if (name.promisesData() || (described && name.kind() == null && format.type() != null)) {
+      if (!described && sample.startsWithSentence() && !sample.isTable()) {
+        throw new BadFileException(
+            "the content is prose, not a table. If its first line is the header, set format.header: true");
+      }
+      return;
+    }
+    if (sample.isTable()) {
+      return;
+    }
+    String other = sample.neverData();
+    if (other != null && format.names().size() != 1) {
+      throw new NotDataException("not data: " + other);
+    }
+    boolean stated =
+        format.type() != null || format.delimiter() != null || !format.names().isEmpty();
+    if (!stated && !sample.mayBeRows()) {
+      refuse(
+          "text without a table's shape. Set format.delimiter, or format.type: csv to read it as one column");
+    }
+  }
+
+  /**
+   * A log that was emptied while its writer kept its place starts with zeros. Gives the new head.
+   */
+  private byte[] skipZeros(PushbackInputStream in) throws IOException {
+    Charset declared = hints.format().encoding();
+    String charset = declared == null ? "" : declared.name();
+    int unit = charset.contains("UTF-16") ? 2 : charset.contains("UTF-32") ? 4 : 1;
+    while (true) {
+      byte[] block = in.readNBytes(Signature.LENGTH);
+      if (block.length == 0) {
+        throw name.promisesData()
+            ? new BadFileException("the content is nothing but zero bytes; land the file again")
+            : NotDataException.empty();
+      }
+      int first = Arrays.mismatch(block, new byte[block.length]);
+      if (first >= 0) {
+        first -= first % unit;
+        in.unread(block, first, block.length - first);
+        byte[] head = in.readNBytes(Signature.LENGTH);
+        in.unread(head);
+        return head;
       }
     }
-    try {
-      return new TextWindow(in, charset, size, RowBatch.TARGET_BYTES);
-    } catch (BadFileException e) {
-      throw !expected && !name.promisesData() ? name.unknown() : e;
+  }
+
+  private TextWindow decode(InputStream in, byte[] head, long size) throws IOException {
+    EncodingMark mark = EncodingMark.of(head);
+    Charset charset = Objects.requireNonNullElse(hints.format().encoding(), UTF_8);
+    // A byte order mark is the file's own word, and goes before a setting made for a whole source.
+    if (mark != null) {
+      in.skipNBytes(mark.length());
+      charset = mark.charset();
+    } else if (charset.equals(UTF_16)) {
+      // The setting leaves the order open. Separators and line ends have a zero for their high
+      // byte.
+      charset = zeros(head, 1) > zeros(head, 0) ? UTF_16LE : UTF_16BE;
     }
+    if (!charset.name().matches(".*UTF-(16|32).*")
+        && !"\0".equals(hints.format().delimiter())
+        && Signature.isBinary(head)) {
+      refuse(
+          "no text in "
+              + charset.name()
+              + ": line 1 starts with the bytes "
+              + HexFormat.ofDelimiter(" ")
+                  .withUpperCase()
+                  .formatHex(head, 0, Math.min(8, head.length))
+              + ". If it is text, set format.encoding, as to utf-16; if it is binary data, land it in a known format");
+    }
+    return new TextWindow(in, charset, size, RowBatch.TARGET_BYTES);
   }
 
-  private boolean hasControlDelimiter() {
-    String delimiter = hints.format().delimiter();
-    return delimiter != null && delimiter.charAt(0) < ' ' && delimiter.charAt(0) != '\t';
+  private static long zeros(byte[] head, int parity) {
+    return IntStream.range(0, head.length).filter(at -> at % 2 == parity && head[at] == 0).count();
   }
 
-  private RuntimeException unreadable(String what) {
-    return name.promisesData() || hints.format().type() != null
-        ? new BadFileException("the content is " + what + ". Check how the file was made")
-        : new NotDataException("no known format: " + what);
+  private void refuse(@Nullable String what) {
+    if (what != null) {
+      throw new BadFileException(
+          "the content is " + what + (name.promisesData() ? "" : OR_EXCLUDE));
+    }
   }
 }

@@ -14,7 +14,7 @@ public final class GridBatch implements RawBatch {
   /** Rows are turned into columns a strip at a time, which stays in the nearest cache. */
   private static final int STRIP_ROWS = 128;
 
-  private final BitSet totals = new BitSet();
+  private final BitSet passedOver = new BitSet();
   private Grid grid = new Grid();
   private List<String> names = List.of();
   private int[] rows = new int[64];
@@ -32,7 +32,7 @@ public final class GridBatch implements RawBatch {
   public void begin(Grid source) {
     grid = source;
     size = 0;
-    totals.clear();
+    passedOver.clear();
   }
 
   public void choose(int row) {
@@ -42,8 +42,8 @@ public final class GridBatch implements RawBatch {
     rows[size++] = row;
   }
 
-  public void chooseTotals(int row) {
-    totals.set(size);
+  public void passOver(int row) {
+    passedOver.set(size);
     choose(row);
   }
 
@@ -173,7 +173,7 @@ public final class GridBatch implements RawBatch {
   }
 
   @Override
-  public boolean totals(int row) {
-    return totals.get(row);
+  public boolean passedOver(int row) {
+    return passedOver.get(row);
   }
 }

@@ -34,7 +34,7 @@ public final class JsonReader implements RawReader {
   public JsonReader(TextWindow text, ReadHints hints, boolean namedLines) throws IOException {
     JsonLayout layout = new JsonLayout(text);
     if (layout.isBlank()) {
-      throw new NotDataException("empty");
+      throw NotDataException.empty();
     }
     String pointer = Objects.requireNonNullElse(hints.format().records(), "");
     this.text = text;
@@ -93,7 +93,7 @@ public final class JsonReader implements RawReader {
 
   @Override
   public Facts facts() {
-    List<String> notices = new ArrayList<>(text.notices());
+    List<String> notices = new ArrayList<>();
     if (wrapped != null) {
       String pointer = "/" + wrapped.replace("~", "~0").replace("/", "~1");
       notices.add("read as one row; if the rows are in its array, set format.records: " + pointer);

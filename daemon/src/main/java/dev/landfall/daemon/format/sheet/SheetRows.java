@@ -22,12 +22,15 @@ final class SheetRows implements RowSource {
   private final CellReader cells;
   private final int skipRows;
   private final List<String> notices;
+  private final List<String> unread;
   private final Grid grid = new Grid();
   private final Arena arena = new Arena();
   private long line;
   private boolean ended;
 
-  SheetRows(XmlPart xml, CellReader cells, int skipRows, List<String> notices) {
+  SheetRows(
+      XmlPart xml, CellReader cells, int skipRows, List<String> notices, List<String> unread) {
+    this.unread = unread;
     this.xml = xml;
     this.cells = cells;
     this.skipRows = skipRows;
@@ -134,7 +137,7 @@ final class SheetRows implements RowSource {
     if (cells.errors() > 0) {
       all.add("cells with an error such as #DIV/0! were read as that text: " + cells.errors());
     }
-    return new RawReader.Facts(true, null, line, false, false, all);
+    return new RawReader.Facts(true, null, line, false, false, all, unread);
   }
 
   @Override

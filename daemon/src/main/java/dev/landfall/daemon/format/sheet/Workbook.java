@@ -60,16 +60,32 @@ public final class Workbook {
           "read the sheet \"%s\" and not %s; set format.sheet to choose"
               .formatted(sheet.name(), names(other -> !other.equals(sheet))));
     }
+    List<String> unread =
+        sheets.stream()
+            .filter(other -> !other.equals(sheet) && hasCells(other))
+            .map(Sheet::name)
+            .toList();
     Styles styles = new Styles(zip, find(links, "styles"));
     SharedStrings strings = new SharedStrings(hints.scratch());
     try {
       strings.load(zip, find(links, "sharedStrings"));
       CellReader cells = new CellReader(strings, styles, from1904, hints.format().trim());
       int skipRows = Objects.requireNonNullElse(hints.format().skipRows(), 0);
-      return new SheetRows(new XmlPart(zip, sheet.part()), cells, skipRows, notices);
+      return new SheetRows(new XmlPart(zip, sheet.part()), cells, skipRows, notices, unread);
     } catch (IOException | RuntimeException e) {
       strings.close();
       throw e;
+    }
+  }
+
+  private boolean hasCells(Sheet sheet) {
+    try (XmlPart xml = new XmlPart(zip, sheet.part())) {
+      while (xml.nextWithin(0)) {
+        if (xml.is("v") || xml.is("is") || xml.is("f")) {
+          return true;
+        }
+      }
+      return false;
     }
   }
 

@@ -15,8 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the table that lies in some rows. */
 public final class TableReader implements RawReader {
-  private static final String TOTALS =
-      "a totals row, not data; remove it, or set format.skip-footer";
+  private static final String TOTALS = "a total of other rows";
 
   private final RowSource source;
   private final Layout layout;
@@ -117,7 +116,7 @@ public final class TableReader implements RawReader {
     } else if (totals.isTotals(rows, row)) {
       rows.setDefect(row, TOTALS);
       lastRowIncomplete = false;
-      batch.chooseTotals(row);
+      batch.passOver(row);
       return;
     } else if (rows.defect(row) == null) {
       if ((isShort && !padded) || layout.isLong(rows, row)) {
@@ -167,19 +166,12 @@ public final class TableReader implements RawReader {
   @Override
   public Facts facts() {
     Facts facts = source.facts();
-    List<String> all = new ArrayList<>(facts.notices());
-    all.addAll(notices);
+    List<String> all = new ArrayList<>(notices);
     if (repeats > 0) {
       all.add(
           "passed over " + repeats + (repeats == 1 ? " repeat" : " repeats") + " of the header");
     }
-    return new Facts(
-        true,
-        facts.delimiter(),
-        facts.lines(),
-        facts.appendable(),
-        facts.cutOff() && lastRowIncomplete,
-        List.copyOf(all));
+    return facts.with(true, all).withEnd(facts.appendable(), facts.cutOff() && lastRowIncomplete);
   }
 
   @Override

@@ -73,9 +73,7 @@ final class WithoutFooter implements RowSource {
 
   @Override
   public RawReader.Facts facts() {
-    RawReader.Facts facts = source.facts();
-    return new RawReader.Facts(
-        true, facts.delimiter(), facts.lines(), false, false, facts.notices());
+    return source.facts().withEnd(false, false);
   }
 
   @Override

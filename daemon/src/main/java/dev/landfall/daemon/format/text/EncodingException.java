@@ -1,28 +1,26 @@
 package dev.landfall.daemon.format.text;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
+import java.util.HexFormat;
 
 /** The next bytes are not text in the file's encoding. Whoever catches it knows the line. */
 final class EncodingException extends Exception {
-  private EncodingException(String reason) {
-    super(reason);
+  private static final int SHOWN_BYTES = 4;
+
+  /** Of the bytes from the buffer's position on. */
+  EncodingException(ByteBuffer bytes, Charset charset) {
+    super(reason(bytes, charset));
   }
 
-  static EncodingException invalid(Charset charset) {
-    return new EncodingException(
-        "the bytes are not valid "
-            + charset.name()
-            + "; correct the file, or set format.encoding to the one that it has");
-  }
-
-  static EncodingException mixed() {
-    return new EncodingException(
-        "the file mixes UTF-8 with bytes that are not UTF-8; save it in one encoding, or set"
-            + " format.encoding if it has another throughout");
-  }
-
-  static EncodingException unknown() {
-    return new EncodingException(
-        "the bytes are neither UTF-8 nor Windows-1252; set format.encoding");
+  private static String reason(ByteBuffer bytes, Charset charset) {
+    byte[] first = new byte[Math.min(bytes.remaining(), SHOWN_BYTES)];
+    bytes.get(bytes.position(), first);
+    String shown = HexFormat.ofDelimiter(" ").withUpperCase().formatHex(first);
+    return "the bytes "
+        + shown
+        + " are not valid "
+        + charset.name()
+        + "; set format.encoding to the file's encoding, such as windows-1252, or save it as UTF-8";
   }
 }

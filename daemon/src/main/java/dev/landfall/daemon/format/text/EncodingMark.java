@@ -7,13 +7,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the first bytes of a text say of its encoding.
- *
- * @param length that of the byte order mark, if any
- */
+/** A byte order mark: the encoding that it names, and its length. */
 public record EncodingMark(Charset charset, int length) {
-  /** Null for text that is ASCII as far as its structure goes. */
+  /** Null if these first bytes of a text have none. */
   public static @Nullable EncodingMark of(byte[] head) {
     if (startsWith(head, 0xef, 0xbb, 0xbf)) {
       return new EncodingMark(UTF_8, 3);
@@ -30,10 +26,7 @@ public record EncodingMark(Charset charset, int length) {
     if (startsWith(head, 0xfe, 0xff)) {
       return new EncodingMark(UTF_16BE, 2);
     }
-    if (isUtf16(head, 0)) {
-      return new EncodingMark(UTF_16LE, 0);
-    }
-    return isUtf16(head, 1) ? new EncodingMark(UTF_16BE, 0) : null;
+    return null;
   }
 
   public static boolean startsWith(byte[] head, int... prefix) {
@@ -43,29 +36,5 @@ public record EncodingMark(Charset charset, int length) {
       }
     }
     return true;
-  }
-
-  /**
-   * In any script, line ends and separators have a zero for their high byte. Single bytes with a
-   * stray NUL have most of their line ends without one.
-   */
-  private static boolean isUtf16(byte[] head, int lowByte) {
-    int narrow = 0;
-    int lineEnds = 0;
-    int strayLineEnds = 0;
-    for (int at = 0; at + 1 < head.length; at += 2) {
-      byte low = head[at + lowByte];
-      byte high = head[at + 1 - lowByte];
-      boolean lineEnd = TextWindow.isLineEnd(low);
-      if (high != 0) {
-        strayLineEnds += lineEnd || TextWindow.isLineEnd(high) ? 1 : 0;
-      } else if (low >= 0 && low < ' ' && !lineEnd && low != '\t') {
-        return false;
-      } else {
-        narrow++;
-        lineEnds += lineEnd ? 1 : 0;
-      }
-    }
-    return narrow * 4 > head.length || (lineEnds > strayLineEnds && narrow > lineEnds);
   }
 }

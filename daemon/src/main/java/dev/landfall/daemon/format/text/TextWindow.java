@@ -7,8 +7,6 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A stretch of a text as valid UTF-8, and the line on which its unread part starts. A line feed
@@ -35,12 +33,10 @@ public final class TextWindow {
    * Reads the first stretch. The stream stays the caller's to close.
    *
    * @param in positioned after any byte order mark
-   * @param charset null to tell UTF-8 from Windows-1252
    * @param expectedSize sizes the window for a small text; it may be wrong
    * @param usualCapacity what the window grows to, unless one record needs more
    */
-  public TextWindow(
-      InputStream in, @Nullable Charset charset, long expectedSize, int usualCapacity) {
+  public TextWindow(InputStream in, Charset charset, long expectedSize, int usualCapacity) {
     this.decoder = new TextDecoder(in, charset);
     this.usualCapacity = usualCapacity;
     this.capacity = (int) Math.min(expectedSize + PADDING, usualCapacity);
@@ -90,12 +86,6 @@ public final class TextWindow {
   /** The number of the last line, once all is read. */
   public long lastLine() {
     return endsWithLineEnd ? line - 1 : line;
-  }
-
-  public List<String> notices() {
-    return decoder.guessedWindows1252()
-        ? List.of("not UTF-8, so read as Windows-1252; set format.encoding if it is something else")
-        : List.of();
   }
 
   public void moveTo(int next, int lineEndsPassed) {

@@ -93,7 +93,7 @@ class TokenizerTest {
 
   private static List<Row> tokenize(String csv, String delimiter, int capacity) {
     TextWindow text =
-        new TextWindow(new ByteArrayInputStream(csv.getBytes(UTF_8)), null, 0, capacity);
+        new TextWindow(new ByteArrayInputStream(csv.getBytes(UTF_8)), UTF_8, 0, capacity);
     Grid grid = new Grid();
     Tokenizer tokenizer = new Tokenizer(text, new Dialect(delimiter, FormatConfig.DEFAULT), grid);
     List<Row> rows = new ArrayList<>();

@@ -64,6 +64,7 @@ class DelimitedTextTest extends ReadingTest {
         text.append(lineEnd);
         rows.add(String.join("|", values));
       }
+      read.encoding = Charset.forName(charset);
       var result = read.of("a.txt", text.toString().getBytes(Charset.forName(charset)));
       assertThat(result.names()).as("seed %d", seed).isEqualTo(names);
       assertThat(result.rows()).as("seed %d", seed).isEqualTo(rows);

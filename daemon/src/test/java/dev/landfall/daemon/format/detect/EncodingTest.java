@@ -1,5 +1,6 @@
 package dev.landfall.daemon.format.detect;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,22 +15,20 @@ class EncodingTest extends ReadingTest {
   private static final String FILLER = "1,plain text\n".repeat(200_000);
 
   @Test
-  void anAccentFarDownDecidesForWindows1252() {
-    var result = read.of("a.csv", ("id,v\n" + FILLER + "2,„groß“ für 5 €\n").getBytes(WINDOWS));
-    assertThat(result.all().get(200_000).text()).isEqualTo("2|„groß“ für 5 €");
-    assertThat(result.notices()).contains("Windows-1252");
+  void anAccentFarDownFailsWithItsLineItsBytesAndTheSetting() {
+    byte[] bytes = ("id,v\n" + FILLER + "2,für 5 €\n").getBytes(WINDOWS);
+    assertFails(() -> read.of("a.csv", bytes), "line 200002", "FC 72", "format.encoding");
+    assertFails(() -> read.of("export", bytes), "line 200002", "format.encoding");
+    read.encoding = WINDOWS;
+    assertThat(read.of("a.csv", bytes).all().get(200_000).text()).isEqualTo("2|für 5 €");
   }
 
   @Test
-  void aMixOfEncodingsFailsAtItsLineInEitherOrder() {
+  void charactersSurviveTheEdgesOfReadsAndACutOneFails() {
+    byte[] bytes = utf8("id,v\n" + "1,é車🎨\n".repeat(400_000) + "2,🎨");
+    assertThat(read.of("a.csv", bytes).rows()).hasSize(400_001).containsOnly("1|é車🎨", "2|🎨");
     assertFails(
-        () -> read.of("a.csv", join(utf8("id,v\n1,é\n" + FILLER), "2,é\n".getBytes(WINDOWS))),
-        "line 200003",
-        "mixes");
-    assertFails(
-        () -> read.of("a.csv", join("id,v\n1,é\n".getBytes(WINDOWS), utf8("2,é\n"))),
-        "line 3",
-        "mixes");
+        () -> read.of("a.csv", Arrays.copyOf(bytes, bytes.length - 1)), "line 400002", "F0 9F 8E ");
   }
 
   @Test
@@ -46,8 +45,14 @@ class EncodingTest extends ReadingTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"UTF-16LE", "UTF-16BE"})
-  void utf16NeedsNoMarkInAnyScriptButMustBeWhole(String charset) {
+  void utf16WithoutAMarkMustBeNamedAndWhole(String charset) {
     byte[] bytes = ("名前\t番号\n" + "姬痢耗给🎨\t車仏\n".repeat(2000)).getBytes(Charset.forName(charset));
+    assertFails(() -> read.of("a.txt", bytes), "line 1", "format.encoding");
+    assertFails(
+        () -> read.of("a.csv", "id,v\n1,2\n".getBytes(Charset.forName(charset))),
+        "69 00",
+        "format.encoding");
+    read.encoding = UTF_16;
     assertThat(read.of("a.txt", bytes).rows()).hasSize(2000).containsOnly("姬痢耗给🎨|車仏");
     assertFails(() -> read.of("a.txt", Arrays.copyOf(bytes, bytes.length - 1)), "line 2001");
   }

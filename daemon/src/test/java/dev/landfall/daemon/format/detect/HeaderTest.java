@@ -90,14 +90,8 @@ class HeaderTest extends ReadingTest {
         "item,land,fee\nx,DE,2\ny,FR,3\nGRAND TOTAL,,6",
         "id,town,fee\n1,x,2\n2,y,3\n,Total,5"
       })
-  void aTotalsRowIsRejected(String text) {
-    assertThat(read.csv(text).rejects())
-        .singleElement()
-        .satisfies(
-            row -> {
-              assertThat(row.line()).isEqualTo(4);
-              assertThat(row.defect()).contains("totals row");
-            });
+  void aTotalsRowIsPassedOver(String text) {
+    assertThat(read.csv(text).passedOverLines()).containsExactly(4L);
   }
 
   @ParameterizedTest
@@ -110,12 +104,12 @@ class HeaderTest extends ReadingTest {
         "word\nsum\ntotal"
       })
   void dataThatOnlySoundsLikeATotalIsKept(String text) {
-    assertThat(read.csv(text).rejects()).isEmpty();
+    assertThat(read.csv(text).passedOverLines()).isEmpty();
   }
 
   @Test
   void sumsReachAcrossBatches() {
-    assertThat(read.csv("item,n\n" + "x,2\n".repeat(10_000) + "Total,20000\n").rejectedLines())
+    assertThat(read.csv("item,n\n" + "x,2\n".repeat(10_000) + "Total,20000\n").passedOverLines())
         .containsExactly(10_002L);
   }
 }

@@ -27,7 +27,13 @@ import java.util.function.UnaryOperator;
 /** Reads a file through {@link Formats} with some settings, and keeps all that it gave. */
 final class Reading {
   /** Cells are by name, without absent ones; a null cell has the text {@code ∅}. */
-  record Row(long line, Map<String, String> cells, List<Byte> kinds, String raw, String defect) {
+  record Row(
+      long line,
+      Map<String, String> cells,
+      List<Byte> kinds,
+      String raw,
+      String defect,
+      boolean passedOver) {
     String text() {
       return String.join("|", cells.values());
     }
@@ -39,7 +45,11 @@ final class Reading {
     }
 
     List<Row> rejects() {
-      return all.stream().filter(row -> row.defect() != null).toList();
+      return all.stream().filter(row -> row.defect() != null && !row.passedOver()).toList();
+    }
+
+    List<Long> passedOverLines() {
+      return all.stream().filter(Row::passedOver).map(Row::line).toList();
     }
 
     List<Long> lines() {
@@ -66,6 +76,8 @@ final class Reading {
   Integer skipRows;
   int skipFooter;
   boolean pad;
+  boolean escapeSequences;
+  boolean verbatim;
   boolean trim = true;
   String sheet;
   String records;
@@ -105,9 +117,16 @@ final class Reading {
             ZoneOffset.UTC,
             sheet,
             records,
-            true);
+            true,
+            escapeSequences,
+            null);
     return new ReadHints(
-        format, known == null ? null : known::contains, positionalNames, passOverNulls, scratch());
+        format,
+        known == null ? null : known::contains,
+        positionalNames,
+        passOverNulls,
+        scratch(),
+        verbatim);
   }
 
   Result csv(String text) {
@@ -154,7 +173,8 @@ final class Reading {
             cells.kind(row) == Cells.NULL ? "∅" : cells.text(row));
       }
     }
-    return new Row(batch.line(row), values, kinds, batch.raw(row), batch.defect(row));
+    return new Row(
+        batch.line(row), values, kinds, batch.raw(row), batch.defect(row), batch.passedOver(row));
   }
 
   Content content(String name, byte[] bytes) {

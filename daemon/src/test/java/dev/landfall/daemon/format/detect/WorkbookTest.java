@@ -113,7 +113,8 @@ class WorkbookTest extends ReadingTest {
     var result = read.of("a.XLSX", bytes.toByteArray());
     assertThat(result.names()).containsExactly("id", "at");
     assertThat(result.rows()).as("seed 3").isEqualTo(expected);
-    assertThat(result.rejectedLines()).containsExactly(5001L);
+    assertThat(result.passedOverLines()).containsExactly(5001L);
+    assertThat(result.facts().unread()).containsExactly("Notes");
     assertThat(result.notices()).contains("\"Notes\"", "header on line 3");
     read.sheet = "notes";
     assertThat(read.of("a.xlsx", bytes.toByteArray()).names()).containsExactly("note");

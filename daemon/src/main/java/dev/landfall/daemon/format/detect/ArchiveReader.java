@@ -5,10 +5,9 @@ import dev.landfall.daemon.format.NotDataException;
 import dev.landfall.daemon.format.RawBatch;
 import dev.landfall.daemon.format.RawColumn;
 import dev.landfall.daemon.format.RawReader;
+import dev.landfall.daemon.format.archive.Entries;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
@@ -19,38 +18,50 @@ import org.jspecify.annotations.Nullable;
  * Reads the data files of an archive as one file. Lines are numbered through all entries, since a
  * line must name one row, and a later row must have a later line.
  */
-final class ZipReader implements RawReader {
+final class ArchiveReader implements RawReader {
   private static final int MOST_NOTICES = 20;
 
-  private final Iterator<String> remaining;
-  private final Function<String, RawReader> opener;
-  private final boolean several;
+  /** What a Mac, Windows or Hadoop adds by itself, and nobody misses. */
+  private static final Pattern LITTER =
+      Pattern.compile(
+          "(?s)(?:.*/)?(?:__MACOSX/.*|\\._[^/]*|\\.DS_Store|Thumbs\\.db|\\.[^/]*\\.crc)");
+
+  private final Entries entries;
+  private final Function<Entries.Entry, RawReader> opener;
+  private final List<String> unread = new ArrayList<>();
   private final List<String> notices = new ArrayList<>();
   private final Set<String> delimiters = new HashSet<>();
   private @Nullable RawReader current;
   private String entry = "";
+  private @Nullable String hiddenData;
   private long linesBefore;
   private long noticesLeftOut;
   private boolean tabular = true;
   private boolean cutOff;
 
-  ZipReader(Collection<String> entries, Function<String, RawReader> opener) {
-    List<String> visible = entries.stream().filter(name -> !isHidden(name)).toList();
-    this.remaining = visible.iterator();
+  ArchiveReader(Entries entries, Function<Entries.Entry, RawReader> opener) {
+    this.entries = entries;
     this.opener = opener;
-    this.several = visible.size() > 1;
     openNext();
+    if (current == null && hiddenData != null) {
+      throw new BadFileException(
+          "the archive's only data is under a hidden name, " + hiddenData + "; rename it");
+    }
     if (current == null) {
-      throw new NotDataException("a zip archive without data of a known format");
+      throw new NotDataException("an archive without data");
     }
   }
 
-  /** As in a landing folder, which covers the {@code __MACOSX} that a Mac adds. */
+  /** As in a landing folder, where {@code _day=1} is a partition and not hidden. */
   private static boolean isHidden(String name) {
     return Pattern.compile("/")
         .splitAsStream(name)
         .filter(part -> !part.equals(".") && !part.equals(".."))
-        .anyMatch(part -> part.startsWith(".") || part.startsWith("_") || part.startsWith("~$"));
+        .anyMatch(
+            part ->
+                part.startsWith(".")
+                    || part.startsWith("~$")
+                    || (part.startsWith("_") && !part.contains("=")));
   }
 
   @Override
@@ -63,7 +74,7 @@ final class ZipReader implements RawReader {
         throw inEntry(e);
       }
       if (batch != null) {
-        return several ? new EntryBatch(batch, entry, linesBefore) : batch;
+        return new EntryBatch(batch, entry, linesBefore);
       }
       finish(current.facts());
       close();
@@ -73,15 +84,32 @@ final class ZipReader implements RawReader {
   }
 
   private void openNext() {
-    while (current == null && remaining.hasNext()) {
-      entry = remaining.next();
-      try {
-        current = opener.apply(entry);
-      } catch (NotDataException e) {
-        notice("passed over: " + e.getMessage());
-      } catch (BadFileException e) {
-        throw inEntry(e);
+    while (current == null) {
+      Entries.Entry next = entries.next();
+      if (next == null) {
+        return;
       }
+      entry = next.name();
+      if (next.size() > 0 && !LITTER.matcher(entry).matches()) {
+        open(next);
+      }
+    }
+  }
+
+  private void open(Entries.Entry next) {
+    try {
+      if (isHidden(entry)) {
+        hiddenData = FileName.of(entry).promisesData() ? entry : hiddenData;
+        throw new NotDataException("a hidden name");
+      }
+      current = opener.apply(next);
+    } catch (NotDataException e) {
+      notice("passed over: " + e.getMessage());
+      if (!e.isEmpty()) {
+        unread.add(entry);
+      }
+    } catch (BadFileException e) {
+      throw inEntry(e);
     }
   }
 
@@ -90,6 +118,7 @@ final class ZipReader implements RawReader {
       notice("its line 1 counts as line " + (linesBefore + 1) + " of the archive");
     }
     facts.notices().forEach(this::notice);
+    facts.unread().forEach(name -> unread.add(entry + "/" + name));
     linesBefore += facts.lines();
     tabular &= facts.tabular();
     cutOff |= facts.cutOff();
@@ -119,10 +148,17 @@ final class ZipReader implements RawReader {
     if (current != null) {
       Facts facts = current.facts();
       long lines = linesBefore + facts.lines();
-      return new Facts(tabular && facts.tabular(), facts.delimiter(), lines, false, cutOff, all);
+      return new Facts(
+          tabular && facts.tabular(),
+          facts.delimiter(),
+          lines,
+          false,
+          cutOff,
+          all,
+          List.copyOf(unread));
     }
     String delimiter = delimiters.size() == 1 ? delimiters.iterator().next() : null;
-    return new Facts(tabular, delimiter, linesBefore, false, cutOff, all);
+    return new Facts(tabular, delimiter, linesBefore, false, cutOff, all, List.copyOf(unread));
   }
 
   @Override
@@ -167,8 +203,8 @@ final class ZipReader implements RawReader {
     }
 
     @Override
-    public boolean totals(int row) {
-      return batch.totals(row);
+    public boolean passedOver(int row) {
+      return batch.passedOver(row);
     }
   }
 }

@@ -1,0 +1,18 @@
+package dev.landfall.daemon.format.archive;
+
+import java.io.InputStream;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The files of an archive, in its order. */
+public interface Entries {
+  /**
+   * One file, whose bytes can be had once, and only until the next is asked for.
+   *
+   * @param size what the archive claims
+   */
+  record Entry(String name, long size, Supplier<InputStream> bytes) {}
+
+  /** Null after the last, by when the archive's end has been checked. */
+  @Nullable Entry next();
+}
