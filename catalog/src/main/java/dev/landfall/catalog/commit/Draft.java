@@ -9,6 +9,7 @@ import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.LocationProvider;
@@ -58,6 +59,7 @@ public final class Draft {
     update.scanManifestsWith(SameThread.EXECUTOR);
     update.writeManifestsWith(SameThread.EXECUTOR, 1);
     update.commit();
+    spareOldMetadata();
     if (cursor != null) {
       String property =
           cursor
@@ -65,6 +67,15 @@ public final class Draft {
               .put("snapshot", Long.toString(current.currentSnapshot().snapshotId()))
               .toString();
       edit(builder -> builder.setProperties(Map.of(Cursor.KEY, property)));
+    }
+  }
+
+  /** Catalogs delete old metadata files by their own property, whatever gc.enabled says. */
+  private void spareOldMetadata() {
+    String deletes = TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED;
+    if (!current.propertyAsBoolean(TableProperties.GC_ENABLED, true)
+        && current.propertyAsBoolean(deletes, false)) {
+      edit(builder -> builder.setProperties(Map.of(deletes, "false")));
     }
   }
 

@@ -8,11 +8,13 @@ import dev.landfall.catalog.storage.AwsFailures;
 import dev.landfall.catalog.storage.AwsSettings;
 import dev.landfall.catalog.storage.Failures;
 import dev.landfall.catalog.storage.HadoopSettings;
+import dev.landfall.catalog.storage.Locations;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Optional;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NotAuthorizedException;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.RESTException;
 
 /** Words the failures of catalogs and warehouses: where, why, and what to do. */
@@ -47,6 +49,14 @@ final class CatalogFailures {
     }
     if (HadoopSettings.lacksConnector(failure)) {
       return wrongSettings(settings, failure);
+    }
+    if (Failures.find(failure, NotFoundException.class).isPresent()
+        && settings.warehouse() != null
+        && Locations.isLocal(settings.warehouse())) {
+      return outage(
+          warehouse(settings),
+          reason + ". If the warehouse was moved or copied, run `landfall relocate`.",
+          failure);
     }
     if (Failures.find(failure, IOException.class).isPresent()) {
       return outage(

@@ -3,6 +3,7 @@ package dev.landfall.catalog.open;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,11 @@ public record CatalogSettings(
         "jdbc:sqlite:" + folder.resolve("catalog.db"),
         folder.toString(),
         Map.of());
+  }
+
+  /** The SQLite file that holds the catalog; empty for any other. */
+  public Optional<Path> database() {
+    return uri == null ? Optional.empty() : Sqlite.file(uri);
   }
 
   @Override

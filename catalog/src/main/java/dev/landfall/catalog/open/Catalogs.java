@@ -50,10 +50,9 @@ public final class Catalogs {
 
   /** False only for a local catalog that is yet to be created, which {@link #open} would do. */
   public static boolean exists(CatalogSettings settings) {
-    String uri = settings.uri();
     String warehouse = settings.warehouse();
     return switch (settings.kind()) {
-      case JDBC -> uri == null || Sqlite.file(uri).filter(Files::notExists).isEmpty();
+      case JDBC -> settings.database().filter(Files::notExists).isEmpty();
       case HADOOP ->
           warehouse == null
               || !Locations.isLocal(warehouse)

@@ -58,8 +58,25 @@ final class FolderOperations implements TableOperations {
       swap(base, updated);
       return;
     }
+    Path metadata = Folders.of(Locations.path(operations.metadataFileLocation("any")));
+    inTurn(
+        localWarehouse,
+        metadata,
+        () -> {
+          swap(base, updated);
+          return true;
+        });
+  }
+
+  /** A change to a table's metadata folder; false if it was not made. */
+  interface Change {
+    boolean make() throws IOException;
+  }
+
+  /** Makes the change while no other Landfall commits to the warehouse, and syncs the folder. */
+  static boolean inTurn(Path warehouse, Path metadataFolder, Change change) {
     synchronized (PROCESS) {
-      Path lock = localWarehouse.resolve(LOCK_FILE);
+      Path lock = warehouse.resolve(LOCK_FILE);
       try (FileChannel channel =
           FileChannel.open(lock, StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
         Retries retries = new Retries(LOCK_RETRIES);
@@ -68,8 +85,9 @@ final class FolderOperations implements TableOperations {
             throw new IOException("another process has held " + lock + " for too long");
           }
         }
-        swap(base, updated);
-        Folders.sync(Folders.of(Locations.path(operations.metadataFileLocation("any"))));
+        boolean made = change.make();
+        Folders.sync(metadataFolder);
+        return made;
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }

@@ -1,23 +1,36 @@
 package dev.landfall.catalog.open;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.storage.Folders;
 import dev.landfall.catalog.storage.HadoopSettings;
 import dev.landfall.catalog.storage.Locations;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.RuntimeIOException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.jspecify.annotations.Nullable;
 
 /** Iceberg's Hadoop catalog, where a table is a folder and a commit is a rename. */
-final class FolderTables extends HadoopCatalog {
+final class FolderTables extends HadoopCatalog implements TablePointers {
+  private static final String HINT = "version-hint.text";
+
   private final @Nullable Path localWarehouse;
 
   private FolderTables(@Nullable Path localWarehouse) {
@@ -55,5 +68,55 @@ final class FolderTables extends HadoopCatalog {
   @Override
   protected TableOperations newTableOps(TableIdentifier table) {
     return new FolderOperations(() -> super.newTableOps(table), localWarehouse);
+  }
+
+  @Override
+  public List<Pointer> pointers(Set<TableIdentifier> wanted) {
+    List<Pointer> some = wanted.stream().flatMap(this::pointer).toList();
+    return some.isEmpty() ? tablesBelow(Namespace.empty()).flatMap(this::pointer).toList() : some;
+  }
+
+  private Stream<TableIdentifier> tablesBelow(Namespace namespace) {
+    try {
+      return Stream.concat(
+          namespace.isEmpty() ? Stream.empty() : listTables(namespace).stream(),
+          listNamespaces(namespace).stream().flatMap(this::tablesBelow));
+    } catch (RuntimeIOException unreadable) {
+      // Such as lost+found.
+      return Stream.empty();
+    }
+  }
+
+  private Stream<Pointer> pointer(TableIdentifier table) {
+    TableMetadata metadata = newTableOps(table).current();
+    if (metadata == null) {
+      return Stream.empty();
+    }
+    Path found = Locations.path(metadata.metadataFileLocation());
+    return Stream.of(
+        new Pointer(table, metadata.location() + "/metadata/" + found.getFileName(), found));
+  }
+
+  /** As Iceberg's commit, which would refuse another location. */
+  @Override
+  public boolean repoint(Pointer from, String metadataFile) {
+    Path current = requireNonNull(from.found());
+    long next = Long.parseLong(current.getFileName().toString().replaceAll("\\D", "")) + 1;
+    return FolderOperations.inTurn(
+        requireNonNull(localWarehouse),
+        Folders.of(current),
+        () -> {
+          if (pointer(from.table()).noneMatch(from::equals)) {
+            return false;
+          }
+          Files.move(
+              Locations.path(metadataFile), current.resolveSibling("v" + next + ".metadata.json"));
+          // Replaced, not overwritten: it may be a hard link to the original's.
+          Path hint = current.resolveSibling(UUID.randomUUID() + "-version-hint.temp");
+          Files.writeString(hint, Long.toString(next));
+          Files.deleteIfExists(current.resolveSibling("." + HINT + ".crc"));
+          Files.move(hint, current.resolveSibling(HINT), StandardCopyOption.ATOMIC_MOVE);
+          return true;
+        });
   }
 }

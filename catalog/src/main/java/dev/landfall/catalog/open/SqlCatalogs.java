@@ -15,9 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
-import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 
 /** Iceberg's JDBC catalog, on SQLite or a database server. */
@@ -51,7 +49,7 @@ final class SqlCatalogs {
     while (true) {
       Connections connections = new Connections(uri, properties);
       try {
-        JdbcCatalog catalog = new Tables(connections);
+        JdbcCatalog catalog = new SqlTables(connections);
         catalog.initialize(name, properties);
         return catalog;
       } catch (RuntimeException e) {
@@ -93,16 +91,5 @@ final class SqlCatalogs {
                 Stream.of("SQLITE_BUSY", "SQLITE_LOCKED", "duplicate", "already exists")
                     .anyMatch(message::contains))
         .isPresent();
-  }
-
-  private static final class Tables extends JdbcCatalog {
-    Tables(Connections connections) {
-      super(null, unused -> connections, true);
-    }
-
-    @Override
-    protected TableOperations newTableOps(TableIdentifier table) {
-      return new MetastoreOperations(super.newTableOps(table));
-    }
   }
 }

@@ -12,6 +12,8 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -60,13 +62,8 @@ public final class PositionDeleteFile {
       throw new IllegalArgumentException(
           "deletes for " + target.location() + " need its own spec and at least one position");
     }
-    DataFile written;
-    try (DataFileWriter writer =
-        DataFileWriter.open(
-            file, SCHEMA, PartitionSpec.unpartitioned(), null, forDeletes(properties))) {
-      writeRows(writer, target.location(), positions);
-      written = writer.finish();
-    }
+    DataFile written =
+        writeAll(file, new TreeMap<>(Map.of(target.location(), positions)), properties);
     return FileMetadata.deleteFileBuilder(spec)
         .ofPositionDeletes()
         .withFormat(FileFormat.PARQUET)
@@ -85,6 +82,17 @@ public final class PositionDeleteFile {
                 written.lowerBounds(),
                 written.upperBounds()))
         .build();
+  }
+
+  /** Writes the deletes of any number of data files, given by location, and returns the metrics. */
+  public static DataFile writeAll(
+      OutputFile file, SortedMap<String, RoaringBitmap> positions, Map<String, String> properties) {
+    try (DataFileWriter writer =
+        DataFileWriter.open(
+            file, SCHEMA, PartitionSpec.unpartitioned(), null, forDeletes(properties))) {
+      positions.forEach((location, deleted) -> writeRows(writer, location, deleted));
+      return writer.finish();
+    }
   }
 
   /**

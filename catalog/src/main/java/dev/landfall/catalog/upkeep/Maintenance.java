@@ -1,6 +1,7 @@
 package dev.landfall.catalog.upkeep;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.landfall.catalog.commit.Draft;
 import dev.landfall.catalog.manifest.SideTable;
@@ -44,6 +45,7 @@ public final class Maintenance {
   private final Map<String, Reach> reaches = new HashMap<>();
   private final Map<String, Tally> tallies = new TreeMap<>();
   private boolean capReported;
+  private boolean adoptionReported;
 
   /** The checkpoint throws if the work is to be given up. */
   public Maintenance(
@@ -150,6 +152,15 @@ public final class Maintenance {
     TableMetadata metadata = subject.draft().metadata();
     Retention retention = retention(subject, metadata);
     long now = now();
+    if (isAdopted(subject) && !policy.choosesExpiry()) {
+      if (!adoptionReported && !retention.expired(metadata, now).isEmpty()) {
+        adoptionReported = true;
+        LOG.info(
+            "{}: keeping every snapshot, since the table was adopted; set maintenance.keep-snapshots to have old ones expired",
+            subject.name());
+      }
+      return true;
+    }
     if (subject instanceof Subject.Main && !capReported && Places.mayDelete(metadata)) {
       capReported =
           retention.expired(metadata, now).stream()
@@ -218,8 +229,11 @@ public final class Maintenance {
   }
 
   private void removeOrphans() {
-    long until = ago(policy.orphansAfter());
+    long until = ago(requireNonNullElse(policy.orphansAfter(), Policy.DEFAULT_ORPHANS_AFTER));
     for (Subject subject : all()) {
+      if (isAdopted(subject) && policy.orphansAfter() == null) {
+        continue;
+      }
       try {
         new Orphans(subject, reach(subject), checkpoint, tally(subject))
             .run(until, () -> table.manifest().side().neighboursBut(subject.name()));
@@ -227,6 +241,10 @@ public final class Maintenance {
         LOG.warn("{}: no orphans were removed: {}", subject.name(), e.getMessage());
       }
     }
+  }
+
+  private boolean isAdopted(Subject subject) {
+    return subject instanceof Subject.Main && !table.isOurs();
   }
 
   private List<Subject> all() {

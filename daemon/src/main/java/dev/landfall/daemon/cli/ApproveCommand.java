@@ -43,7 +43,7 @@ final class ApproveCommand implements Subcommand {
     try (Lakehouse lakehouse = new Lakehouse(config)) {
       // Only what is held now: a file that a guard stops during this run has been seen by nobody.
 
-      lakehouse.read(
+      lakehouse.write(
           table,
           state ->
               state.manifest().files().stream()

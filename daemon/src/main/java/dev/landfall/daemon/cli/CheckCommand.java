@@ -56,6 +56,7 @@ final class CheckCommand implements Subcommand {
                   "catalog",
                   () -> {
                     Fitness.checkSettings(table);
+                    lakehouse.requireOwnFiles();
                     Fitness.checkRows(lakehouse, table);
                     return Catalogs.exists(config.catalog())
                         ? "the " + config.catalog() + " answers, and the settings fit"

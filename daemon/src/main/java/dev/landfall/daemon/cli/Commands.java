@@ -24,6 +24,7 @@ final class Commands {
           new Entry("undo", () -> new UndoCommand()),
           new Entry("verify", () -> new VerifyCommand()),
           new Entry("maintain", () -> new MaintainCommand()),
+          new Entry("relocate", () -> new RelocateCommand()),
           new Entry("generate", () -> new GenerateCommand()));
 
   record Entry(String name, Supplier<Subcommand> factory) {}

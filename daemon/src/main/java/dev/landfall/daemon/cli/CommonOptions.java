@@ -19,8 +19,11 @@ final class CommonOptions {
   private boolean json;
 
   Config config(Invocation invocation) {
-    return ConfigFile.load(
-        ConfigFile.locate(file, invocation.environment()), invocation.environment());
+    return ConfigFile.load(file(invocation), invocation.environment());
+  }
+
+  Path file(Invocation invocation) {
+    return ConfigFile.locate(file, invocation.environment());
   }
 
   Output output(Invocation invocation) {

@@ -29,6 +29,10 @@ abstract class HistoryCommand implements Subcommand {
 
   abstract void run(Invocation invocation, Output output, TableConfig config, ManagedTable table);
 
+  boolean commits() {
+    return false;
+  }
+
   void runWithoutTable(Output output, TableConfig config) {
     throw new UsageException(
         config.name() + " has no snapshot yet; run `landfall run --once` first.");
@@ -41,6 +45,9 @@ abstract class HistoryCommand implements Subcommand {
     Output output = options.output(invocation);
     AtomicBoolean found = new AtomicBoolean();
     try (Lakehouse lakehouse = new Lakehouse(config)) {
+      if (commits()) {
+        lakehouse.requireOwnFiles();
+      }
       lakehouse.read(
           table,
           managed -> {

@@ -25,6 +25,11 @@ final class TagCommand extends HistoryCommand {
   private boolean delete;
 
   @Override
+  boolean commits() {
+    return true;
+  }
+
+  @Override
   void run(Invocation invocation, Output output, TableConfig config, ManagedTable table) {
     if (delete && snapshot != null) {
       throw new UsageException("--delete takes no --snapshot: the name is enough.");

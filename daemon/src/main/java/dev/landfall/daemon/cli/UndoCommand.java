@@ -32,7 +32,7 @@ final class UndoCommand implements Subcommand {
     Config config = options.config(invocation);
     List<Undo.Result> results = new ArrayList<>();
     try (Lakehouse lakehouse = new Lakehouse(config)) {
-      lakehouse.read(
+      lakehouse.write(
           TableNames.pick(config, name),
           table ->
               results.add(

@@ -13,6 +13,11 @@ import java.util.regex.Pattern;
 final class Quantities {
   private static final String NUMBER = "\\d{1,30}(?:\\.\\d{1,30})?";
   private static final Pattern AMOUNT = Pattern.compile("(" + NUMBER + ") ?([a-z%]*) ?");
+
+  /** A capital M, unless hours before it or seconds after it show that it means minutes. */
+  private static final Pattern MONTHS_OR_MINUTES =
+      Pattern.compile("(?:^|[^hH\\d.])[\\d.]+M(?![sS]|[\\d.]+[sS])");
+
   private static final Map<String, Long> MILLIS =
       Map.of(
           "ms",
@@ -43,6 +48,10 @@ final class Quantities {
     }
     String expected = "a duration such as 200ms, 5s, 10m, 1h30m, 7d or 2w";
     Duration duration = Duration.ofMillis(sum(setting, MILLIS, expected));
+    setting.refuseIf(
+        MONTHS_OR_MINUTES.matcher(setting.text().replace(" ", "")).find(),
+        setting.text()
+            + " could mean months or minutes; write minutes as m, and months in days, as 180d");
     setting.refuseIf(duration.compareTo(LONGEST) > 0, "must be at most 100 years");
     return duration;
   }

@@ -71,14 +71,15 @@ public record TableConfig(
    * The {@code maintenance} setting.
    *
    * @param keepSnapshots null for the default, which also caps their number
+   * @param orphansAfter null for the default
    * @param keepTombstones null for forever
    */
   public record Maintenance(
       boolean auto,
       @Nullable Duration keepSnapshots,
-      Duration orphansAfter,
+      @Nullable Duration orphansAfter,
       @Nullable Duration keepTombstones) {
-    public static final Maintenance DEFAULT = new Maintenance(true, null, Duration.ofDays(3), null);
+    public static final Maintenance DEFAULT = new Maintenance(true, null, null, null);
   }
 
   /** Whether a change to one file of a folder has all of its files applied again. */

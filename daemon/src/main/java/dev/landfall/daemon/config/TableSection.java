@@ -132,7 +132,7 @@ final class TableSection {
     return new Maintenance(
         maintenance.get("auto").or(usual.auto(), Setting::flag),
         maintenance.get("keep-snapshots").orNull(Quantities::duration),
-        maintenance.get("orphans-after").or(usual.orphansAfter(), Quantities::duration),
+        maintenance.get("orphans-after").orNull(Quantities::duration),
         maintenance.get("keep-tombstones").unless("forever").orNull(Quantities::duration));
   }
 

@@ -10,6 +10,8 @@ import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.open.CatalogSettings;
 import dev.landfall.catalog.open.Catalogs;
 import dev.landfall.catalog.rehearsal.RehearsalCatalog;
+import dev.landfall.catalog.relocate.Displacement;
+import dev.landfall.catalog.storage.Failures;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
@@ -23,11 +25,13 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Clock;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,6 +51,7 @@ public final class Lakehouse implements Closeable {
   private final long taskBytes;
   private @Nullable Catalog real;
   private @Nullable Catalog catalog;
+  private boolean ownsFiles;
 
   public Lakehouse(Config config) {
     this(config, false);
@@ -70,6 +75,7 @@ public final class Lakehouse implements Closeable {
   }
 
   public Feed pipeline(TableConfig table, Supervisor supervisor) {
+    requireOwnFiles();
     Derivation derivation = table.derivation();
     if (derivation != null) {
       return new DerivedFeed(
@@ -116,7 +122,38 @@ public final class Lakehouse implements Closeable {
    * given up.
    */
   public void work(TableConfig config, Runnable checkpoint, Consumer<ManagedTable> worker) {
+    requireOwnFiles();
     open(config, config.isDerived() ? null : cluster(checkpoint), worker);
+  }
+
+  /** As {@link #read}, for a command that commits. */
+  public void write(TableConfig config, Consumer<ManagedTable> writer) {
+    requireOwnFiles();
+    read(config, writer);
+  }
+
+  /** Throws if the warehouse was copied or moved, so that a write would land in the original. */
+  public synchronized void requireOwnFiles() {
+    if (!ownsFiles) {
+      Optional<Displacement> displacement = displacement(configured);
+      if (displacement.isPresent()) {
+        throw displacement.get().refusal();
+      }
+      ownsFiles = true;
+    }
+  }
+
+  /** Empty unless the warehouse was copied or moved. With no tables named, it looks at all. */
+  public synchronized Optional<Displacement> displacement(Set<TableIdentifier> tables) {
+    if (!Catalogs.exists(settings)) {
+      return Optional.empty();
+    }
+    catalog();
+    try {
+      return real == null ? Optional.empty() : Displacement.find(settings, real, tables);
+    } catch (RuntimeException e) {
+      throw Catalogs.explain(settings, e);
+    }
   }
 
   private void open(TableConfig config, @Nullable Cluster cluster, Consumer<ManagedTable> reader) {
@@ -129,6 +166,9 @@ public final class Lakehouse implements Closeable {
         reader.accept(table);
       }
     } catch (RuntimeException e) {
+      if (Failures.find(e, NotFoundException.class).isPresent()) {
+        requireOwnFiles();
+      }
       throw explain(e);
     }
   }

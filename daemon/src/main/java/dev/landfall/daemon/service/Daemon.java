@@ -16,6 +16,7 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
@@ -103,7 +104,14 @@ final class Daemon implements Closeable, Watch.Host {
       throw error;
     }
     if (vitals.stream().allMatch(table -> table.failure instanceof UsageException)) {
-      throw new UsageException("No table can be loaded as it is configured.");
+      throw new UsageException(
+          "No table can be loaded as it is configured. "
+              + vitals.stream()
+                  .map(table -> table.failure)
+                  .filter(Objects::nonNull)
+                  .findFirst()
+                  .map(Exception::getMessage)
+                  .orElse(""));
     }
   }
 

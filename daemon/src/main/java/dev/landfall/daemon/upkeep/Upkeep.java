@@ -9,6 +9,7 @@ import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.load.Shapes;
 import java.time.Duration;
 import java.util.Map;
+import org.apache.iceberg.TableProperties;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,8 +42,7 @@ public final class Upkeep {
     this.table = table;
     this.checkpoint = checkpoint;
     maintenance =
-        new Maintenance(
-            table, () -> Shapes.rules(config, table), policy(config.maintenance()), checkpoint);
+        new Maintenance(table, () -> Shapes.rules(config, table), policy(config), checkpoint);
   }
 
   /**
@@ -109,7 +109,12 @@ public final class Upkeep {
     return diary;
   }
 
-  private static Policy policy(TableConfig.Maintenance settings) {
-    return new Policy(settings.keepSnapshots(), settings.orphansAfter(), settings.keepTombstones());
+  private static Policy policy(TableConfig config) {
+    TableConfig.Maintenance settings = config.maintenance();
+    return new Policy(
+        settings.keepSnapshots(),
+        config.storage().properties().containsKey(TableProperties.MAX_SNAPSHOT_AGE_MS),
+        settings.orphansAfter(),
+        settings.keepTombstones());
   }
 }
