@@ -8,18 +8,15 @@ import dev.landfall.catalog.index.Entries;
 import dev.landfall.catalog.index.SortBuffer;
 import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.manifest.FileRecord;
-import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.catalog.manifest.RowOrigins;
 import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
-import org.jspecify.annotations.Nullable;
 
 /** Holds the rows against the manifest. Rows that name no file are another engine's, and pass. */
 final class LineageAudit {
@@ -32,12 +29,10 @@ final class LineageAudit {
 
   private final Audit audit;
   private final boolean oneRowALine;
-  private final Manifest manifest;
+
   private final long lastLoad;
 
-  /** For each path, when the files that {@code after-load} took away from it were loaded. */
-  private final Map<String, TreeSet<Long>> predecessors = new HashMap<>();
-
+  private final RowOrigins origins;
   private final Tally unloaded;
   private final Tally doubled;
   private long firstRank;
@@ -46,13 +41,9 @@ final class LineageAudit {
   LineageAudit(Audit audit, boolean oneRowALine) {
     this.audit = audit;
     this.oneRowALine = oneRowALine;
-    manifest = audit.table().manifest();
+
     lastLoad = audit.table().cursor().loadedAt();
-    for (FileRecord file : manifest.predecessors()) {
-      predecessors
-          .computeIfAbsent(file.path(), path -> new TreeSet<>())
-          .add(requireNonNull(file.applied()).since());
-    }
+    origins = new RowOrigins(audit.table().manifest());
     unloaded =
         new Tally(
             "unloaded-file",
@@ -94,47 +85,38 @@ final class LineageAudit {
   }
 
   /** A JSON document may have all its records on one line; they then share their load's time. */
-  private boolean mayShareLines(String path) {
-    FileRecord file = manifest.file(path);
-    boolean byLines = file != null && file.applied() != null && file.applied().lines() > 0;
-    return (!byLines || predecessors.containsKey(path)) && !TABULAR.matcher(path).find();
+  private static boolean mayShareLines(FileRecord file) {
+    return requireNonNull(file.applied()).lines() == 0 && !TABULAR.matcher(file.path()).find();
   }
 
   private void add(RowBatch rows, SortBuffer buffer) {
     RowHasher hasher = new RowHasher();
     Bytes nothing = new Bytes(0);
     Bytes name = new Bytes(64);
-    Map<String, Boolean> shares = new HashMap<>();
+    IdentityHashMap<FileRecord, Boolean> shares = new IdentityHashMap<>();
     LongColumn lines = (LongColumn) rows.column(1);
     LongColumn loads = (LongColumn) rows.column(2);
     for (int row = 0; row < rows.size(); row++) {
       if (!(rows.column(0).get(row) instanceof String path)) {
         continue;
       }
-      Long since = loads.isNull(row) ? null : firstLoad(path, loads.getLong(row));
-      if (since == null) {
+      FileRecord file =
+          loads.isNull(row) || loads.getLong(row) > lastLoad
+              ? null
+              : origins.fileOf(path, loads.getLong(row));
+      if (file == null) {
         unloaded.add(() -> path);
       } else if (oneRowALine && !lines.isNull(row)) {
-        long rank = shares.computeIfAbsent(path, this::mayShareLines) ? loads.getLong(row) : ALONE;
+        long rank =
+            shares.computeIfAbsent(file, LineageAudit::mayShareLines) ? loads.getLong(row) : ALONE;
         name.clear();
         name.add(path.getBytes(UTF_8));
         hasher.hashKey(rows, FILE_AND_LINE, row);
         // Files that have had the same path in turn each have lines of their own.
-        buffer.add(hasher.high(), hasher.low() + since, rank, lines.getLong(row), nothing, name);
+        long firstTurn = requireNonNull(file.applied()).firstTurn();
+        buffer.add(
+            hasher.high(), hasher.low() + firstTurn, rank, lines.getLong(row), nothing, name);
       }
     }
-  }
-
-  /** When the file that gave a row was first loaded; null if the manifest knows no such file. */
-  private @Nullable Long firstLoad(String path, long loadedAt) {
-    if (loadedAt > lastLoad) {
-      return null;
-    }
-    FileRecord file = manifest.file(path);
-    if (file != null && file.applied() != null && file.applied().since() <= loadedAt) {
-      return file.applied().since();
-    }
-    TreeSet<Long> earlier = predecessors.get(path);
-    return earlier == null ? null : earlier.floor(loadedAt);
   }
 }

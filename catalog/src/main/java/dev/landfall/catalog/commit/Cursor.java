@@ -32,7 +32,7 @@ public record Cursor(
   /**
    * The version of everything that Landfall stores in the catalog: this cursor and the side tables.
    */
-  public static final int FORMAT_VERSION = 1;
+  public static final int FORMAT_VERSION = 2;
 
   public static final Cursor NONE = new Cursor(0, 0, 0, null, Map.of());
 

@@ -1,5 +1,9 @@
 package dev.landfall.catalog.manifest;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +27,27 @@ public record FileRecord(
     @Nullable String copyOf,
     Rejected rejected,
     @Nullable Applied applied) {
-  /** One version of a file; {@code sha256} is null if it was not read. */
-  public record Seen(long size, long modifiedMicros, String token, @Nullable String sha256) {}
+  /** In place of a marker's modification time. */
+  public static final long NO_MARKER = Long.MIN_VALUE;
+
+  /**
+   * One version of a file.
+   *
+   * @param sha256 null if it was not read
+   * @param marker the modification time of the ready marker that released it
+   * @param readers the generation of Landfall's readers that judged it
+   */
+  public record Seen(
+      long size,
+      long modifiedMicros,
+      String token,
+      @Nullable String sha256,
+      long marker,
+      int readers) {
+    public Seen(long size, long modifiedMicros, String token, @Nullable String sha256) {
+      this(size, modifiedMicros, token, sha256, NO_MARKER, 0);
+    }
+  }
 
   /**
    * How many rows of the file stand rejected; they are those that batches from {@code
@@ -41,8 +64,9 @@ public record FileRecord(
    * @param since the earliest {@code _loaded_at} of the file's rows. Older rows with its path are
    *     of another file of that name.
    * @param firstTurn when the file was first applied, by {@link BatchId#turnOf}
-   * @param takenAway whether {@code after-load} moves or deletes this version, so that another at
-   *     its path is a new file
+   * @param takenAway whether {@code after-load} moves or deletes this version, or another file has
+   *     overwritten it, so that another at its path is a new file
+   * @param earlierPaths its rows from before it was moved, oldest first
    */
   public record Applied(
       String sha256,
@@ -51,10 +75,74 @@ public record FileRecord(
       long since,
       long firstTurn,
       long turn,
-      boolean takenAway) {
+      boolean takenAway,
+      Details details,
+      List<RowSpan> earlierPaths) {
     public Applied withTakenAway(boolean taken) {
-      return new Applied(sha256, size, lines, since, firstTurn, turn, taken);
+      return new Applied(sha256, size, lines, since, firstTurn, turn, taken, details, earlierPaths);
     }
+
+    /** The same content in other bytes. */
+    public Applied repacked(String newSha256, long newSize) {
+      return new Applied(
+          newSha256, newSize, lines, since, firstTurn, turn, takenAway, details, earlierPaths);
+    }
+
+    /** The file as it leaves a path, before any row with a {@code _loaded_at} of {@code at}. */
+    public Applied movedFrom(String path, long at) {
+      List<RowSpan> paths =
+          Stream.concat(earlierPaths.stream(), Stream.of(new RowSpan(path, since, at))).toList();
+      return new Applied(sha256, size, lines, at, firstTurn, turn, false, details, paths);
+    }
+
+    public ContentDigest content() {
+      return details.content();
+    }
+  }
+
+  /**
+   * More about a version that was loaded.
+   *
+   * @param place the time at which it stands in the order
+   * @param rows how many rows of it took part; {@link #UNKNOWN_ROWS} if that was not stored
+   * @param marker the modification time of the ready marker that its load used
+   * @param grown whether it is the version before it with rows added
+   * @param fullExtract whether it was applied as the whole table, or as a part of that
+   * @param unread the sheets and entries that were not read, for a message; null if none
+   */
+  public record Details(
+      ContentDigest content,
+      long place,
+      long rows,
+      long marker,
+      boolean grown,
+      boolean fullExtract,
+      @Nullable String unread) {
+    public static final long UNKNOWN_ROWS = -1;
+
+    /** All that the other columns tell. */
+    public static Details assumed(String sha256, long size, long place) {
+      return new Details(
+          new ContentDigest(sha256, size, ContentDigest.NO_HEAD),
+          place,
+          UNKNOWN_ROWS,
+          NO_MARKER,
+          false,
+          false,
+          null);
+    }
+  }
+
+  /** Where the rows of its loaded version are. */
+  public List<RowSpan> spans() {
+    return applied == null ? List.of() : spans(path, applied);
+  }
+
+  public static List<RowSpan> spans(String path, Applied applied) {
+    return Stream.concat(
+            applied.earlierPaths().stream(),
+            Stream.of(new RowSpan(path, applied.since(), Long.MAX_VALUE)))
+        .toList();
   }
 
   /**
@@ -79,5 +167,16 @@ public record FileRecord(
   public FileRecord with(Seen newSeen) {
     return new FileRecord(
         path, status, reason, newSeen, settings, place, copyOf, rejected, applied);
+  }
+
+  public FileRecord at(String newPath) {
+    return new FileRecord(
+        newPath, status, reason, seen, settings, place, copyOf, rejected, applied);
+  }
+
+  /** The last record of a loaded file whose path another takes, and whose rows stay. */
+  public FileRecord overwritten() {
+    return with(FileStatus.REMOVED, "another file has taken its name")
+        .with(rejected, requireNonNull(applied).withTakenAway(true));
   }
 }

@@ -22,6 +22,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
@@ -63,9 +64,20 @@ public final class Manifest {
     return Collections.unmodifiableCollection(files.values());
   }
 
-  /** Loaded files that {@code after-load} took away, and whose path a later file has taken. */
+  /** Loaded files that were taken away or overwritten, and whose path a later file has taken. */
   public List<FileRecord> predecessors() {
     return Collections.unmodifiableList(predecessors);
+  }
+
+  /** The files whose rows went into the table, predecessors first. */
+  public Stream<FileRecord> applied() {
+    return Stream.concat(predecessors.stream(), files.values().stream())
+        .filter(file -> file.applied() != null);
+  }
+
+  /** A time after the {@code _loaded_at} of every stored row, and not after that of the next. */
+  public long nextLoadedAt() {
+    return cursor.loadedAt() + 1;
   }
 
   /** What the last batch noted about the table as a whole. */

@@ -10,6 +10,8 @@ import dev.landfall.catalog.rows.RowBatch;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -32,6 +34,7 @@ public record ManifestRow(
     @Nullable String notes) {
   private static final Type LONG = Types.LongType.get();
   private static final Type TEXT = Types.StringType.get();
+  private static final Type FLAG = Types.BooleanType.get();
   private static final Type TIME = Types.TimestampType.withZone();
 
   static final Schema SCHEMA =
@@ -61,7 +64,21 @@ public record ManifestRow(
           optional(23, "loaded_since", TIME),
           optional(24, "first_turn", LONG),
           optional(25, "turn", LONG),
-          optional(26, "taken_away", Types.BooleanType.get()));
+          optional(26, "taken_away", FLAG),
+          optional(27, "content_sha256", TEXT),
+          optional(28, "content_size", LONG),
+          optional(29, "content_head", LONG),
+          optional(30, "loaded_ordered_at", TIME),
+          optional(31, "loaded_rows", LONG),
+          optional(32, "loaded_marker_at", TIME),
+          optional(33, "grown", FLAG),
+          optional(34, "full_extract", FLAG),
+          optional(35, "unread", TEXT),
+          optional(36, "earlier_paths", TEXT),
+          optional(37, "marker_at", TIME),
+          optional(38, "readers", LONG));
+
+  private static final int APPLIED_COLUMNS = 17;
 
   /** Orders the rows of one chain. */
   public long turn() {
@@ -80,19 +97,38 @@ public record ManifestRow(
       texts(next, file.copyOf());
       numbers(next, file.rejected().rows(), file.rejected().sinceSequence());
       FileRecord.Applied applied = file.applied();
-      if (applied != null) {
-        texts(next, applied.sha256());
-        numbers(
-            next,
-            applied.size(),
-            applied.lines(),
-            applied.since(),
-            applied.firstTurn(),
-            applied.turn(),
-            applied.takenAway() ? 1 : 0);
+      if (applied == null) {
+        IntStream.range(0, APPLIED_COLUMNS).forEach(column -> next.next().addNull());
+      } else {
+        addApplied(next, applied);
       }
+      numberOrNull(next, file.seen().marker(), FileRecord.NO_MARKER);
+      numbers(next, file.seen().readers());
     }
     next.forEachRemaining(Column::addNull);
+  }
+
+  private static void addApplied(Iterator<Column> next, FileRecord.Applied applied) {
+    FileRecord.Details details = applied.details();
+    texts(next, applied.sha256());
+    numbers(next, applied.size(), applied.lines(), applied.since());
+    numbers(next, applied.firstTurn(), applied.turn(), applied.takenAway() ? 1 : 0);
+    texts(next, details.content().sha256());
+    numbers(next, details.content().size());
+    numberOrNull(next, details.content().head(), ContentDigest.NO_HEAD);
+    numbers(next, details.place());
+    numberOrNull(next, details.rows(), FileRecord.Details.UNKNOWN_ROWS);
+    numberOrNull(next, details.marker(), FileRecord.NO_MARKER);
+    numbers(next, details.grown() ? 1 : 0, details.fullExtract() ? 1 : 0);
+    texts(next, details.unread(), RowSpan.toJson(applied.earlierPaths()));
+  }
+
+  private static void numberOrNull(Iterator<Column> next, long value, long none) {
+    if (value == none) {
+      next.next().addNull();
+    } else {
+      numbers(next, value);
+    }
   }
 
   private static void numbers(Iterator<Column> next, long... values) {
@@ -122,30 +158,21 @@ public record ManifestRow(
   private static FileRecord readFile(String path, Fields in) {
     FileStatus status = FileStatus.valueOf(requireNonNull(in.text()).toUpperCase(Locale.ROOT));
     String reason = in.text();
-    FileRecord.Seen seen =
-        new FileRecord.Seen(in.number(), in.number(), requireNonNull(in.text()), in.text());
+    long size = in.number();
+    long modified = in.number();
+    String token = requireNonNull(in.text());
+    String sha256 = in.text();
     String settings = requireNonNull(in.text()).intern();
     long place = in.number();
     String copyOf = in.text();
     FileRecord.Rejected rejected = new FileRecord.Rejected(in.number(), in.number());
-    String sha256 = in.text();
-    // Equal values share one object: a manifest may hold a million of these.
-    FileRecord.Applied applied =
-        sha256 == null
-            ? null
-            : new FileRecord.Applied(
-                sha256.equals(seen.sha256()) ? requireNonNull(seen.sha256()) : sha256,
-                in.number(),
-                in.number(),
-                in.number(),
-                in.number(),
-                in.number(),
-                in.number() != 0);
+    FileRecord.Applied applied = readApplied(in, sha256, place);
     return new FileRecord(
         path,
         status,
         reason,
-        seen,
+        new FileRecord.Seen(
+            size, modified, token, sha256, in.numberOr(FileRecord.NO_MARKER), (int) in.numberOr(0)),
         settings,
         place,
         copyOf,
@@ -153,10 +180,51 @@ public record ManifestRow(
         applied);
   }
 
+  /** Columns that a row of format version 1 lacks read as null. */
+  private static FileRecord.@Nullable Applied readApplied(
+      Fields in, @Nullable String seenSha256, long place) {
+    String sha256 = shared(in.text(), seenSha256);
+    if (sha256 == null) {
+      IntStream.range(1, APPLIED_COLUMNS).forEach(column -> in.columns().next());
+      return null;
+    }
+    long size = in.number();
+    return new FileRecord.Applied(
+        sha256,
+        size,
+        in.number(),
+        in.number(),
+        in.number(),
+        in.number(),
+        in.number() != 0,
+        new FileRecord.Details(
+            new ContentDigest(
+                Objects.requireNonNullElse(shared(in.text(), sha256), sha256),
+                in.numberOr(size),
+                in.numberOr(ContentDigest.NO_HEAD)),
+            in.numberOr(place),
+            in.numberOr(FileRecord.Details.UNKNOWN_ROWS),
+            in.numberOr(FileRecord.NO_MARKER),
+            in.numberOr(0) != 0,
+            in.numberOr(0) != 0,
+            in.text()),
+        RowSpan.fromJson(in.text()));
+  }
+
+  /** Equal values share one object: a manifest may hold a million of these. */
+  private static @Nullable String shared(@Nullable String text, @Nullable String other) {
+    return Objects.equals(text, other) ? other : text;
+  }
+
   /** The cells of one row, from left to right. */
   private record Fields(Iterator<Column> columns, int row) {
     long number() {
       return ((LongColumn) columns.next()).getLong(row);
+    }
+
+    long numberOr(long none) {
+      LongColumn column = (LongColumn) columns.next();
+      return column.isNull(row) ? none : column.getLong(row);
     }
 
     @Nullable String text() {

@@ -98,22 +98,23 @@ public final class Rejects {
     if (table == null) {
       return;
     }
+    RowOrigins origins = new RowOrigins(manifest);
     side.read(
         table,
         Expressions.greaterThanOrEqual("batch_sequence", since),
         SCHEMA,
         rows -> {
           for (int i = 0; i < rows.size(); i++) {
-            String path = text(rows, 3, i);
-            FileRecord file = manifest.file(path);
+            FileRecord file =
+                presentRecord(origins, manifest, text(rows, 3, i), number(rows, 2, i));
             if (file != null
-                && paths.test(path)
+                && paths.test(file.path())
                 && text(rows, 6, i).startsWith(PASSED_OVER) == passedOver
                 && manifest.holds(number(rows, 0, i))
                 && number(rows, 1, i) >= file.rejected().sinceSequence()) {
               receiver.accept(
                   new Row(
-                      path,
+                      file.path(),
                       number(rows, 4, i),
                       (String) rows.column(5).get(i),
                       text(rows, 6, i),
@@ -121,6 +122,15 @@ public final class Rejects {
             }
           }
         });
+  }
+
+  /** A file that has moved keeps its rejects. */
+  private static @Nullable FileRecord presentRecord(
+      RowOrigins origins, Manifest manifest, String path, long rejectedAt) {
+    FileRecord origin = origins.fileOf(path, rejectedAt);
+    return origin != null && origin.equals(manifest.file(origin.path()))
+        ? origin
+        : manifest.file(path);
   }
 
   public Pending gather(BatchId batch, long rejectedAt, @Nullable Cluster cluster) {

@@ -24,10 +24,14 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** One of the Iceberg tables that stand beside a user's table. */
@@ -86,7 +90,31 @@ public final class SideTable {
       found = NewTable.create(catalog, name, schema, 2, PROPERTIES);
       table = found;
     }
+    addNewColumns(found);
     return found;
+  }
+
+  /** A later format version only appends optional columns, so earlier rows stay as they are. */
+  private void addNewColumns(Table stored) {
+    for (int conflicts = 0; ; conflicts++) {
+      List<Types.NestedField> have = stored.schema().columns();
+      List<Types.NestedField> wanted = schema.columns();
+      if (have.size() >= wanted.size() || !have.equals(wanted.subList(0, have.size()))) {
+        return;
+      }
+      UpdateSchema update = stored.updateSchema();
+      wanted.stream()
+          .skip(have.size())
+          .forEach(field -> update.addColumn(field.name(), field.type()));
+      try {
+        update.commit();
+      } catch (CommitFailedException | CommitStateUnknownException e) {
+        if (conflicts == MOST_CONFLICTS) {
+          throw new OutageException("cannot add columns to " + name + "; try again later.", e);
+        }
+      }
+      stored.refresh();
+    }
   }
 
   /** A place to gather rows for {@link #append}. */

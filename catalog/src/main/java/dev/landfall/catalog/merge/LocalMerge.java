@@ -69,6 +69,11 @@ public final class LocalMerge implements Merge {
         leaving.stream().mapToLong(part -> part.dropped().getLongCardinality()).sum());
   }
 
+  @Override
+  public Set<Lineages.Origin> displaced() {
+    return new FindOrigins(stage.table).of(leaving);
+  }
+
   private Eviction replacedPartitions() {
     Set<List<@Nullable Object>> partitions = ConcurrentHashMap.newKeySet();
     stage.rows.forEach(

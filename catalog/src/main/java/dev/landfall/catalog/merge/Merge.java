@@ -2,6 +2,7 @@ package dev.landfall.catalog.merge;
 
 import java.io.Closeable;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Takes a batch's rows from staged to written, on this machine or on a cluster. The methods are
@@ -13,6 +14,9 @@ public sealed interface Merge extends Closeable permits LocalMerge, SpreadMerge 
 
   /** Decides what the accepted rows do. It may read the table, but writes nothing to it. */
   RowCounts plan(Mode mode);
+
+  /** The loads whose stored rows the plan replaces or removes. It reads those rows' data files. */
+  Set<Lineages.Origin> displaced();
 
   /**
    * Writes the table's files, and commits the tombstones to their side table, which it notes in

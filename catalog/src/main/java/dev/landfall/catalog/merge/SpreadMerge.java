@@ -84,6 +84,18 @@ public final class SpreadMerge implements Merge {
     return RowCounts.of(accepted.rows(), found.results().stream().mapToLong(Long::longValue).sum());
   }
 
+  @Override
+  public Set<Lineages.Origin> displaced() {
+    return leaving.isEmpty()
+        ? Set.of()
+        : cluster
+            .run(new FindOrigins(target.table()), files.shares(), List.of(leaving), List.of())
+            .results()
+            .stream()
+            .flatMap(Set::stream)
+            .collect(Collectors.toSet());
+  }
+
   private Eviction replacedPartitions() {
     return new ReplacePartitions.Of(
         cluster

@@ -163,16 +163,29 @@ public final class ManagedTable implements Closeable {
    * @return false if another writer has committed meanwhile
    */
   public boolean replaceAll(Runnable loads) {
+    return inOneCommit(
+        () -> {
+          try (Batch emptying = new Batch(this, manifest.nextBatch(0))) {
+            emptying.commitReturn(null, "reload", null, null);
+          }
+          anew = true;
+          refresh(false);
+          loads.run();
+        });
+  }
+
+  /**
+   * Runs {@code loads}, and publishes all their batches at once; if they throw, nothing has
+   * changed.
+   *
+   * @return false if another writer has committed meanwhile
+   */
+  public boolean inOneCommit(Runnable loads) {
     Table real = table();
     Cursor from = cursor();
     Draft draft = new Draft(real);
     table = draft.table();
     try {
-      try (Batch emptying = new Batch(this, manifest.nextBatch(0))) {
-        emptying.commitReturn(null, "reload", null, null);
-      }
-      anew = true;
-      refresh(false);
       loads.run();
       return Committer.commit(
           draft, from, cursor(), whole -> whole.newAppend().set(Batch.OPERATION, "reload"));

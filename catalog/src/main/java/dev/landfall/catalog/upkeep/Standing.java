@@ -122,6 +122,12 @@ final class Standing {
                 return;
               }
               long since = file.rejected().sinceSequence();
+              if (file.applied() != null) {
+                // The rejects of a file that has moved still carry its earlier path.
+                file.applied()
+                    .earlierPaths()
+                    .forEach(span -> rejectsSince.merge(span.path(), since, Math::min));
+              }
               if (isInAll(row.batch().id())) {
                 inTrunk.merge(
                     file.path(),

@@ -15,4 +15,9 @@ public interface Content {
 
   /** For formats that are read from their end. */
   SeekableByteChannel openRanges() throws IOException;
+
+  /** Called at the start of each reading. */
+  default UnpackedTap newTap() {
+    return UnpackedTap.NONE;
+  }
 }

@@ -6,7 +6,9 @@ import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.index.DamagedIndexException;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.manifest.RowSpan;
 import dev.landfall.catalog.merge.Append;
+import dev.landfall.catalog.merge.FileRows;
 import dev.landfall.catalog.merge.Keyed;
 import dev.landfall.catalog.merge.Mode;
 import dev.landfall.catalog.merge.ReplacePartitions;
@@ -193,7 +195,12 @@ final class Attempt implements Closeable {
 
   private Mode mode(Judge judge, List<Job> loading) {
     return switch (config.merge().mode()) {
-      case APPEND -> new Append(leaving());
+      case APPEND ->
+          new Append(
+              FileRows.of(
+                  leaving().entrySet().stream()
+                      .map(file -> new RowSpan(file.getKey(), file.getValue(), Long.MAX_VALUE))
+                      .toList()));
       case UPSERT -> new Keyed(choice.whole(), null);
       case MIRROR -> new Keyed(true, judge.dateOf(loading));
       case REPLACE_PARTITIONS -> new ReplacePartitions();

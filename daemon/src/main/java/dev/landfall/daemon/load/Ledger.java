@@ -127,7 +127,9 @@ final class Ledger {
             before == null ? batch.loadedAt() : before.since(),
             before == null ? batch.nextTurn() : before.firstTurn(),
             turn,
-            config.source().afterLoad() != SourceConfig.AfterLoad.KEEP);
+            config.source().afterLoad() != SourceConfig.AfterLoad.KEEP,
+            FileRecord.Details.assumed(job.sha256, job.content.size(), job.candidate.placeTime()),
+            List.of());
     // A file that grew still has the rejects of its earlier lines.
     FileRecord.Rejected earlier = job.afterLine > 0 ? file.rejected() : FileRecord.Rejected.NONE;
     FileRecord.Rejected rejected =

@@ -88,7 +88,9 @@ final class ParcelLedger {
             earlier == null ? arrival(job) : Math.min(earlier.since(), arrival(job)),
             earlier == null ? turn : earlier.firstTurn(),
             turn,
-            false);
+            false,
+            FileRecord.Details.assumed("", 0, 0),
+            List.of());
     write(recordOf(job, FileStatus.LOADED, rejected, applied), job.haul().moved());
   }
 

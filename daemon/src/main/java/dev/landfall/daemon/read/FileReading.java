@@ -145,7 +145,9 @@ final class FileReading {
   /** Rows loaded earlier are fitted too: they may be what shows the file's decimal mark. */
   private boolean deliverAll(Frames frames, Fitting fitting, Delivery delivery) {
     for (Frame frame = frames.next(); frame != null; frame = frames.next()) {
-      RowBatch values = fitting.fit(frame);
+      // A file without a column says nothing of it; an upstream without one has dropped it.
+      RowBatch values =
+          fitting.fit(frame, afterLine >= 0 && config.merge().keyed() && frames.facts().tabular());
       if (values == null || fitting.guessedMark(frame, frames.facts())) {
         return false;
       }

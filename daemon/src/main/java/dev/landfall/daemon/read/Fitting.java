@@ -84,13 +84,20 @@ final class Fitting {
 
   /** All of the frame's rows, with null for what does not fit; null on giving up. */
   @Nullable RowBatch fit(Frame frame) {
+    return fit(frame, false);
+  }
+
+  /** With {@code keepsLacking}, a column that the frame lacks keeps its stored values. */
+  @Nullable RowBatch fit(Frame frame, boolean keepsLacking) {
     int[] sources = sources(frame);
     BitSet sound = frame.sound();
     List<Column> columns = new ArrayList<>(names.size());
     for (int position = 0; position < names.size() && !gaveUp; position++) {
       int source = sources[position];
       columns.add(
-          source < 0 ? missing(position, frame.size) : column(position, source, frame, sound));
+          source < 0
+              ? missing(position, frame.size, keepsLacking)
+              : column(position, source, frame, sound));
     }
     writes = writes || !frame.writes().isEmpty();
     return gaveUp ? null : new RowBatch(columns, frame.size);
@@ -197,9 +204,9 @@ final class Fitting {
     gaveUp = true;
   }
 
-  private Column missing(int position, int size) {
+  private Column missing(int position, int size, boolean keeps) {
     return ColumnFitter.missing(
-        shape.fields().get(position).type(), size, config.merge().partialUpdates());
+        shape.fields().get(position).type(), size, keeps || config.merge().partialUpdates());
   }
 
   private Column column(int position, int source, Frame frame, BitSet sound) {

@@ -6,6 +6,7 @@ import dev.landfall.daemon.format.Content;
 import dev.landfall.daemon.format.NotDataException;
 import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.format.ReadHints;
+import dev.landfall.daemon.format.UnpackedTap;
 import dev.landfall.daemon.format.archive.Compression;
 import dev.landfall.daemon.format.archive.Entries;
 import dev.landfall.daemon.format.archive.Expansion;
@@ -37,14 +38,18 @@ final class Detection {
   private final String path;
   private final ReadHints hints;
   private final Expansion expansion;
+  private final boolean isEntry;
   private final Resources resources = new Resources();
   private FileName name;
   private int layers;
+  private UnpackedTap tap;
 
   /** The file itself, for as long as no layer has been taken off. */
   private @Nullable Content plain;
 
-  Detection(String path, ReadHints hints, Expansion expansion, int layers) {
+  Detection(String path, ReadHints hints, Expansion expansion, int layers, UnpackedTap tap) {
+    this.tap = tap;
+    isEntry = layers > 0;
     this.path = path;
     this.name = FileName.of(path);
     this.hints = hints;
@@ -110,7 +115,8 @@ final class Detection {
       name = name.unpacked();
       return detect(resources.add(compression.unpack(in, expansion)), size * USUAL_EXPANSION);
     }
-    return new TextDetection(name, hints).open(in, head, size);
+    return new TextDetection(name, hints)
+        .open(new PushbackInputStream(tapped(in), Signature.LENGTH), head, size);
   }
 
   private RawReader openZip(Content content) throws IOException {
@@ -139,16 +145,23 @@ final class Detection {
     return new ArchiveReader(
         entries,
         entry ->
-            new Detection(entry.name(), hints, expansion, layers)
+            new Detection(entry.name(), hints, expansion, layers, tap)
                 .open(entry.bytes()::get, Math.min(entry.size(), Integer.MAX_VALUE)));
   }
 
   private Content seekable(InputStream in) throws IOException {
     if (plain == null) {
-      return resources.add(ScratchFile.copyOf(in, path, hints.scratch()));
+      return resources.add(ScratchFile.copyOf(tapped(in), path, hints.scratch()));
     }
     resources.close();
     return plain;
+  }
+
+  /** What lies within bytes that the tap has seen is not shown to it again. */
+  private InputStream tapped(InputStream in) throws IOException {
+    UnpackedTap once = plain == null ? tap : UnpackedTap.NONE;
+    tap = UnpackedTap.NONE;
+    return once.tap(in, isEntry);
   }
 
   private void checkType(Kind found) {

@@ -8,6 +8,9 @@ import dev.landfall.daemon.format.archive.Expansion;
 
 /** Opens a file of any format. */
 public final class Formats {
+  /** Rises with each release that reads files which the one before skipped. */
+  public static final int GENERATION = 1;
+
   private Formats() {}
 
   /**
@@ -22,6 +25,7 @@ public final class Formats {
     if (content.size() == 0) {
       throw NotDataException.empty();
     }
-    return new Detection(content.path(), hints, new Expansion(content.size()), 0).open(content);
+    return new Detection(content.path(), hints, new Expansion(content.size()), 0, content.newTap())
+        .open(content);
   }
 }
