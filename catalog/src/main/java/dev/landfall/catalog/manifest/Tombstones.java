@@ -7,6 +7,7 @@ import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.rows.Tuples;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.catalog.write.PartitionedRows;
 import dev.landfall.catalog.write.TableWriter;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -41,6 +43,7 @@ public final class Tombstones {
           required(5, "sequence", Types.StringType.get()));
 
   public static final int BATCH_ID = 0;
+  public static final int BATCH_SEQUENCE = 1;
   public static final int KEY = 3;
   public static final int SEQUENCE = 4;
 
@@ -50,6 +53,24 @@ public final class Tombstones {
   public Tombstones(Catalog catalog, Workshop workshop, TableIdentifier main) {
     this.workshop = workshop;
     side = new SideTable(catalog, workshop, main, "tombstones", SCHEMA);
+  }
+
+  /** A tombstone, with the sequence number of its batch and any number that locates it. */
+  @SuppressWarnings("ArrayRecordComponent") // Only ever compared by identity.
+  public record Written(long batch, byte[] order, long place) {
+    /**
+     * One without ordering values cancels those of its key from earlier batches: the deletes that
+     * left them were withdrawn upstream.
+     */
+    public boolean cancels() {
+      return Tuples.isBlank(order);
+    }
+  }
+
+  /** Those of one key's tombstones that stand for a delete, and have not been cancelled. */
+  public static Stream<Written> inForce(List<Written> all) {
+    long since = all.stream().filter(Written::cancels).mapToLong(Written::batch).max().orElse(0);
+    return all.stream().filter(tombstone -> !tombstone.cancels() && tombstone.batch() >= since);
   }
 
   public SideTable side() {

@@ -15,7 +15,7 @@ import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what the rules decide for the keys of one range, on one thread. */
-final class Effects {
+class Effects {
   private final Stage stage;
   private final Layout layout;
   private final List<Type> keyTypes;
@@ -35,6 +35,11 @@ final class Effects {
     this.survivors = survivors;
     this.tombstones = tombstones;
     composed = RowBatch.emptyColumns(Stage.fields(layout), 16);
+  }
+
+  /** For a subclass that only takes notes. */
+  Effects(Effects other) {
+    this(other.stage, other.survivors, other.tombstones);
   }
 
   void count(RowCounts.Outcome outcome) {

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.index.Entries;
 import dev.landfall.catalog.index.IndexView;
 import dev.landfall.catalog.index.KeyRange;
+import dev.landfall.catalog.manifest.Tombstones;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.work.Workers;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.BiConsumer;
@@ -100,14 +102,22 @@ final class IndexLookup implements Lookup {
       if (tombstoneProbe == null) {
         return;
       }
+      List<Tombstones.Written> found = new ArrayList<>();
       tombstoneProbe.find(
           high,
           low,
           (entry, file) -> {
             if (committed.test(entry.digest()) && requireNonNull(tombstones).isLive(entry, file)) {
-              into.add(entry.order());
+              // Entries from before tombstones could be cancelled do not tell their batch's number.
+              byte[] batch = entry.extra();
+              found.add(
+                  new Tombstones.Written(
+                      batch.length == 0 ? 0 : Bytes.longAt(batch, 0), entry.order(), 0));
             }
           });
+      if (!found.isEmpty()) {
+        Tombstones.inForce(found).forEach(tombstone -> into.add(tombstone.order()));
+      }
     }
   }
 

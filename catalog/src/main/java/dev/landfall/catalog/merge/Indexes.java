@@ -81,7 +81,10 @@ public final class Indexes implements Closeable {
     return view(open(table, layout).rows(), table, layout.schema, files, rowIndexer(table, layout));
   }
 
-  /** An entry's digest is the id of the batch that left the tombstone. */
+  /**
+   * An entry's digest is the id of the batch that left the tombstone; its extra bytes are that
+   * batch's sequence number.
+   */
   IndexView ofTombstones(Table table, Layout layout, Table tombstones, List<StoredFile> files) {
     return view(
         open(table, layout).tombstones(),
@@ -142,6 +145,7 @@ public final class Indexes implements Closeable {
     return (rows, firstRank, sorter) -> {
       Graves.Typed typed = graves.read(rows);
       LongColumn batches = (LongColumn) rows.column(Tombstones.BATCH_ID);
+      LongColumn sequences = (LongColumn) rows.column(Tombstones.BATCH_SEQUENCE);
       entries.add(
           typed.rows(),
           graves.key(),
@@ -149,7 +153,7 @@ public final class Indexes implements Closeable {
           typed.numbers().stream().mapToLong(batches::getLong).toArray(),
           sorter,
           row -> firstRank + typed.numbers().get(row),
-          (row, unused, out) -> {});
+          (row, unused, out) -> out.addLong(sequences.getLong(typed.numbers().get(row))));
     };
   }
 

@@ -1,8 +1,13 @@
 package dev.landfall.catalog.merge;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +23,7 @@ final class Key {
   private final Supplier<@Nullable Version> incoming;
   private final List<Version> truncates;
   private final @Nullable Version absence;
+  private final Deque<Version> ahead = new ArrayDeque<>();
   private @Nullable Version first;
   private @Nullable Version second;
   private int truncatesDone;
@@ -50,6 +56,18 @@ final class Key {
     return second == null && truncates.isEmpty() ? first : null;
   }
 
+  /** Before any change is taken: all of them in order of arrival, at the price of memory. */
+  List<Version> peekAll() {
+    for (Version next; second != null && (next = incoming.get()) != null; ) {
+      ahead.add(next);
+    }
+    List<Version> all = new ArrayList<>(truncates);
+    Stream.of(first, second).filter(Objects::nonNull).forEach(all::add);
+    all.addAll(ahead);
+    all.sort(Comparator.comparingLong(change -> change.arrival));
+    return all;
+  }
+
   /** The next change in order of arrival, or null. */
   @Nullable Version nextChange() {
     if (truncatesDone < truncates.size()
@@ -58,7 +76,7 @@ final class Key {
     }
     Version next = first;
     first = second;
-    second = second == null ? null : incoming.get();
+    second = second == null ? null : ahead.isEmpty() ? incoming.get() : ahead.poll();
     return next;
   }
 }

@@ -11,8 +11,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param whole the batch is the whole table: keys that it lacks are removed
  * @param date for a full export with {@code sequence-by}, the value of that column
+ * @param restatement where the rows come from a table that takes rows back; never on a cluster
  */
-public record Keyed(boolean whole, @Nullable Object date) implements Mode {
+public record Keyed(boolean whole, @Nullable Object date, @Nullable Restatement restatement)
+    implements Mode {
+  public Keyed(boolean whole, @Nullable Object date) {
+    this(whole, date, null);
+  }
+
   /** When the keys that a whole batch lacks cease to be. */
   Version absence(Layout layout, List<Receipt> receipts) {
     byte[] order = new byte[layout.order.length];

@@ -34,10 +34,11 @@ final class Resolution {
     this.stage = stage;
     this.lookup = lookup;
     this.tombstones = tombstones;
-    rule =
+    KeyRule plain =
         stage.layout.rules.history()
             ? new History(stage.layout)
             : new Upsert(stage.layout, mode.whole(), stage.hasPartialRows());
+    rule = mode.restatement() == null ? plain : new RestatingRule(stage, plain, mode.restatement());
     truncates = stage.truncates();
     absence = mode.whole() ? mode.absence(stage.layout, stage.accepted.receipts()) : null;
     survivors = new Survivors(stage);
@@ -63,9 +64,10 @@ final class Resolution {
   /** Once for a batch, however many stages share its keys. */
   void buryTruncates() {
     Effects effects = new Effects(stage, survivors, tombstones);
-    truncates.stream()
-        .filter(Version::isOrderedTruncate)
-        .forEach(truncate -> effects.bury(stage.layout.everyKey(), truncate.order));
+    (rule instanceof RestatingRule restating ? restating.keptTruncates(effects) : truncates)
+        .stream()
+            .filter(Version::isOrderedTruncate)
+            .forEach(truncate -> effects.bury(stage.layout.everyKey(), truncate.order));
     effects.addTo(counts, removed);
   }
 

@@ -1,6 +1,8 @@
 package dev.landfall.catalog.upkeep;
 
 import java.time.Duration;
+import java.util.function.ToLongFunction;
+import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,12 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param setsSnapshotAge whether the user has chosen by Iceberg's table property instead
  * @param orphansAfter null unless the user has chosen
  * @param keepTombstones null for forever
+ * @param awaited gives the least sequence number among the snapshots that followers still need
  */
 public record Policy(
     @Nullable Duration keepSnapshots,
     boolean setsSnapshotAge,
     @Nullable Duration orphansAfter,
-    @Nullable Duration keepTombstones) {
+    @Nullable Duration keepTombstones,
+    ToLongFunction<TableMetadata> awaited) {
   static final Duration DEFAULT_ORPHANS_AFTER = Duration.ofDays(3);
 
   boolean choosesExpiry() {

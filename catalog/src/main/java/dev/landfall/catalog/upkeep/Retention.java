@@ -7,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -19,8 +20,13 @@ import org.apache.iceberg.util.SnapshotUtil;
  * gap. Thinning would not do, since Iceberg forgets the times of all snapshots before a gap.
  *
  * @param most how many snapshots of the main branch are kept at most, however young
+ * @param awaited see {@link Policy}
  */
-record Retention(Duration age, int most) {
+record Retention(Duration age, int most, ToLongFunction<TableMetadata> awaited) {
+  Retention(Duration age, int most) {
+    this(age, most, table -> Long.MAX_VALUE);
+  }
+
   /**
    * Every commit writes, and every reader parses, the list of all snapshots. So unless the user has
    * chosen an age, it is bounded by a count too.
@@ -34,12 +40,12 @@ record Retention(Duration age, int most) {
 
   static Retention ofMain(Policy policy, TableMetadata table) {
     if (policy.keepSnapshots() != null) {
-      return new Retention(policy.keepSnapshots(), Integer.MAX_VALUE);
+      return new Retention(policy.keepSnapshots(), Integer.MAX_VALUE, policy.awaited());
     }
     long own = table.propertyAsLong(TableProperties.MAX_SNAPSHOT_AGE_MS, -1);
     return own < 0
-        ? new Retention(DEFAULT_AGE, MOST_BY_DEFAULT)
-        : new Retention(Duration.ofMillis(own), Integer.MAX_VALUE);
+        ? new Retention(DEFAULT_AGE, MOST_BY_DEFAULT, policy.awaited())
+        : new Retention(Duration.ofMillis(own), Integer.MAX_VALUE, policy.awaited());
   }
 
   static Retention ofSide(Policy policy) {
@@ -73,6 +79,10 @@ record Retention(Duration age, int most) {
       if (!kept.contains(id) && (onBranches.contains(id) || !isYoung(snapshot, age, now))) {
         expired.add(id);
       }
+    }
+    if (!expired.isEmpty()) {
+      long needed = awaited.applyAsLong(table);
+      expired.removeIf(id -> table.snapshot(id).sequenceNumber() >= needed);
     }
     return expired;
   }

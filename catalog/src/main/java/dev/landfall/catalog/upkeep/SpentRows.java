@@ -9,6 +9,7 @@ import dev.landfall.catalog.index.Entries;
 import dev.landfall.catalog.index.KeyRange;
 import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.manifest.TextMaps;
+import dev.landfall.catalog.manifest.Tombstones;
 import dev.landfall.catalog.merge.Rules;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.LongColumn;
@@ -17,11 +18,16 @@ import dev.landfall.catalog.rows.Tuples;
 import dev.landfall.catalog.rows.ValueText;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.table.ManagedTable;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -90,7 +96,7 @@ final class SpentRows {
                           key.getMostSignificantBits(),
                           key.getLeastSignificantBits(),
                           place,
-                          0,
+                          number(rows, SEQUENCE, row),
                           tuple,
                           nothing));
             }
@@ -103,19 +109,28 @@ final class SpentRows {
   }
 
   private void spendAllButGreatest(Entries entries) {
-    @SuppressWarnings("ArrayRecordComponent") // Never compared as a whole.
-    record Greatest(long high, long low, long place, byte[] order) {}
-    Greatest greatest = null;
-    while (entries.next()) {
-      Greatest next = new Greatest(entries.high(), entries.low(), entries.rank(), entries.order());
-      if (greatest == null || entries.compareKey(greatest.high(), greatest.low()) != 0) {
-        greatest = next;
-      } else if (Tuples.compare(next.order(), greatest.order()) > 0) {
-        spend(greatest.place());
-        greatest = next;
-      } else {
-        spend(next.place());
+    for (boolean more = entries.next(); more; ) {
+      long high = entries.high();
+      long low = entries.low();
+      List<Tombstones.Written> all = new ArrayList<>();
+      for (; more && entries.compareKey(high, low) == 0; more = entries.next()) {
+        all.add(new Tombstones.Written(entries.digest(), entries.order(), entries.rank()));
       }
+      // The last that cancels stays, since the files are pruned in several commits.
+      Set<Long> kept =
+          Stream.of(
+                  Tombstones.inForce(all)
+                      .max(Comparator.comparing(Tombstones.Written::order, Tuples::compare)),
+                  all.stream()
+                      .filter(Tombstones.Written::cancels)
+                      .max(Comparator.comparingLong(Tombstones.Written::batch)))
+              .flatMap(Optional::stream)
+              .map(Tombstones.Written::place)
+              .collect(Collectors.toSet());
+      all.stream()
+          .map(Tombstones.Written::place)
+          .filter(place -> !kept.contains(place))
+          .forEach(this::spend);
     }
   }
 

@@ -9,10 +9,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sql null where the rows added upstream are the input as they are
  * @param refreshBy expressions over the upstream row, by the key column that each gives
+ * @param removals null unless {@code upstream-removals} is set
  */
 public record Derivation(
-    TableIdentifier from, @Nullable String sql, Map<String, String> refreshBy) {
+    TableIdentifier from,
+    @Nullable String sql,
+    Map<String, String> refreshBy,
+    @Nullable Removals removals) {
+  /** The values of {@code upstream-removals}. */
+  public enum Removals {
+    APPLY,
+    IGNORE,
+    /** Those of other engines too. */
+    ALL
+  }
+
   Fingerprint fingerprint() {
-    return new Fingerprint().with("from", from).with("sql", sql).with("refreshBy", refreshBy);
+    return new Fingerprint()
+        .with("from", from)
+        .with("sql", sql)
+        .with("refreshBy", refreshBy)
+        .with("removals", removals);
   }
 }

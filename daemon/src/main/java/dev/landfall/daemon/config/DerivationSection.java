@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the settings that make a table a derived one. */
 final class DerivationSection {
-  static final List<String> KEYS = List.of("from", "sql", "refresh-by");
+  static final List<String> KEYS = List.of("from", "sql", "refresh-by", "upstream-removals");
 
   /** Settings about single changes, of which a query's result has none. */
   private static final List<String> NOT_FOR_RESULTS =
@@ -37,7 +37,12 @@ final class DerivationSection {
         "needs `from`, the table that it reads; for SQL over the rows of files use `transform`");
     refreshBy.refuseIf(
         refreshBy.isSet() && !sql.isSet(), "limits the work of `sql`; add that, or remove it");
+    Setting removals = table.get("upstream-removals");
+    Derivation.Removals chosen = removals.orNull(word -> word.choice(Derivation.Removals.class));
     if (!from.isSet()) {
+      refuseOwn(
+          removals,
+          "needs `from`, the table that is followed; for files that vanish use `source.on-remove`");
       return null;
     }
     refuseOwn(table.get("source"), "a table has either `source` or `from`; remove one of the two");
@@ -47,11 +52,14 @@ final class DerivationSection {
     List<String> key = ColumnNames.read(table.get("key"));
     if (sql.isSet()) {
       checkQuery(table, key);
+      refuseOwn(
+          removals, "has no use with `sql`, which always reads the upstream as it is; remove it");
     }
     return new Derivation(
         TableSection.identifier(from.text(), from),
         sql.orNull(Setting::text),
-        slices(refreshBy, key));
+        slices(refreshBy, key),
+        sql.isSet() ? null : chosen);
   }
 
   /** The table's settings, with the mode that {@code sql} implies. */
@@ -85,7 +93,10 @@ final class DerivationSection {
         false);
   }
 
-  /** Moves each derived table behind its upstream, and leaves the order alone otherwise. */
+  /**
+   * Moves each derived table behind its upstream, leaves the order alone otherwise, and tells each
+   * table of its followers.
+   */
   static List<TableConfig> inOrder(Setting tables, List<TableConfig> written) {
     Map<TableIdentifier, TableConfig> byName = new LinkedHashMap<>();
     written.forEach(table -> byName.put(table.name(), table));
@@ -101,7 +112,9 @@ final class DerivationSection {
       }
       chain.forEach(link -> ordered.putIfAbsent(link.name(), link));
     }
-    return List.copyOf(ordered.values());
+    return ordered.values().stream()
+        .map(table -> table.with(Dependents.of(table, written)))
+        .toList();
   }
 
   private static @Nullable TableConfig upstream(

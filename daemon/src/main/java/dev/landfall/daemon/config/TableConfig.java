@@ -30,7 +30,8 @@ public record TableConfig(
     Batch batch,
     String fingerprint,
     Maintenance maintenance,
-    @Nullable Derivation derivation) {
+    @Nullable Derivation derivation,
+    Dependents dependents) {
   /** A table that is loaded from files, with the default maintenance. */
   public TableConfig(
       TableIdentifier name,
@@ -59,7 +60,29 @@ public record TableConfig(
         batch,
         fingerprint,
         Maintenance.DEFAULT,
-        null);
+        null,
+        Dependents.NONE);
+  }
+
+  /** The same table, once its followers are known. */
+  TableConfig with(Dependents known) {
+    Batch limits = known.needEachFile() ? new Batch(1, batch.maxBytes(), batch.window()) : batch;
+    return new TableConfig(
+        name,
+        source,
+        format,
+        rename,
+        columns,
+        newColumns,
+        quality,
+        merge,
+        watermark,
+        storage,
+        limits,
+        fingerprint,
+        maintenance,
+        derivation,
+        known);
   }
 
   /** Whether the table follows another table, and so has no source to open. */

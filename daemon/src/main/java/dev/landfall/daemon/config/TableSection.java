@@ -81,7 +81,8 @@ final class TableSection {
         batch(table.get("batch"), source),
         derivation == null ? fingerprint : Fingerprint.of(fingerprint, derivation.fingerprint()),
         maintenance(table.get("maintenance")),
-        derivation);
+        derivation,
+        Dependents.NONE);
   }
 
   static void checkKeys(Setting table) {

@@ -57,6 +57,7 @@ final class QuerySettings {
         config.batch(),
         config.fingerprint(),
         config.maintenance(),
-        config.derivation());
+        config.derivation(),
+        config.dependents());
   }
 }

@@ -115,6 +115,7 @@ public final class Upkeep {
         settings.keepSnapshots(),
         config.storage().properties().containsKey(TableProperties.MAX_SNAPSHOT_AGE_MS),
         settings.orphansAfter(),
-        settings.keepTombstones());
+        settings.keepTombstones(),
+        upstream -> Long.MAX_VALUE);
   }
 }

@@ -1,0 +1,324 @@
+package dev.landfall.catalog.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.merge.RowCounts.Outcome;
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.catalog.rows.Tuples;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works keys out again from all of their upstream rows, by running the usual rules on a blank key,
+ * and changes what is stored as little as it takes to agree. For one thread.
+ */
+final class KeyReplay {
+  private final Layout layout;
+  private final KeyRule usual;
+  private final KeyRule latest;
+  private final boolean keepsPast;
+  private final Effects effects;
+  private final Recorder recorder;
+
+  /** What a rule has decided, and what has not yet been done. */
+  private static final class Recorder extends Effects {
+    List<Version> written = new ArrayList<>();
+    List<Version> removed = new ArrayList<>();
+    List<byte[]> buried = new ArrayList<>();
+
+    Recorder(Effects real) {
+      super(real);
+    }
+
+    @Override
+    void count(Outcome outcome) {}
+
+    @Override
+    void remove(Version stored) {
+      removed.add(stored);
+    }
+
+    @Override
+    void write(Version row) {
+      written.add(row);
+    }
+
+    @Override
+    void bury(byte[] key, byte[] order) {
+      buried.add(order);
+    }
+  }
+
+  /** What is to be done to a key. Unless null, the tombstones replace all that it has. */
+  private record Edit(
+      List<Version> written, List<Version> removed, @Nullable List<byte[]> tombstones) {}
+
+  /** With {@code keepsPast}, a row that has left upstream was true in its time. */
+  KeyReplay(Stage stage, KeyRule usual, boolean keepsPast, Effects effects) {
+    layout = stage.layout;
+    this.usual = usual;
+    this.keepsPast = keepsPast;
+    this.effects = effects;
+    latest = new Upsert(layout, false, true);
+    recorder = new Recorder(effects);
+  }
+
+  static Key keyOf(List<Version> stored, List<byte[]> tombstones, List<Version> changes) {
+    Iterator<Version> each = changes.iterator();
+    Key key = new Key(() -> each.hasNext() ? each.next() : null, List.of(), null);
+    key.stored.addAll(stored);
+    key.tombstones.addAll(tombstones);
+    key.start();
+    return key;
+  }
+
+  static @Nullable Version liveOf(List<Version> rows) {
+    Version live = null;
+    for (Version row : rows) {
+      live = row.retired ? live : row;
+    }
+    return live;
+  }
+
+  /**
+   * Makes the key what {@code rows} make it, and counts the rows that have arrived.
+   *
+   * @param name the key as a tuple; known if it has tombstones
+   * @return whether it loses a row that no arriving one replaces
+   */
+  boolean restate(
+      Key key,
+      byte @Nullable [] name,
+      List<Version> marks,
+      List<Version> arrived,
+      List<Version> rows) {
+    Edit fresh = run(latest, List.of(), List.of(), rows);
+    Edit edit =
+        !layout.rules.history()
+            ? replace(key, fresh, rows)
+            : layout.rules.sequenceBy().isEmpty()
+                ? addVersion(key, liveOf(fresh.written), marks)
+                : keepsPast
+                    ? endWith(key, liveOf(fresh.written), rows)
+                    : dropVersions(key, marks, rows);
+    edit.removed.forEach(effects::remove);
+    edit.written.forEach(effects::write);
+    if (edit.tombstones != null) {
+      replaceTombstones(key, name, rows, edit.tombstones);
+    }
+    Outcome outcome = outcome(key, edit, arrived);
+    long read = arrived.stream().filter(row -> row.operation != Operation.TRUNCATE).count();
+    if (read > 0 || outcome != Outcome.UNCHANGED) {
+      effects.count(outcome);
+    }
+    for (long row = outcome == Outcome.REMOVED ? 0 : 1; row < read; row++) {
+      effects.count(Outcome.STALE);
+    }
+    return outcome == Outcome.REMOVED
+        || (read == 0 && outcome == Outcome.UPDATED)
+        || (layout.rules.history() && edit.removed.size() > edit.written.size());
+  }
+
+  private Outcome outcome(Key key, Edit edit, List<Version> arrived) {
+    Version before = liveOf(key.stored);
+    boolean after =
+        (before != null && !edit.removed.contains(before))
+            || edit.written.stream().anyMatch(row -> !isClosed(row));
+    if (before != null && !after) {
+      return arrived.stream().anyMatch(row -> row.operation == Operation.DELETE)
+          ? Outcome.DELETED
+          : Outcome.REMOVED;
+    }
+    if (before == null && after) {
+      return Outcome.INSERTED;
+    }
+    return edit.written.isEmpty() && edit.removed.isEmpty() ? Outcome.UNCHANGED : Outcome.UPDATED;
+  }
+
+  private boolean isClosed(Version row) {
+    return (layout.rules.history() && row.values != null)
+        ? Boolean.FALSE.equals(row.values[layout.isCurrent])
+        : row.retired;
+  }
+
+  /** Without history: the winner takes the stored row's place, whatever their order. */
+  private Edit replace(Key key, Edit fresh, List<Version> rows) {
+    Version live = liveOf(key.stored);
+    Version stored = live != null || key.stored.isEmpty() ? live : key.stored.get(0);
+    Version winner = fresh.written.isEmpty() ? null : fresh.written.get(0);
+    if (winner == null) {
+      // A soft delete shows the file and line of its cause.
+      Version end = sweep(new byte[layout.order.length]);
+      rows.stream()
+          .filter(row -> row.operation == Operation.DELETE)
+          .forEach(row -> end.values = row.values);
+      Edit swept = run(usual, key.stored, List.of(), List.of(end));
+      return new Edit(swept.written, swept.removed, fresh.tombstones);
+    }
+    if (keepsPast && !winner.retired) {
+      winner = sourceOf(winner, rows).over(layout, stored, live != null);
+    }
+    boolean same =
+        stored != null && stored.retired == winner.retired && winner.equalsIn(layout, stored);
+    winner.rowId = stored == null ? Version.NO_ROW_ID : stored.rowId;
+    return new Edit(
+        same ? List.of() : List.of(winner),
+        key.stored.stream().filter(row -> !same || row != stored).toList(),
+        fresh.tombstones);
+  }
+
+  /**
+   * A history by time of arrival only grows: the winner, or the want of one, is a change of now.
+   */
+  private Edit addVersion(Key key, @Nullable Version winner, List<Version> marks) {
+    byte[] now = marks.stream().map(mark -> mark.order).max(Tuples::compare).orElseThrow();
+    Version change = sweep(now);
+    if (winner != null) {
+      change = new Version(Operation.WRITE, now, winner.digest);
+      change.values = winner.copyOfValues();
+      change.values[layout.validFrom] = Tuples.read(layout.types(layout.order), now).get(0);
+    }
+    Edit edit = run(usual, key.stored, key.tombstones, List.of(change));
+    return new Edit(edit.written, edit.removed, null);
+  }
+
+  /**
+   * A history by {@code sequence-by} keeps its versions, but for those that would hide the winner.
+   */
+  private Edit endWith(Key key, @Nullable Version winner, List<Version> rows) {
+    Predicate<byte[]> earlier = order -> winner == null || Tuples.compare(order, winner.order) < 0;
+    List<Version> changes = again(key, earlier);
+    byte[] last =
+        key.stored.stream().map(row -> row.order).max(Tuples::compare).orElse(new byte[0]);
+    rows.stream()
+        .filter(row -> !Tuples.isBlank(row.order) && earlier.test(row.order))
+        // A delete with a version's own ordering values would remove it, and not end it.
+        .filter(
+            row ->
+                row.operation == Operation.WRITE
+                    || winner != null
+                    || Tuples.compare(row.order, last) > 0)
+        .forEach(changes::add);
+    changes.add(winner == null ? sweep(new byte[layout.order.length]) : sourceOf(winner, rows));
+    return rewrite(key, key.tombstones.stream().filter(earlier).toList(), changes);
+  }
+
+  /**
+   * The same where withdrawn rows were mistakes. Versions whose rows another engine has removed
+   * stay.
+   */
+  private Edit dropVersions(Key key, List<Version> marks, List<Version> rows) {
+    Set<byte[]> known = new TreeSet<>(Tuples::compare);
+    Stream.concat(marks.stream(), rows.stream()).forEach(row -> known.add(row.order));
+    List<Version> changes = again(key, order -> !known.contains(order));
+    changes.addAll(rows);
+    return rewrite(
+        key, key.tombstones.stream().filter(order -> !known.contains(order)).toList(), changes);
+  }
+
+  /** Some stored versions, as the changes that made them. */
+  private List<Version> again(Key key, Predicate<byte[]> kept) {
+    List<Version> changes = new ArrayList<>();
+    for (Version stored :
+        key.stored.stream()
+            .filter(row -> kept.test(row.order))
+            .sorted(Comparator.comparing(row -> row.order, Tuples::compare))
+            .toList()) {
+      Version change = new Version(Operation.WRITE, stored.order, stored.digest);
+      @Nullable Object[] values = stored.copyOfValues();
+      boolean endsWhereItBegan =
+          stored.retired && Objects.equals(values[layout.validTo], values[layout.validFrom]);
+      values[layout.validTo] = null;
+      values[layout.isCurrent] = true;
+      change.values = values;
+      change.key = stored.key;
+      changes.add(change);
+      if (endsWhereItBegan) {
+        changes.add(sweep(new byte[layout.order.length]));
+      }
+    }
+    return changes;
+  }
+
+  /** Gives the key the history that these changes make, leaving the versions alone that it has. */
+  private Edit rewrite(Key key, List<byte[]> tombstones, List<Version> changes) {
+    Edit fresh = run(usual, List.of(), tombstones, changes);
+    Map<byte[], Version> stored = new TreeMap<>(Tuples::compare);
+    key.stored.forEach(row -> stored.put(row.order, row));
+    Set<Version> removed = new HashSet<>(key.stored);
+    List<Version> written = new ArrayList<>();
+    for (Version row : fresh.written) {
+      Version old = stored.get(row.order);
+      if (old != null
+          && row.equalsIn(layout, old)
+          && Objects.equals(
+              requireNonNull(row.values)[layout.validTo],
+              requireNonNull(old.values)[layout.validTo])) {
+        removed.remove(old);
+      } else {
+        row.rowId = old == null ? Version.NO_ROW_ID : old.rowId;
+        written.add(row);
+      }
+    }
+    return new Edit(
+        written,
+        List.copyOf(removed),
+        Stream.concat(tombstones.stream(), requireNonNull(fresh.tombstones).stream()).toList());
+  }
+
+  private void replaceTombstones(
+      Key key, byte @Nullable [] name, List<Version> rows, List<byte[]> wanted) {
+    Set<byte[]> had = new TreeSet<>(Tuples::compare);
+    had.addAll(key.tombstones);
+    Set<byte[]> orders = new TreeSet<>(Tuples::compare);
+    orders.addAll(wanted);
+    if (orders.containsAll(had)) {
+      orders.removeAll(had);
+    } else {
+      orders.add(new byte[layout.order.length]);
+    }
+    if (!orders.isEmpty()) {
+      byte[] tuple =
+          name != null
+              ? name
+              : rows.stream()
+                  .filter(row -> row.operation == Operation.DELETE)
+                  .map(row -> row.key)
+                  .findFirst()
+                  .orElseThrow();
+      orders.forEach(order -> effects.bury(tuple, order));
+    }
+  }
+
+  private Edit run(
+      KeyRule rule, List<Version> stored, List<byte[]> tombstones, List<Version> changes) {
+    recorder.written = new ArrayList<>();
+    recorder.removed = new ArrayList<>();
+    recorder.buried = new ArrayList<>();
+    if (!changes.isEmpty()) {
+      rule.settle(keyOf(stored, tombstones, changes), recorder);
+    }
+    return new Edit(recorder.written, recorder.removed, recorder.buried);
+  }
+
+  /** The staged row, before any of its absent cells were filled in. */
+  private static Version sourceOf(Version winner, List<Version> rows) {
+    return rows.stream().filter(row -> row.arrival == winner.arrival).findFirst().orElseThrow();
+  }
+
+  /** Ends a key as its absence from an export does: without a tombstone. */
+  private static Version sweep(byte[] order) {
+    return Version.sweep(Version.ABSENCE, order);
+  }
+}

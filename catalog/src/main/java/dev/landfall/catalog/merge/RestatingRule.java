@@ -1,0 +1,222 @@
+package dev.landfall.catalog.merge;
+
+import dev.landfall.catalog.merge.Restatement.Role;
+import dev.landfall.catalog.merge.Restatement.Upstream;
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.catalog.rows.Tuples;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Carries out a {@link Restatement}: decides for each key whether the usual rule will do. */
+final class RestatingRule implements KeyRule {
+  private enum Way {
+    /** The arriving rows apply to what is stored. */
+    USUAL,
+    /** The key is worked out again, and the upstream has no rows of it but those that arrive. */
+    FROM_ARRIVALS,
+    FROM_STANDING
+  }
+
+  private final Stage stage;
+  private final Layout layout;
+  private final KeyRule usual;
+  private final Restatement restatement;
+  private final boolean composes;
+  private final boolean byArrivalTime;
+  private final Map<Effects, KeyReplay> replays = new ConcurrentHashMap<>();
+
+  RestatingRule(Stage stage, KeyRule usual, Restatement restatement) {
+    this.stage = stage;
+    this.usual = usual;
+    this.restatement = restatement;
+    layout = stage.layout;
+    composes =
+        restatement.partialRows || stage.hasPartialRows() || layout.rules.updateColumns() != null;
+    byArrivalTime = layout.rules.history() && layout.rules.sequenceBy().isEmpty();
+    if (withdrawsTruncate() && !restatement.hasStanding) {
+      // It may have emptied keys of which nothing is stored.
+      restatement.leaveOpen(null);
+    }
+  }
+
+  /** Cancels the tombstones of truncates if one is withdrawn, and gives those that leave one. */
+  List<Version> keptTruncates(Effects effects) {
+    if (withdrawsTruncate() && layout.order.length > 0 && !byArrivalTime) {
+      effects.bury(layout.everyKey(), new byte[layout.order.length]);
+    }
+    return stage.truncates().stream()
+        .filter(
+            truncate ->
+                role(truncate).arrives() || (role(truncate) == Role.STANDING && !byArrivalTime))
+        .toList();
+  }
+
+  @Override
+  public boolean needsValues(Key key) {
+    Staged changes = new Staged(key);
+    return switch (changes.way()) {
+      case USUAL ->
+          !changes.applied().isEmpty()
+              && usual.needsValues(KeyReplay.keyOf(key.stored, key.tombstones, changes.applied()));
+      case FROM_ARRIVALS, FROM_STANDING ->
+          composes
+              || layout.rules.history()
+              || layout.rules.softDeletes()
+              || !key.tombstones.isEmpty()
+              || changes.lacksStanding();
+    };
+  }
+
+  @Override
+  public void settle(Key key, Effects effects) {
+    Staged changes = new Staged(key);
+    while (key.nextChange() != null) {}
+    Way way = changes.way();
+    if (way == Way.USUAL) {
+      List<Version> applied = changes.applied();
+      IntStream.range(applied.size(), changes.arrived.size())
+          .forEach(unused -> effects.count(RowCounts.Outcome.STALE));
+      if (!applied.isEmpty()) {
+        usual.settle(KeyReplay.keyOf(key.stored, key.tombstones, applied), effects);
+      }
+      return;
+    }
+    byte[] name = changes.keyTuple();
+    if (changes.lacksStanding()) {
+      restatement.leaveOpen(name == null ? null : Tuples.read(layout.types(layout.key), name));
+      return;
+    }
+    List<Version> rows = way == Way.FROM_ARRIVALS ? changes.arrived : changes.standing;
+    if (rows.isEmpty() && restatement.keepsMissing) {
+      return;
+    }
+    KeyReplay replay =
+        replays.computeIfAbsent(
+            effects,
+            real -> new KeyReplay(stage, usual, restatement.upstream != Upstream.LOG, real));
+    if (replay.restate(key, name, changes.marks, changes.arrived, rows)) {
+      restatement.countLost();
+    }
+  }
+
+  private boolean withdrawsTruncate() {
+    return stage.truncates().stream()
+        .map(this::role)
+        .anyMatch(role -> role == Role.WITHDRAWN || role == Role.DOUBTED);
+  }
+
+  private Role role(Version change) {
+    return restatement.roles.get(Arrival.file(change.arrival));
+  }
+
+  /** One key's staged rows, by their roles. */
+  private final class Staged {
+    final List<Version> marks = new ArrayList<>();
+    final List<Version> arrived = new ArrayList<>();
+    final List<Version> standing = new ArrayList<>();
+    private final List<Version> fresh = new ArrayList<>();
+    private final Key key;
+    private final @Nullable Version live;
+
+    Staged(Key key) {
+      this.key = key;
+      live = KeyReplay.liveOf(key.stored);
+      for (Version change : key.peekAll()) {
+        Role role = role(change);
+        (role == Role.STANDING ? standing : role == Role.NEW ? fresh : marks).add(change);
+        if (role.arrives()) {
+          arrived.add(change);
+        }
+      }
+    }
+
+    Way way() {
+      if (marks.isEmpty() && arrived.isEmpty()) {
+        return Way.USUAL;
+      }
+      if (restatement.upstream == Upstream.ROW_PER_KEY && !restatement.hasStanding) {
+        return !arrived.isEmpty() && (byArrivalTime || outranksStored(arrived))
+            ? Way.USUAL
+            : Way.FROM_ARRIVALS;
+      }
+      if (marks.isEmpty()) {
+        return isVacated() && !outranksStored(fresh) ? Way.FROM_ARRIVALS : Way.USUAL;
+      }
+      boolean superseded =
+          byArrivalTime ? !fresh.isEmpty() : forgetsPast() && outranksStored(fresh);
+      return superseded || marks.stream().allMatch(this::hadLost) ? Way.USUAL : Way.FROM_STANDING;
+    }
+
+    /** On the usual way; a row that returns must not become a version, nor undo a later one. */
+    List<Version> applied() {
+      return restatement.upstream == Upstream.ROW_PER_KEY ? arrived : fresh;
+    }
+
+    boolean lacksStanding() {
+      return !restatement.hasStanding && way() == Way.FROM_STANDING;
+    }
+
+    /** Known wherever values have been fetched. */
+    byte @Nullable [] keyTuple() {
+      return Stream.of(key.stored, marks, arrived, standing)
+          .flatMap(List::stream)
+          .filter(row -> row.values != null)
+          .map(row -> row.key)
+          .findFirst()
+          .orElse(null);
+    }
+
+    /** Whether a winning row leaves nothing of those before it that would have to be taken back. */
+    private boolean forgetsPast() {
+      return restatement.upstream != Upstream.LOG || !(composes || layout.rules.history());
+    }
+
+    /** Whether one of these writes beats all that the key has met. */
+    private boolean outranksStored(List<Version> changes) {
+      byte[] greatest =
+          Stream.concat(
+                  Stream.concat(
+                          key.stored.stream(),
+                          marks.stream()
+                              .filter(mark -> restatement.upstream != Upstream.ROW_PER_KEY))
+                      .map(row -> row.order),
+                  key.tombstones.stream())
+              .max(Tuples::compare)
+              .orElse(null);
+      int least = layout.rules.firstWinsTies() || layout.rules.history() ? 1 : 0;
+      return changes.stream()
+          .anyMatch(
+              change ->
+                  change.operation == Operation.WRITE
+                      && (greatest == null || Tuples.compare(change.order, greatest) >= least));
+    }
+
+    /** Whether the withdrawn row is plainly not the stored one, and has left nothing in it. */
+    private boolean hadLost(Version mark) {
+      return role(mark) == Role.WITHDRAWN
+          && mark.operation == Operation.WRITE
+          && !composes
+          && (byArrivalTime || !layout.rules.history())
+          && live != null
+          && live.digest != mark.digest;
+    }
+
+    /** Whether its last row was withdrawn, which unlike a delete stands in no later row's way. */
+    private boolean isVacated() {
+      return live == null
+          && !key.stored.isEmpty()
+          && !byArrivalTime
+          && (restatement.upstream != Upstream.LOG || !layout.rules.history())
+          && key.stored.stream()
+              .anyMatch(
+                  row ->
+                      key.tombstones.stream()
+                          .allMatch(order -> Tuples.compare(order, row.order) < 0));
+    }
+  }
+}
