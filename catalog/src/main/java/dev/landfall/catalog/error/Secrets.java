@@ -93,6 +93,11 @@ public final class Secrets {
     return URI_PASSWORD.matcher(uri).find();
   }
 
+  /** Whether the address has a parameter such as {@code ?sig=}. */
+  public static boolean hasSecretParameter(String uri) {
+    return PARAMETER.matcher(uri).results().anyMatch(match -> isSecretKey(match.group(1)));
+  }
+
   /** The text without known secrets, passwords in addresses, or secret parameters. */
   public static String redact(String text) {
     String safe = text;

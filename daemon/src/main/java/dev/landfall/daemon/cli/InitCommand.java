@@ -2,16 +2,20 @@ package dev.landfall.daemon.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.config.ConfigFile;
 import dev.landfall.daemon.inspect.Sample;
 import dev.landfall.daemon.inspect.Starter;
 import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.source.Address;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -23,6 +27,7 @@ import picocli.CommandLine.Parameters;
 @Command(description = "Sample a source's files and write a first landfall.yaml.")
 final class InitCommand implements Subcommand {
   private static final Logger LOG = LoggerFactory.getLogger(InitCommand.class);
+  private static final String PASSWORD_VARIABLE = "LANDFALL_SOURCE_PASSWORD";
 
   @Parameters(
       index = "0",
@@ -59,15 +64,21 @@ final class InitCommand implements Subcommand {
       throw new UsageException(
           "There is no folder " + folder + ". Create it, or name another file with -c.");
     }
+    Map<String, String> environment = new HashMap<>(invocation.environment());
+    String password = takePassword();
+    if (password != null) {
+      environment.put(PASSWORD_VARIABLE, password);
+    }
     String path = source.contains("://") ? source : relativeTo(folder);
     String name = table != null ? table : "main." + defaultName();
+    String bare = Starter.bare(name, path, password == null ? null : PASSWORD_VARIABLE);
     try {
-      Sample sample = sample(folder, Starter.bare(name, path), invocation);
+      Sample sample = sample(folder, bare, environment);
       sample.problems().forEach(problem -> LOG.warn("{}", problem));
       if (sample.files() == 0) {
         LOG.warn("No file could be sampled, so nothing is suggested.");
       }
-      Files.writeString(file, Starter.text(name, path, sample), StandardOpenOption.CREATE_NEW);
+      Files.writeString(file, Starter.text(bare, sample), StandardOpenOption.CREATE_NEW);
     } catch (FileAlreadyExistsException e) {
       throw exists(file);
     } catch (IOException e) {
@@ -78,20 +89,51 @@ final class InitCommand implements Subcommand {
         .line(
             "Wrote "
                 + file
-                + ". Read it, then load "
+                + (password == null
+                    ? ". Read it, then load "
+                    : ", without the password. Read it, put the password in the environment variable "
+                        + PASSWORD_VARIABLE
+                        + ", then load ")
                 + name
                 + " with: landfall --once"
                 + (given == null ? "" : " -c " + given));
     return ExitCode.DONE;
   }
 
+  /** Takes the password out of the source's address, so that no file gets it, not even a draft. */
+  private @Nullable String takePassword() {
+    if (!source.contains("://")) {
+      return null;
+    }
+    Secrets.rememberIn(source);
+    if (Secrets.hasSecretParameter(source)) {
+      throw new UsageException(
+          "The address has a secret among its parameters, which init would write into a file. Leave them out, and give the secret in the source's options, as ${VARIABLE}.");
+    }
+    if (!source.contains("@") || source.startsWith("file:")) {
+      return null;
+    }
+    Address address = Address.parse(source);
+    String password = address.password();
+    if (password != null) {
+      Secrets.remember(password);
+      int user = source.indexOf("://") + 3;
+      String server = source.substring(user).split("/", 2)[0];
+      source =
+          source.substring(0, user + server.indexOf(':'))
+              + source.substring(user + server.lastIndexOf('@'));
+    }
+    return password;
+  }
+
   /** The draft stands beside the real file, so that its paths mean the same. */
-  private static Sample sample(Path folder, String yaml, Invocation invocation) throws IOException {
+  private static Sample sample(Path folder, String yaml, Map<String, String> environment)
+      throws IOException {
     Path draft = Files.createTempFile(folder, ".landfall-init", ".yaml");
     try {
       Files.writeString(draft, yaml);
       return Sample.of(
-          ConfigFile.load(draft, invocation.environment()).tables().get(0),
+          ConfigFile.load(draft, environment).tables().get(0),
           Path.of(System.getProperty("java.io.tmpdir")));
     } catch (UsageException e) {
       // The user never sees the draft, so its name and line would only puzzle.

@@ -3,6 +3,7 @@ package dev.landfall.daemon.config;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.open.CatalogSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,15 +57,17 @@ public final class ConfigFile {
 
     Locations locations = new Locations(folder, environment.get("HOME"));
     Duration poll = root.get("poll").or(Duration.ofSeconds(5), Quantities::interval);
+    CatalogSettings catalog = CatalogSection.read(root.get("catalog"), locations);
+    List<TableConfig> tables = tables(root, poll, locations);
     Config config =
         new Config(
-            CatalogSection.read(root.get("catalog"), locations),
+            catalog,
             root.get("state-dir").or(folder.resolve(".landfall"), locations::local),
             poll,
-            tables(root, poll, locations),
+            tables,
             root.get("http").orNull(Addresses::listener),
             root.get("alerts").allow("webhook").get("webhook").orNull(Addresses::webhook),
-            SparkConfig.read(root.get("engine")));
+            SparkConfig.read(root.get("engine"), catalog, tables));
     Overlaps.check(root, config);
     return config;
   }

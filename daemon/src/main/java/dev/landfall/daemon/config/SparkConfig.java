@@ -1,7 +1,9 @@
 package dev.landfall.daemon.config;
 
 import dev.landfall.catalog.error.Secrets;
+import dev.landfall.catalog.open.CatalogSettings;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -10,12 +12,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param settings Spark's own, with the master among them if it is set; secrets too
  * @param taskBytes about how many bytes of rows one task takes
+ * @param carriesCredentials whether tasks take along credentials for a source or the warehouse
  */
-public record SparkConfig(Map<String, String> settings, long taskBytes) {
+public record SparkConfig(
+    Map<String, String> settings, long taskBytes, boolean carriesCredentials) {
   private static final long TASK_BYTES = 128L << 20;
 
   /** Null for the local engine. */
-  static @Nullable SparkConfig read(Setting engine) {
+  static @Nullable SparkConfig read(
+      Setting engine, CatalogSettings catalog, List<TableConfig> tables) {
     if (!engine.unless("local").isSet()) {
       return null;
     }
@@ -37,7 +42,33 @@ public record SparkConfig(Map<String, String> settings, long taskBytes) {
     }
     Secrets.rememberIn(settings);
     return new SparkConfig(
-        Map.copyOf(settings), spark.get("task-size").or(TASK_BYTES, Quantities::size));
+        Map.copyOf(settings),
+        spark.get("task-size").or(TASK_BYTES, Quantities::size),
+        // A REST catalog may vend some with any table.
+        catalog.kind() == CatalogSettings.Kind.REST
+            || holdsSecret(catalog.properties())
+            || isSecretAddress(catalog.uri())
+            || tables.stream()
+                .filter(table -> !table.isDerived())
+                .map(TableConfig::source)
+                .anyMatch(
+                    source ->
+                        holdsSecret(source.options())
+                            || isSecretAddress(source.path())
+                            || isSecretAddress(source.moveTo())));
+  }
+
+  private static boolean holdsSecret(Map<String, String> options) {
+    return options.entrySet().stream()
+        .anyMatch(
+            option ->
+                Secrets.isSecretKey(option.getKey())
+                    || isSecretAddress(option.getValue())
+                    || option.getValue().contains("PRIVATE KEY"));
+  }
+
+  private static boolean isSecretAddress(@Nullable String address) {
+    return address != null && (Secrets.hasPassword(address) || Secrets.hasSecretParameter(address));
   }
 
   @Override

@@ -26,14 +26,24 @@ public final class Starter {
 
   private Starter() {}
 
-  public static String bare(String table, String source) {
-    return "tables:\n  " + scalar(table) + ":\n    source: " + scalar(source) + "\n";
+  /** {@code passwordVariable} names the environment variable with the source's password, if any. */
+  public static String bare(String table, String source, @Nullable String passwordVariable) {
+    String head = "tables:\n  " + scalar(table) + ":\n    source:";
+    return passwordVariable == null
+        ? head + " " + scalar(source) + "\n"
+        : head
+            + "\n      path: "
+            + scalar(source)
+            + "\n      options:\n        password: ${"
+            + passwordVariable
+            + "}\n";
   }
 
-  public static String text(String table, String source, Sample sample) {
+  /** The {@link #bare} configuration, with what the sample suggests. */
+  public static String text(String bare, Sample sample) {
     StringBuilder text =
         new StringBuilder("# Load with `landfall --once`, or keep loading with `landfall run`.\n")
-            .append(bare(table, source));
+            .append(bare);
     List<Sample.Finding> columns = sample.columns();
     if (columns.isEmpty()) {
       return text.toString();

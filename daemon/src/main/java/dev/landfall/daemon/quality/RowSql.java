@@ -31,6 +31,10 @@ final class RowSql {
     return syntax.text();
   }
 
+  ColumnLineage lineage() {
+    return new ColumnLineage(syntax);
+  }
+
   /** Why the query cannot do what its author means when it sees one row at a time; else null. */
   @Nullable String objection() {
     List<JsonNode> tables = syntax.nodes("BASE_TABLE");

@@ -22,6 +22,7 @@ public final class Transform implements Closeable {
 
   private final RowSql sql;
   private final RowEngine engine;
+  private final ColumnLineage lineage;
 
   /**
    * What became of a batch. An input row that is in neither {@code origins} nor {@code errors} was
@@ -42,6 +43,11 @@ public final class Transform implements Closeable {
       this.sql = RowEngine.parse(session, SETTING, sql);
     }
     engine = new RowEngine(SETTING, this.sql);
+    lineage = this.sql.lineage();
+  }
+
+  public ColumnLineage lineage() {
+    return lineage;
   }
 
   /** Raises {@link BadFileException} if the SQL does not fit the fields, even with no rows. */

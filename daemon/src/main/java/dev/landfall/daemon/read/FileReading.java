@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -178,6 +179,8 @@ final class FileReading {
   }
 
   private Frames openFile() {
-    return new FileFrames(config, records.apply(hints), pathColumns);
+    Supplier<Frames> file = () -> new FileFrames(config, records.apply(hints), pathColumns);
+    Redaction redaction = rules.redaction();
+    return redaction == null ? file.get() : redaction.open(file);
   }
 }

@@ -1,5 +1,7 @@
 package dev.landfall.daemon.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.daemon.typing.Values;
 import java.util.ArrayList;
@@ -8,6 +10,7 @@ import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +33,7 @@ final class Frame {
 
   final int size;
   final IntToLongFunction line;
-  final IntFunction<String> raw;
+  IntFunction<String> raw;
   final Operation[] operations;
 
   /** Normalised and renamed; the file's own first, then those of its path. */
@@ -69,6 +72,16 @@ final class Frame {
 
   void reject(int row, @Nullable String column, String reason) {
     reject(row, new Fault(column, reason, Flaw.VALUE));
+  }
+
+  /** Words the faults so far anew. */
+  void reword(Function<Fault, String> reason) {
+    faulty.stream()
+        .forEach(
+            row -> {
+              Fault fault = requireNonNull(faults[row]);
+              faults[row] = new Fault(fault.column(), reason.apply(fault), fault.flaw());
+            });
   }
 
   @Nullable Fault fault(int row) {

@@ -35,6 +35,7 @@ final class RowRules implements Closeable {
   private static final int REMEMBERED_REFUSALS = 256;
 
   private final @Nullable Transform transform;
+  private final @Nullable Redaction redaction;
   private final @Nullable Checks checks;
   private final Map<String, TableConfig.Declared> declared;
 
@@ -49,6 +50,10 @@ final class RowRules implements Closeable {
     QualityConfig quality = config.quality();
     declared = config.columns();
     transform = quality.transform() == null ? null : new Transform(quality.transform());
+    redaction =
+        transform == null || transform.lineage().passesAll()
+            ? null
+            : new Redaction(transform.lineage(), config.merge());
     checks = quality.checks().isEmpty() ? null : new Checks(quality.checks());
   }
 
@@ -75,6 +80,11 @@ final class RowRules implements Closeable {
 
   boolean transforms() {
     return transform != null;
+  }
+
+  /** Null unless the transform may leave a column out. */
+  @Nullable Redaction redaction() {
+    return redaction;
   }
 
   Transform.Result transform(List<Types.NestedField> fields, RowBatch rows) {

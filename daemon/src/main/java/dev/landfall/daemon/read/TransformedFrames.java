@@ -66,6 +66,10 @@ final class TransformedFrames implements Frames {
       return null;
     }
     RowBatch values = requireNonNull(fitting.fit(in));
+    Redaction redaction = rules.redaction();
+    if (redaction != null) {
+      redaction.redactMisfits(in);
+    }
     // A full export needs the keys of its rejected rows too, as the transform makes them.
     int[] sent =
         IntStream.range(0, in.size)
@@ -78,6 +82,9 @@ final class TransformedFrames implements Frames {
         rules.transform(
             RowRules.fields(input),
             sent.length == in.size ? values : values.select(sent, sent.length));
+    if (redaction != null) {
+      result.errors().replaceAll((row, error) -> redaction.ofSqlError(error, input.names()));
+    }
     result.errors().forEach((row, reason) -> in.reject(sent[row], null, reason));
     stopIfHopeless(in, sent, result);
     int[] origins = Arrays.stream(result.origins()).map(row -> sent[row]).toArray();
@@ -211,7 +218,10 @@ final class TransformedFrames implements Frames {
 
   @Override
   public RawReader.Facts facts() {
-    return Frames.with(source.facts(), source.facts().tabular(), fitting.notices());
+    return Frames.with(
+        source.facts(),
+        source.facts().tabular(),
+        rules.redaction() == null ? fitting.notices() : Redaction.withoutValues(fitting.notices()));
   }
 
   @Override

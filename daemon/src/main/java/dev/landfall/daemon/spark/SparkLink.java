@@ -101,11 +101,13 @@ public final class SparkLink {
 
   private synchronized @Nullable Object engine(boolean needed) {
     if (engine == null && needed) {
+      Map<String, String> settings =
+          TaskEncryption.settings(config, System.getProperties(), System.getenv());
       try {
         engine =
             load()
                 .getConstructor(Map.class, ClassLoader.class)
-                .newInstance(config.settings(), SparkLink.class.getClassLoader());
+                .newInstance(settings, SparkLink.class.getClassLoader());
       } catch (InvocationTargetException e) {
         throw explain(requireNonNull(e.getCause()));
       } catch (LinkageError e) {

@@ -6,9 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.servers.Relay;
+import dev.landfall.daemon.Lake;
+import dev.landfall.daemon.config.ConfigFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -30,6 +33,7 @@ import org.apache.ftpserver.usermanager.impl.ConcurrentLoginPermission;
 import org.apache.ftpserver.usermanager.impl.WritePermission;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -107,6 +111,24 @@ class FtpSourceTest extends SourceContract {
         .isInstanceOf(OutageException.class)
         .hasMessageContainingAll("user me", "530", "password")
         .hasMessageNotContaining("hunter2");
+  }
+
+  @Test
+  void initSignsInWithThePasswordAndWritesItNowhere(@TempDir Path folder) throws IOException {
+    put("in/a.csv", "id,name\n1,a\n");
+    Lake lake = new Lake(folder);
+    Path config = folder.resolve("landfall.yaml");
+    Files.delete(config);
+    Lake.Result init = lake.expect(0, "init", address("in").replace("me@", "me:" + PASSWORD + "@"));
+    assertThat(init.out()).contains("LANDFALL_SOURCE_PASSWORD").doesNotContain(PASSWORD);
+    assertThat(config).content().contains("name: string").doesNotContain(PASSWORD);
+    assertThat(
+            ConfigFile.load(config, Map.of("LANDFALL_SOURCE_PASSWORD", PASSWORD))
+                .tables()
+                .get(0)
+                .source())
+        .satisfies(
+            read -> assertThat(list(open(read.path(), read.options()))).containsKey("a.csv"));
   }
 
   @Test

@@ -26,7 +26,7 @@ class SparkModesTest {
     spark =
         SparkLink.open(
             new SparkConfig(
-                Map.of("spark.master", "local[2]", "spark.default.parallelism", "3"), 0));
+                Map.of("spark.master", "local[2]", "spark.default.parallelism", "3"), 0, false));
   }
 
   @AfterAll

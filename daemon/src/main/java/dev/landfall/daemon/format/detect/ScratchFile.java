@@ -1,38 +1,53 @@
 package dev.landfall.daemon.format.detect;
 
 import dev.landfall.daemon.format.Content;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.version.LocalCopy;
+import dev.landfall.daemon.source.version.VersionChannel;
+import dev.landfall.daemon.source.version.VersionStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.channels.SeekableByteChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** An unpacked copy, for formats that are read from their end. Closing it deletes it. */
-record ScratchFile(String path, long size, Path file) implements Content, Closeable {
+record ScratchFile(String path, LocalCopy copy) implements Content, Closeable {
   static ScratchFile copyOf(InputStream in, String path, Path folder) throws IOException {
-    Path file = Files.createTempFile(Files.createDirectories(folder), "unpacked-", ".tmp");
-    try (OutputStream out = Files.newOutputStream(file)) {
-      return new ScratchFile(path, in.transferTo(out), file);
+    LocalCopy copy = new LocalCopy(folder);
+    try {
+      byte[] buffer = new byte[64 << 10];
+      for (int count; (count = in.read(buffer)) >= 0; ) {
+        copy.append(buffer, 0, count);
+      }
+      return new ScratchFile(path, copy);
     } catch (IOException | RuntimeException e) {
-      Files.deleteIfExists(file);
+      copy.close();
       throw e;
     }
   }
 
   @Override
-  public InputStream open() throws IOException {
-    return Files.newInputStream(file);
+  public long size() {
+    return copy.size();
   }
 
   @Override
-  public SeekableByteChannel openRanges() throws IOException {
-    return Files.newByteChannel(file);
+  public InputStream open() {
+    return new VersionStream(version(), copy.reader());
   }
 
   @Override
-  public void close() throws IOException {
-    Files.deleteIfExists(file);
+  public SeekableByteChannel openRanges() {
+    return new VersionChannel(version(), copy.reader());
+  }
+
+  private Listed version() {
+    return new Listed(path, size(), 0, "", null);
+  }
+
+  @Override
+  public void close() {
+    copy.close();
   }
 }

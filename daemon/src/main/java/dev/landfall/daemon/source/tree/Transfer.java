@@ -1,16 +1,15 @@
 package dev.landfall.daemon.source.tree;
 
 import dev.landfall.catalog.storage.Failures;
-import dev.landfall.catalog.work.LocalFile;
 import dev.landfall.catalog.work.Retries;
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.UnreadableFileException;
+import dev.landfall.daemon.source.version.LocalCopy;
 import dev.landfall.daemon.source.version.OpenVersion;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,10 +26,7 @@ final class Transfer implements OpenVersion {
   private @Nullable Session session;
   private @Nullable InputStream stream;
   private long next;
-  private @Nullable LocalFile copy;
-
-  /** How many of the file's first bytes are in the copy. */
-  private long copied;
+  private @Nullable LocalCopy copy;
 
   /** {@code withdrawn} is null where the server is no mailbox. */
   Transfer(Tree tree, Listed file, @Nullable WithdrawnFiles withdrawn) {
@@ -100,10 +96,9 @@ final class Transfer implements OpenVersion {
   }
 
   private void copy(long position, byte[] bytes, int offset, int count) {
-    if (withdrawn != null && position == copied) {
+    if (withdrawn != null && position == (copy == null ? 0 : copy.size())) {
       copy = copy == null ? withdrawn.newCopy() : copy;
-      copy.write(position, Arrays.copyOfRange(bytes, offset, offset + count), count);
-      copied += count;
+      copy.append(bytes, offset, count);
     }
   }
 
@@ -116,7 +111,7 @@ final class Transfer implements OpenVersion {
     if (isThere()) {
       return;
     }
-    if (withdrawn == null || copy == null || copied < file.size()) {
+    if (withdrawn == null || copy == null || copy.size() < file.size()) {
       throw gone();
     }
     withdrawn.keep(file, copy, tree.address().toString());

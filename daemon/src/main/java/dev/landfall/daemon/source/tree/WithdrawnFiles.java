@@ -1,16 +1,11 @@
 package dev.landfall.daemon.source.tree;
 
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.landfall.catalog.work.LocalFile;
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.UnreadableFileException;
+import dev.landfall.daemon.source.version.LocalCopy;
 import dev.landfall.daemon.source.version.OpenVersion;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Set;
@@ -28,7 +23,7 @@ final class WithdrawnFiles {
 
   private final Path scratch;
   private final Set<Listed> fetched = ConcurrentHashMap.newKeySet();
-  private final Map<Listed, LocalFile> copies = new ConcurrentHashMap<>();
+  private final Map<Listed, LocalCopy> copies = new ConcurrentHashMap<>();
 
   WithdrawnFiles(Path scratch) {
     this.scratch = scratch;
@@ -39,16 +34,11 @@ final class WithdrawnFiles {
     fetched.add(file);
   }
 
-  LocalFile newCopy() {
-    try {
-      Path path = Files.createTempFile(Files.createDirectories(scratch), "fetched-", ".tmp");
-      return LocalFile.open(path, READ, WRITE, DELETE_ON_CLOSE);
-    } catch (IOException e) {
-      throw LocalFile.failure(scratch, e);
-    }
+  LocalCopy newCopy() {
+    return new LocalCopy(scratch);
   }
 
-  void keep(Listed file, LocalFile copy, String source) {
+  void keep(Listed file, LocalCopy copy, String source) {
     if (copies.putIfAbsent(file, copy) != null) {
       copy.close();
       return;
@@ -70,29 +60,13 @@ final class WithdrawnFiles {
 
   /** Null unless the file was withdrawn and came whole. */
   @Nullable OpenVersion open(Listed file) {
-    LocalFile copy = copies.get(file);
-    return copy == null ? null : new KeptCopy(copy);
+    LocalCopy copy = copies.get(file);
+    return copy == null ? null : copy.reader();
   }
 
   void clear() {
     fetched.clear();
-    copies.values().forEach(LocalFile::close);
+    copies.values().forEach(LocalCopy::close);
     copies.clear();
-  }
-
-  private record KeptCopy(LocalFile copy) implements OpenVersion {
-    @Override
-    public int read(long position, byte[] into, int offset, int length) {
-      byte[] bytes = new byte[Math.min(length, 64 << 10)];
-      int count = copy.read(position, bytes, bytes.length);
-      System.arraycopy(bytes, 0, into, offset, count);
-      return count;
-    }
-
-    @Override
-    public void verify() {}
-
-    @Override
-    public void close() {}
   }
 }
