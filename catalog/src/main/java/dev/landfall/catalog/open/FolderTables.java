@@ -3,6 +3,7 @@ package dev.landfall.catalog.open;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.storage.Failures;
 import dev.landfall.catalog.storage.Folders;
 import dev.landfall.catalog.storage.HadoopSettings;
 import dev.landfall.catalog.storage.Locations;
@@ -26,9 +27,12 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.RuntimeIOException;
 import org.apache.iceberg.hadoop.HadoopCatalog;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Iceberg's Hadoop catalog, where a table is a folder and a commit is a rename. */
 final class FolderTables extends HadoopCatalog implements TablePointers {
+  private static final Logger LOG = LoggerFactory.getLogger(FolderTables.class);
   private static final String HINT = "version-hint.text";
 
   private final @Nullable Path localWarehouse;
@@ -88,7 +92,14 @@ final class FolderTables extends HadoopCatalog implements TablePointers {
   }
 
   private Stream<Pointer> pointer(TableIdentifier table) {
-    TableMetadata metadata = newTableOps(table).current();
+    TableMetadata metadata;
+    try {
+      metadata = newTableOps(table).current();
+    } catch (RuntimeException e) {
+      // One table's trouble stops no other, and what cannot be read cannot be written either.
+      LOG.warn("Cannot read the metadata of {}: {}", table, Failures.reason(e));
+      return Stream.empty();
+    }
     if (metadata == null) {
       return Stream.empty();
     }

@@ -3,6 +3,7 @@ package dev.landfall.daemon.source;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.entry;
 
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.servers.Relay;
@@ -165,6 +166,51 @@ class FtpSourceTest extends SourceContract {
         .hasMessageContaining("ask the sender");
   }
 
+  @Test
+  void aRunLoadsWhatAMailboxGaveWholeAndReportsWhatItDidNot(@TempDir Path folder)
+      throws IOException {
+    remove("in/a.csv");
+    try (Lake lake = new Lake(folder)) {
+      lake.writeConfig(
+          "tables: {db.t: {source: {path: '%s', settle: 0s, options: {password: %s}}, format: {type: csv}}}"
+              .formatted(address("in"), PASSWORD));
+      put("in/mailbox", "id\n1\n2\n");
+      lake.run();
+      assertThat(lake.rows("id")).containsExactly("1", "2");
+
+      put("in/mailbox", LARGE);
+      breakNextTransfer();
+      assertThat(lake.expect(3, "run", "--once").err()).contains("mailbox", "ask the sender");
+      assertThat(lake.rows("id")).containsExactly("1", "2");
+    }
+  }
+
+  @Test
+  void aVersionThatLandsJustBeforeADeleteStays() throws IOException {
+    put("in/overwritten", "loaded");
+    assertThatThrownBy(() -> source.delete(listed("overwritten")))
+        .isInstanceOf(FileChangedException.class);
+    assertThat(contents(source))
+        .containsOnly(entry("a.csv", "first"), entry("overwritten", "not yet loaded"));
+  }
+
+  @Test
+  void anAccountThatMayNotRenameStillDeletes() throws IOException {
+    put("in/fixed", "loaded");
+    source.delete(listed("fixed"));
+    assertThat(list(source)).containsOnlyKeys("a.csv");
+  }
+
+  @Test
+  void aNameThatCannotBeDecodedFailsItsFile() throws IOException {
+    put("in/caf\uFFFD.csv", "id\n1\n");
+    Listed file = listed("caf\uFFFD.csv");
+    assertThat(file.refusal()).isNull();
+    assertThatThrownBy(() -> read(source, file))
+        .isInstanceOf(UnreadableFileException.class)
+        .hasMessageContaining("rename it");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"", "id\n1", "id\n1\n2\n3\n4\n"})
   void aReplyOfAnotherLengthThanListedFailsTheFile(String listed) throws IOException {
@@ -179,15 +225,21 @@ class FtpSourceTest extends SourceContract {
     public FtpletResult beforeCommand(FtpSession session, FtpRequest request)
         throws FtpException, IOException {
       boolean download = request.getCommand().equals("RETR");
+      boolean mailbox = download && request.getArgument().endsWith("mailbox");
+      if (request.getRequestLine().matches("(RNFR|DELE) .*/overwritten")) {
+        put("in/overwritten", "not yet loaded");
+      }
       if (request.getCommand().equals("FEAT") && !listsFacts) {
         session.write(new DefaultFtpReply(502, "Not implemented"));
-      } else if (request.getRequestLine().matches("(RETR|SIZE) .*forbidden")) {
+      } else if (request.getRequestLine().matches("(RETR|SIZE) .*forbidden|RNFR .*fixed")) {
         session.write(new DefaultFtpReply(550, "Permission denied"));
       } else if (download && breakTransfer.getAndSet(false)) {
-        withdraw(request);
+        Files.deleteIfExists(onDisk("in/mailbox"));
         send(session, Arrays.copyOf(LARGE, 1 << 20), 426);
-      } else if (download && withdraw(request)) {
-        send(session, LARGE, 226);
+      } else if (mailbox && Files.exists(onDisk("in/mailbox"))) {
+        byte[] content = Files.readAllBytes(onDisk("in/mailbox"));
+        remove("in/mailbox");
+        send(session, content, 226);
       } else if (download && request.getArgument().endsWith("converted")) {
         String rest = "id\n1\n2\n".substring((int) session.getFileOffset());
         send(session, rest.getBytes(UTF_8), 226);
@@ -195,11 +247,6 @@ class FtpSourceTest extends SourceContract {
         return FtpletResult.DEFAULT;
       }
       return FtpletResult.SKIP;
-    }
-
-    private boolean withdraw(FtpRequest request) throws IOException {
-      return request.getArgument().endsWith("mailbox")
-          && Files.deleteIfExists(onDisk("in/mailbox"));
     }
 
     private void send(FtpSession session, byte[] bytes, int code) throws FtpException, IOException {

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Path;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,9 @@ public final class TreeSource implements Source {
     if (file.refusal() != null) {
       throw new UnreadableFileException(file.refusal(), null);
     }
+    if (TreeWalk.isUndecodable(file.path())) {
+      throw new UnreadableFileException("its name is not UTF-8; rename it", null);
+    }
     OpenVersion kept = withdrawn == null ? null : withdrawn.open(file);
     return kept != null ? kept : new Transfer(tree, file, withdrawn);
   }
@@ -66,9 +70,44 @@ public final class TreeSource implements Source {
     tree.call(
         "delete " + file.path() + " from",
         session -> {
-          session.delete(tree.locateVersion(session, file));
+          delete(session, file);
           return file;
         });
+  }
+
+  /**
+   * A new version may land between a look and a delete, so the file is first renamed out of reach
+   * and looked at there. Only its size can tell, since a rename changes the time on some servers.
+   */
+  private void delete(Session session, Listed file) throws IOException {
+    String path = tree.locateVersion(session, file);
+    String aside =
+        path.substring(0, path.lastIndexOf('/') + 1) + ".landfall-" + UUID.randomUUID() + ".tmp";
+    try {
+      session.rename(path, aside);
+    } catch (IOException mayOnlyDelete) {
+      if (session.stat(aside) == null) {
+        session.delete(tree.locateVersion(session, file));
+        return;
+      }
+    }
+    Entry taken = session.stat(aside);
+    if (taken != null && taken.size() != file.size()) {
+      putBack(session, aside, path);
+      throw new FileChangedException(file.path());
+    }
+    try {
+      session.delete(aside);
+    } catch (RefusedException e) {
+      putBack(session, aside, path);
+      throw e;
+    }
+  }
+
+  private static void putBack(Session session, String from, String path) throws IOException {
+    if (session.stat(path) == null) {
+      session.rename(from, path);
+    }
   }
 
   @Override
@@ -98,9 +137,7 @@ public final class TreeSource implements Source {
         && (moved.size() != file.size()
             || moved.modifiedMillis() != file.modifiedMicros() / 1000)) {
       // A new version landed between the look and the rename, and has yet to be loaded.
-      if (session.stat(from) == null) {
-        session.rename(to, from);
-      }
+      putBack(session, to, from);
       throw new FileChangedException(file.path());
     }
     return to;

@@ -43,14 +43,19 @@ final class TreeWalk {
       if (entry.kind() == Entry.Kind.FOLDER && !enter.test(path)) {
         continue;
       }
-      if (name.indexOf(0xFFFD) >= 0) {
-        files.accept(entry.listed(path, "its name is not UTF-8; rename it"));
+      if (isUndecodable(name)) {
+        // It may be data, or a folder of data, so it is listed in order to fail.
+        files.accept(entry.listed(path, null));
       } else if (entry.kind() == Entry.Kind.FOLDER) {
         walk(path, depth + 1);
       } else {
         files.accept(listed(entry, path));
       }
     }
+  }
+
+  static boolean isUndecodable(String name) {
+    return name.indexOf(0xFFFD) >= 0;
   }
 
   private Listed listed(Entry entry, String path) {
