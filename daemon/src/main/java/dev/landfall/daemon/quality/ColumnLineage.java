@@ -28,7 +28,7 @@ public final class ColumnLineage {
   ColumnLineage(SqlSyntax syntax) {
     this.syntax = syntax;
     passesAll =
-        passes(UNNAMED)
+        passesUnnamed()
             && syntax.nodes("STAR").stream()
                 .flatMap(ColumnLineage::excepted)
                 .allMatch(this::passes);
@@ -41,6 +41,22 @@ public final class ColumnLineage {
 
   public boolean passes(String column) {
     return !namesAfter(syntax.tree(), Map.of(RowSql.TABLE, List.of(column))).isEmpty();
+  }
+
+  /** Whether it passes on the columns that it does not name. */
+  public boolean passesUnnamed() {
+    return passes(UNNAMED);
+  }
+
+  /** Whether the SQL has this name anywhere. */
+  public boolean mentions(String column) {
+    return mentions(syntax.tree(), List.of(column));
+  }
+
+  private static boolean mentions(JsonNode node, List<String> column) {
+    return node.isTextual()
+        ? isAmong(node.asText(), column)
+        : node.valueStream().anyMatch(child -> mentions(child, column));
   }
 
   /** Whether an expression may see the column, and so an error may quote its value. */

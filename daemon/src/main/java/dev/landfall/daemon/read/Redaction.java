@@ -84,6 +84,16 @@ final class Redaction {
         + "; the details are withheld, since they may show a column that it leaves out";
   }
 
+  /** Whether neither the table nor the SQL knows any, so that they may be a row's values. */
+  boolean areStrange(List<String> names, List<String> table) {
+    return names.stream().noneMatch(name -> Names.find(table, name) >= 0 || lineage.mentions(name));
+  }
+
+  /** Whether such names would come out of the transform, and be listed in what follows. */
+  boolean passesStrangeNames() {
+    return lineage.passesUnnamed();
+  }
+
   static List<String> withoutValues(Collection<String> notices) {
     return notices.stream().map(Redaction::withoutValues).toList();
   }

@@ -27,6 +27,8 @@ import org.jspecify.annotations.Nullable;
  * they are.
  */
 record TransformInput(Shape shape, Evidence evidence, long rows) {
+  private static final String STRANGE_NAMES =
+      " The file's own names are withheld, since they may be values that `transform` leaves out. If it lacks its header, set `format.names`.";
   private static final Pattern UNKNOWN_COLUMN =
       Pattern.compile("(?:Referenced column|column named|Column) \"+([^\"]+)\"");
 
@@ -82,6 +84,11 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
     settings
         .columns()
         .forEach((name, declared) -> known.put(Names.normalize(name), declared.type()));
+    Redaction redaction = rules.redaction();
+    boolean strange = redaction != null && redaction.areStrange(ownNames(evidence), table.names());
+    if (strange && requireNonNull(redaction).passesStrangeNames() && !table.fields().isEmpty()) {
+      throw new BadFileException("it shares no column with the table." + STRANGE_NAMES);
+    }
     BadFileException first = null;
     for (Map<String, Type> lent : List.of(stored, Map.<String, Type>of())) {
       Shape base =
@@ -107,10 +114,22 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
         first = first == null ? refusal : first;
       }
     }
+    if (strange) {
+      throw new BadFileException(
+          String.valueOf(requireNonNull(first).getMessage()).replaceFirst("(?s) Candidate .*", "")
+              + STRANGE_NAMES);
+    }
     throw new BadFileException(
         requireNonNull(first).getMessage()
             + " The types of the file's columns can be declared under `columns`.",
         first);
+  }
+
+  private static List<String> ownNames(Evidence evidence) {
+    return evidence.columns.stream()
+        .filter(column -> !column.fromPath())
+        .map(Evidence.Column::name)
+        .toList();
   }
 
   private static List<Shape.Field> borrowed(

@@ -62,6 +62,16 @@ class LeftOutColumnsTest extends LakeTest {
     assertNowhere();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"* exclude (card)", "name, upper(city) as town"})
+  void aRowThatIsTakenForTheHeaderIsNotQuoted(String columns) {
+    lake.configure("transform: 'select " + columns + " from rows'");
+    lake.load("a.csv", "name,card,city\nAnn,c4111,Oslo\n");
+    lake.land("b.csv", "Bob,c4111,Rome\nCy,d4111,Bern\n");
+    assertThat(lake.expect(3, "run", "--once").err()).doesNotContain("4111");
+    assertThat(lake.reason("b.csv")).contains("format.names").doesNotContain("4111");
+  }
+
   @Test
   void brokenJsonIsNotQuoted() {
     lake.configure("transform: 'select * exclude (card) from rows'");
