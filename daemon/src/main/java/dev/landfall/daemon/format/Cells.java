@@ -2,6 +2,8 @@ package dev.landfall.daemon.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
+
 /**
  * One column of a batch from a format without types: slices of valid UTF-8, each with a kind. The
  * slices are unquoted, unescaped and trimmed, and many columns may share one buffer.
@@ -33,6 +35,9 @@ public final class Cells implements RawColumn {
   /** A well-formed JSON object or array, as JSON text. */
   public static final byte NESTED = 7;
 
+  /** Or-ed into the stored kind of a field that stood in quotes; {@link #kind} leaves it out. */
+  public static final byte QUOTED = 8;
+
   private final byte[] buffer;
   private final int[] starts;
   private final int[] ends;
@@ -58,7 +63,20 @@ public final class Cells implements RawColumn {
   }
 
   public byte kind(int row) {
-    return kinds[row];
+    return (byte) (kinds[row] & ~QUOTED);
+  }
+
+  public boolean isQuoted(int row) {
+    return (kinds[row] & QUOTED) != 0;
+  }
+
+  /** The first cells, with kinds of their own that may be {@linkplain #setKind changed}. */
+  public Cells copy(int size) {
+    return new Cells(buffer, starts, ends, Arrays.copyOf(kinds, size));
+  }
+
+  public void setKind(int row, byte kind) {
+    kinds[row] = kind;
   }
 
   public String text(int row) {

@@ -14,6 +14,8 @@ final class FieldScanner {
       "text follows a closing quote; double the quotes inside a quoted field, or set format.escape"
           + " or format.quote";
 
+  private static final byte QUOTED_TEXT = Cells.TEXT | Cells.QUOTED;
+
   private final TextWindow text;
   private final Dialect dialect;
   private final Grid grid;
@@ -110,7 +112,7 @@ final class FieldScanner {
     if (escaped) {
       addUnescaped(bytes, start, end, true);
     } else {
-      grid.add(start, end, Cells.TEXT);
+      grid.add(start, end, QUOTED_TEXT);
     }
     return next;
   }
@@ -169,6 +171,6 @@ final class FieldScanner {
         target[out++] = bytes[at++];
       } while (--length > 0);
     }
-    grid.add(first, out, Cells.TEXT);
+    grid.add(first, out, quoted ? QUOTED_TEXT : Cells.TEXT);
   }
 }

@@ -3,6 +3,7 @@ package dev.landfall.daemon.format.grid;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.daemon.format.Cells;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -167,7 +168,7 @@ public final class Grid {
   }
 
   public byte kind(int cell) {
-    return kinds[cell];
+    return (byte) (kinds[cell] & ~Cells.QUOTED);
   }
 
   public boolean isEmpty(int cell) {
