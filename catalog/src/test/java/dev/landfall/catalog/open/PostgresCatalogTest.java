@@ -9,6 +9,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.Test;
 
@@ -36,6 +38,23 @@ class PostgresCatalogTest extends CatalogContract {
   @Test
   void aLostReplyIsNotTakenForAFailure() throws IOException {
     assertALostReplyIsNoFailure(server.relay(), "UPDATE iceberg_tables");
+  }
+
+  @Test
+  void aPointerIsSwappedOnlyFromWhereItStands() {
+    TableIdentifier name = create("repointed");
+    TablePointers tables = (TablePointers) catalog;
+    Supplier<TablePointers.Pointer> current =
+        () ->
+            tables.pointers(Set.of()).stream()
+                .filter(pointer -> pointer.table().equals(name))
+                .findFirst()
+                .orElseThrow();
+    TablePointers.Pointer before = current.get();
+    assertThat(tables.repoint(before, "/moved.metadata.json")).isTrue();
+    assertThat(tables.repoint(before, "/late.metadata.json")).isFalse();
+    assertThat(current.get().metadataFile()).isEqualTo("/moved.metadata.json");
+    assertThat(tables.repoint(current.get(), before.metadataFile())).isTrue();
   }
 
   @Test
