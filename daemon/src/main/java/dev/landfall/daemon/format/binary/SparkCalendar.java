@@ -1,5 +1,6 @@
 package dev.landfall.daemon.format.binary;
 
+import java.util.regex.Pattern;
 import dev.landfall.catalog.rows.Column;
 import java.time.LocalDate;
 import java.util.Map;
@@ -17,13 +18,17 @@ final class SparkCalendar {
 
   private static final long FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
 
+private static final Pattern AVRO_ROOT = Pattern.compile("\\{\"type\":\"record\",\"name\":\"topLevelRecord\"");
+
   private final boolean legacy;
   private final boolean legacyInt96;
 
   /** From the metadata of a Parquet or Avro file. */
   SparkCalendar(Map<String, String> metadata) {
     String version = metadata.getOrDefault("org.apache.spark.version", "");
-    boolean old = version.startsWith("2.");
+// Only late releases of Spark 2 state their version, but all store their schema or name its root.
+boolean early = version.isEmpty() && (metadata.containsKey("org.apache.spark.sql.parquet.row.metadata") || AVRO_ROOT.matcher(metadata.getOrDefault("avro.schema", "")).lookingAt());
+boolean old = early || version.startsWith("1.") || version.startsWith("2.");
     legacy = old || metadata.containsKey("org.apache.spark.legacyDateTime");
     legacyInt96 =
         old || version.startsWith("3.0.") || metadata.containsKey("org.apache.spark.legacyINT96");

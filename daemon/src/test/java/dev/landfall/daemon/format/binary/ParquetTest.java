@@ -1,5 +1,6 @@
 package dev.landfall.daemon.format.binary;
 
+import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -122,12 +123,13 @@ class ParquetTest {
             "{'at':'1969-12-31T00:00:00.000001Z','nothing':null}", "{'at':null,'nothing':null}");
   }
 
-  @Test
-  void sparksLegacyCalendarIsNotTakenForTheModernOne() throws IOException {
+@ParameterizedTest
+@ValueSource(strings = {"org.apache.spark.version", "org.apache.spark.sql.parquet.row.metadata"})
+  void sparksLegacyCalendarIsNotTakenForTheModernOne(String key) throws IOException {
     Path file =
         samples.parquet(
             "required int32 day (DATE); required int96 at;",
-            options -> options.withExtraMetaData(Map.of("org.apache.spark.version", "2.4.8")),
+            options -> options.withExtraMetaData(Map.of(key, "2.4.8")),
             2,
             (group, row) ->
                 group
