@@ -13,10 +13,11 @@ import org.jspecify.annotations.Nullable;
  * @param quote null for the double quote; empty for no quoting
  * @param escape null where quotes are escaped by doubling
  * @param comment the start of lines to pass over
- * @param records a JSON pointer to the array of rows
+ * @param records a JSON pointer to the array of rows; empty if the documents are the rows
  * @param escapeSequences whether the escape character also starts {@code \t}, {@code \n} and the
  *     like
  * @param firstYear the first of the hundred years that two digits can name
+ * @param passOver whether totals, units and closing lines are left out
  */
 public record FormatConfig(
     @Nullable Kind type,
@@ -39,7 +40,8 @@ public record FormatConfig(
     @Nullable String records,
     boolean inferTypes,
     boolean escapeSequences,
-    @Nullable Integer firstYear) {
+    @Nullable Integer firstYear,
+    boolean passOver) {
   public static final FormatConfig DEFAULT =
       new FormatConfig(
           null,
@@ -62,7 +64,8 @@ public record FormatConfig(
           null,
           true,
           false,
-          null);
+          null,
+          true);
 
   /** The formats. */
   public enum Kind {
@@ -102,6 +105,7 @@ public record FormatConfig(
         .with("records", records)
         .with("inferTypes", inferTypes)
         .with("escapeSequences", escapeSequences, false)
-        .with("firstYear", firstYear);
+        .with("firstYear", firstYear)
+        .with("passOver", passOver, true);
   }
 }

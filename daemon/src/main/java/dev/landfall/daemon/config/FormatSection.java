@@ -27,6 +27,7 @@ final class FormatSection {
           "names",
           "skip-rows",
           "skip-footer",
+          "pass-over",
           "short-rows",
           "trim",
           "nulls",
@@ -72,7 +73,8 @@ final class FormatSection {
             format.get("records").orNull(FormatSection::pointer),
             format.get("infer-types").or(true, Setting::flag),
             format.get("escape-sequences").or(false, Setting::flag),
-            format.get("first-year").unless(AUTO).orNull(FormatSection::year));
+            format.get("first-year").unless(AUTO).orNull(FormatSection::year),
+            format.get("pass-over").or(true, Setting::flag));
     checkDialect(format, config);
     if (config.type() != null) {
       checkKind(format, config, config.type(), cdc);
@@ -133,8 +135,11 @@ final class FormatSection {
   }
 
   private static String pointer(Setting records) {
+    if (records.is("none")) {
+      return "";
+    }
     if (!records.text().startsWith("/")) {
-      throw records.expected("a JSON pointer, which starts with /, as in /data/items");
+      throw records.expected("a JSON pointer, which starts with /, as in /data/items; or none");
     }
     return records.text();
   }

@@ -66,6 +66,7 @@ public final class Cells implements RawColumn {
     return (byte) (kinds[row] & ~QUOTED);
   }
 
+  /** A quoted field of kind {@link #STRING} was guarded as text, as {@code ="007"} is. */
   public boolean isQuoted(int row) {
     return (kinds[row] & QUOTED) != 0;
   }

@@ -5,6 +5,10 @@ public final class Limits {
   public static final int FIELD_BYTES = 16 << 20;
   public static final int ROW_BYTES = 32 << 20;
   public static final int COLUMNS = 4096;
+
+  /** Those of one object inside a record, which may be a map. */
+  public static final int NESTED_KEYS = 100_000;
+
   public static final int NESTING = 100;
 
   /** A compressed file may expand this many times, once past {@link #EXPANSION_FREE_BYTES}. */

@@ -1,10 +1,15 @@
 package dev.landfall.daemon.format;
 
 import dev.landfall.daemon.config.FormatConfig;
+import dev.landfall.daemon.config.TableConfig;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param scratch a folder for temporary files, which the reader deletes when it closes
  * @param verbatim whether delimited text is read exactly as written: the delimiter is a comma
  *     unless set, nothing is trimmed or unwrapped, and every row below the first is data
+ * @param configuredColumn whether the table's settings or its SQL speak of a field of this name
  */
 public record ReadHints(
     FormatConfig format,
@@ -26,7 +32,8 @@ public record ReadHints(
     @Nullable UnaryOperator<List<String>> positionalNames,
     boolean passOverJsonNulls,
     Path scratch,
-    boolean verbatim) {
+    boolean verbatim,
+    Predicate<String> configuredColumn) {
   /** For text that people, or programs unknown, have written. */
   public ReadHints(
       FormatConfig format,
@@ -34,11 +41,34 @@ public record ReadHints(
       @Nullable UnaryOperator<List<String>> positionalNames,
       boolean passOverJsonNulls,
       Path scratch) {
-    this(format, knownColumn, positionalNames, passOverJsonNulls, scratch, false);
+    this(format, knownColumn, positionalNames, passOverJsonNulls, scratch, false, name -> false);
   }
 
   /** For delimited text that is to be read exactly as written. */
   public ReadHints asVerbatim() {
-    return new ReadHints(format, knownColumn, positionalNames, passOverJsonNulls, scratch, true);
+    return new ReadHints(
+        format, knownColumn, positionalNames, passOverJsonNulls, scratch, true, configuredColumn);
+  }
+
+  /** With the names that this table's key, declared columns and transform use. */
+  public ReadHints withNamesOf(TableConfig table) {
+    Predicate<String> configured =
+        name -> {
+          Pattern word = Pattern.compile("(?i)(?<!\\w)" + Pattern.quote(name) + "(?!\\w)");
+          return Stream.of(
+                  table.merge().key(),
+                  table.columns().keySet(),
+                  table.rename().keySet(),
+                  List.of(Objects.requireNonNullElse(table.quality().transform(), "")))
+              .flatMap(Collection::stream)
+              .anyMatch(text -> word.matcher(text).find());
+        };
+    return new ReadHints(
+        format, knownColumn, positionalNames, passOverJsonNulls, scratch, verbatim, configured);
+  }
+
+  /** Whether the table has a column of this name. */
+  public boolean isKnown(String name) {
+    return knownColumn != null && !name.isEmpty() && knownColumn.test(name);
   }
 }

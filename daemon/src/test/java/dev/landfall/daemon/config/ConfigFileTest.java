@@ -182,7 +182,8 @@ class ConfigFileTest extends ConfigFixture {
                 "/data",
                 false,
                 false,
-                null));
+                null,
+                true));
   }
 
   @Test

@@ -1,10 +1,10 @@
 package dev.landfall.daemon.format.binary;
 
-import java.util.regex.Pattern;
 import dev.landfall.catalog.rows.Column;
 import java.time.LocalDate;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.apache.orc.impl.DateUtils;
 
 /**
@@ -18,7 +18,8 @@ final class SparkCalendar {
 
   private static final long FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
 
-private static final Pattern AVRO_ROOT = Pattern.compile("\\{\"type\":\"record\",\"name\":\"topLevelRecord\"");
+  private static final Pattern AVRO_ROOT =
+      Pattern.compile("\\{\"type\":\"record\",\"name\":\"topLevelRecord\"");
 
   private final boolean legacy;
   private final boolean legacyInt96;
@@ -26,9 +27,13 @@ private static final Pattern AVRO_ROOT = Pattern.compile("\\{\"type\":\"record\"
   /** From the metadata of a Parquet or Avro file. */
   SparkCalendar(Map<String, String> metadata) {
     String version = metadata.getOrDefault("org.apache.spark.version", "");
-// Only late releases of Spark 2 state their version, but all store their schema or name its root.
-boolean early = version.isEmpty() && (metadata.containsKey("org.apache.spark.sql.parquet.row.metadata") || AVRO_ROOT.matcher(metadata.getOrDefault("avro.schema", "")).lookingAt());
-boolean old = early || version.startsWith("1.") || version.startsWith("2.");
+    // Only late releases of Spark 2 state their version, but all store their schema or name its
+    // root.
+    boolean early =
+        version.isEmpty()
+            && (metadata.containsKey("org.apache.spark.sql.parquet.row.metadata")
+                || AVRO_ROOT.matcher(metadata.getOrDefault("avro.schema", "")).lookingAt());
+    boolean old = early || version.startsWith("1.") || version.startsWith("2.");
     legacy = old || metadata.containsKey("org.apache.spark.legacyDateTime");
     legacyInt96 =
         old || version.startsWith("3.0.") || metadata.containsKey("org.apache.spark.legacyINT96");

@@ -24,13 +24,14 @@ public final class DelimitedRows implements RowSource {
   private final String delimiter;
   private final Grid grid = new Grid();
   private final Tokenizer tokenizer;
+  private final @Nullable StrayQuotes strayQuotes;
   private int lastBytes;
 
   /** The expected delimiter is the one that the file's name suggests. */
   public DelimitedRows(TextWindow text, ReadHints hints, String expectedDelimiter) {
     FormatConfig format = hints.format();
     this.text = text;
-    String announced = readSepLine(text);
+    String announced = hints.verbatim() ? null : readSepLine(text);
     int skipRows = Objects.requireNonNullElse(format.skipRows(), 0);
     while (text.line() <= skipRows && !text.exhausted()) {
       text.movePast(text.loadLine(), 0);
@@ -39,16 +40,18 @@ public final class DelimitedRows implements RowSource {
       text.refill();
     }
     String stated = format.delimiter() != null ? format.delimiter() : announced;
-    this.delimiter =
-        stated != null ? stated : new DelimiterFinder(text, format).delimiter(expectedDelimiter);
-    this.tokenizer = new Tokenizer(text, new Dialect(delimiter, format), grid);
+    Dialect dialect = new DialectFinder(text, hints, expectedDelimiter).find(stated);
+    this.delimiter = dialect.delimiterText;
+    this.tokenizer = new Tokenizer(text, dialect, grid);
+    // A quote that is written out in the settings is trusted.
+    boolean trusted = format.quote() != null || hints.verbatim() || dialect.quote.length == 0;
+    this.strayQuotes = trusted ? null : new StrayQuotes(dialect);
   }
 
-  /** Whether text whose name says nothing is plainly a table, rather than prose. */
+  /** Whether a delimiter cuts at least half of the first lines into even rows. */
   public static boolean isTable(TextWindow text, ReadHints hints) {
-    FormatConfig format = hints.format();
-    DelimiterFinder.Fit fit = new DelimiterFinder(text, format).find(",");
-    return fit.rows() > 1 && fit.share() >= 0.5;
+    RowSample sample = new DialectFinder(text, hints, ",").sample(hints.format().delimiter());
+    return sample.evenRows().size() > 1 && sample.share() >= 0.5;
   }
 
   private static @Nullable String readSepLine(TextWindow text) {
@@ -69,6 +72,7 @@ public final class DelimitedRows implements RowSource {
   @Override
   public @Nullable Grid next() {
     grid.clear();
+    tokenizer.multiline().clear();
     text.releaseSpare();
     // Topping up ahead of need keeps batches whole, and moves at most a batch's worth of bytes.
     if (!text.ended() && text.limit() - text.position() < lastBytes + lastBytes / 8) {
@@ -85,6 +89,9 @@ public final class DelimitedRows implements RowSource {
     }
     lastBytes = (int) Math.min(text.discarded() + text.position() - start, Limits.ROW_BYTES);
     grid.setBuffer(text.bytes());
+    if (strayQuotes != null) {
+      strayQuotes.check(grid, tokenizer.multiline());
+    }
     return grid.rows() == 0 ? null : grid;
   }
 

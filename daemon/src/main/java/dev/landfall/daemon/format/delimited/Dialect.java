@@ -8,20 +8,35 @@ import java.util.Objects;
 
 /** The marks of delimited text, as UTF-8. One that is not in use is empty. */
 final class Dialect {
+  final String delimiterText;
   final byte[] delimiter;
+  final byte[] opening;
+
+  /** The one that closes a field, and is doubled inside it. */
   final byte[] quote;
+
   final byte[] escape;
   final byte[] comment;
+  final boolean sequences;
+
+  /** Whether what keeps a spreadsheet from taking a code for a number is taken off. */
+  final boolean unguards;
+
   private final boolean trim;
 
-  Dialect(String delimiter, FormatConfig format) {
-    String quoteMark = Objects.requireNonNullElse(format.quote(), "\"");
+  /** The quotes are none, one for both ends of a field, or one for each. */
+  Dialect(String delimiter, String quotes, FormatConfig format, boolean verbatim) {
+    String closing = quotes.substring(quotes.length() / 2);
     String escapeMark = Objects.requireNonNullElse(format.escape(), "");
+    this.delimiterText = delimiter;
     this.delimiter = delimiter.getBytes(UTF_8);
-    this.quote = quoteMark.getBytes(UTF_8);
-    this.escape = (escapeMark.equals(quoteMark) ? "" : escapeMark).getBytes(UTF_8);
+    this.opening = quotes.substring(0, closing.length()).getBytes(UTF_8);
+    this.quote = closing.getBytes(UTF_8);
+    this.escape = (escapeMark.equals(closing) ? "" : escapeMark).getBytes(UTF_8);
     this.comment = Objects.requireNonNullElse(format.comment(), "").getBytes(UTF_8);
-    this.trim = format.trim();
+    this.sequences = format.escapeSequences() && escape.length > 0;
+    this.unguards = !verbatim && !sequences && !quotes.isEmpty();
+    this.trim = format.trim() && !verbatim;
   }
 
   boolean trims() {
@@ -55,8 +70,8 @@ final class Dialect {
   }
 
   /**
-   * The length of what an escape mark here protects; 0 if there is none, or if it precedes an
-   * ordinary character and so is text itself, as in {@code \N} or a Windows path.
+   * The length of what an escape mark here protects; 0 if there is none, or if without sequences it
+   * precedes an ordinary character and so is text itself, as in {@code \N} or a Windows path.
    */
   int escapedLength(byte[] bytes, int at, int limit) {
     int next = at + escape.length;
@@ -72,6 +87,6 @@ final class Dialect {
     if (isAt(escape, bytes, next)) {
       return escape.length;
     }
-    return isAt(delimiter, bytes, next) ? delimiter.length : 0;
+    return isAt(delimiter, bytes, next) ? delimiter.length : sequences ? 1 : 0;
   }
 }

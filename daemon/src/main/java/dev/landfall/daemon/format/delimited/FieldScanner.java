@@ -1,11 +1,19 @@
 package dev.landfall.daemon.format.delimited;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.format.Limits;
 import dev.landfall.daemon.format.grid.Grid;
 import dev.landfall.daemon.format.text.TextWindow;
 import dev.landfall.daemon.format.text.Words;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads any one field: with quotes, escapes, spaces around it or a delimiter of several bytes. */
@@ -14,7 +22,12 @@ final class FieldScanner {
       "text follows a closing quote; double the quotes inside a quoted field, or set format.escape"
           + " or format.quote";
 
+  /** Before a sign, the guard keeps a spreadsheet from running the field as a formula. */
+  private static final Pattern GUARD =
+      Pattern.compile("=\"[^\"]*+\"|['\\t]\\d{3,}+|'(?<sign>[-+=@])[^']++");
+
   private static final byte QUOTED_TEXT = Cells.TEXT | Cells.QUOTED;
+  private static final byte GUARDED = Cells.STRING | Cells.QUOTED;
 
   private final TextWindow text;
   private final Dialect dialect;
@@ -48,14 +61,14 @@ final class FieldScanner {
   int read(int from) {
     byte[] bytes = text.bytes();
     int start = dialect.trims() ? dialect.skipSpaces(bytes, from) : from;
-    return Dialect.isAt(dialect.quote, bytes, start)
-        ? readQuoted(bytes, start + dialect.quote.length)
+    return Dialect.isAt(dialect.opening, bytes, start)
+        ? readQuoted(bytes, start + dialect.opening.length)
         : readUnquoted(bytes, start);
   }
 
   private int readUnquoted(byte[] bytes, int start) {
     boolean escaped = false;
-    int at = start;
+    int at = dialect.unguards ? skipFormula(bytes, start) : start;
     while (!dialect.endsField(bytes, at)) {
       int length = dialect.escapedLength(bytes, at, text.limit());
       escaped |= length > 0;
@@ -65,11 +78,19 @@ final class FieldScanner {
     while (dialect.trims() && end > start && Dialect.isSpace(bytes[end - 1])) {
       end--;
     }
-    if (escaped) {
+    if (dialect.sequences
+        && end == start + dialect.escape.length + 1
+        && escaped
+        && bytes[end - 1] == 'N') {
+      grid.add(0, 0, Cells.NULL);
+    } else if (escaped) {
       lineEnds += text.countLineEnds(start, at);
-      addUnescaped(bytes, start, end, false);
+      // A space that is escaped is not padding.
+      addUnescaped(bytes, start, dialect.sequences ? at : end, false);
+    } else if (start == end) {
+      grid.add(start, end, dialect.sequences ? Cells.TEXT : Cells.NULL);
     } else {
-      grid.add(start, end, start == end ? Cells.NULL : Cells.TEXT);
+      add(bytes, start, end, false);
     }
     return at;
   }
@@ -112,7 +133,7 @@ final class FieldScanner {
     if (escaped) {
       addUnescaped(bytes, start, end, true);
     } else {
-      grid.add(start, end, QUOTED_TEXT);
+      add(bytes, start, end, true);
     }
     return next;
   }
@@ -163,6 +184,10 @@ final class FieldScanner {
       int length = dialect.escapedLength(bytes, at, end);
       if (length > 0) {
         at += dialect.escape.length;
+        if (dialect.sequences && length == 1) {
+          at = EscapeSequences.decode(bytes, at, end, target, out++);
+          continue;
+        }
       } else if (quoted && Dialect.isAt(dialect.quote, bytes, at)) {
         length = dialect.quote.length;
         at += length;
@@ -171,6 +196,52 @@ final class FieldScanner {
         target[out++] = bytes[at++];
       } while (--length > 0);
     }
-    grid.add(first, out, quoted ? QUOTED_TEXT : Cells.TEXT);
+    if (dialect.sequences && !isUtf8(target, first, out)) {
+      defect = "an escape sequence gives bytes that are not UTF-8; export the text as UTF-8";
+      grid.add(0, 0, Cells.ABSENT);
+    } else {
+      add(target, first, out, quoted || dialect.sequences);
+    }
+  }
+
+  private static boolean isUtf8(byte[] bytes, int start, int end) {
+    return IntStream.range(start, end).allMatch(at -> bytes[at] >= 0)
+        || !UTF_8
+            .newDecoder()
+            .decode(
+                ByteBuffer.wrap(bytes, start, end - start), CharBuffer.allocate(end - start), true)
+            .isError();
+  }
+
+  /** Moves past {@code ="a,b"} if that is the whole field, since it may hold the delimiter. */
+  private int skipFormula(byte[] bytes, int start) {
+    if (bytes[start] != '=' || bytes[start + 1] != '"') {
+      return start;
+    }
+    int at = start + 2;
+    while (bytes[at] != '"' && !TextWindow.isLineEnd(bytes[at])) {
+      at++;
+    }
+    boolean whole = bytes[at] == '"' && dialect.endsField(bytes, dialect.skipSpaces(bytes, at + 1));
+    return whole && dialect.escape.length == 0 ? at + 1 : start;
+  }
+
+  /**
+   * Adds a field without its guard against spreadsheets: a formula of plain text, an apostrophe or
+   * a tab.
+   */
+  private void add(byte[] bytes, int start, int end, boolean quoted) {
+    byte first = bytes[start];
+    if (dialect.unguards && end - start > 2 && (first == '=' || first == '\'' || first == '\t')) {
+      Matcher guard = GUARD.matcher(new String(bytes, start, end - start, ISO_8859_1));
+      if (guard.matches()) {
+        grid.add(
+            start + (first == '=' ? 2 : 1),
+            first == '=' ? end - 1 : end,
+            guard.group("sign") == null ? GUARDED : Cells.TEXT);
+        return;
+      }
+    }
+    grid.add(start, end, quoted ? QUOTED_TEXT : Cells.TEXT);
   }
 }

@@ -5,15 +5,13 @@ import dev.landfall.daemon.format.Limits;
 import dev.landfall.daemon.format.grid.Grid;
 import dev.landfall.daemon.format.text.TextWindow;
 import dev.landfall.daemon.format.text.Words;
+import java.util.BitSet;
 
 /**
  * Cuts the records of a window into fields, which stay where they are. A record that reaches past
  * the window's edge is left whole for the next attempt, so no state has to survive a refill.
  */
 final class Tokenizer {
-  /** DOS programs end a text with this. */
-  private static final byte END_OF_FILE = 0x1a;
-
   private final TextWindow text;
   private final Dialect dialect;
   private final Grid grid;
@@ -21,7 +19,13 @@ final class Tokenizer {
   private final boolean simple;
   private final byte delimiter;
   private final long delimiters;
-  private final byte quote;
+
+  /** The first bytes of fields that need more than cutting out. */
+  private final boolean[] special = new boolean[256];
+
+  /** The rows of the grid that span lines. */
+  private final BitSet multiline = new BitSet();
+
   private long ordinal;
   private boolean unterminated;
 
@@ -33,7 +37,17 @@ final class Tokenizer {
     this.simple = dialect.delimiter.length == 1 && dialect.escape.length == 0;
     this.delimiter = dialect.delimiter[0];
     this.delimiters = Words.pattern(delimiter);
-    this.quote = dialect.quote.length == 0 ? (byte) ' ' : dialect.quote[0];
+    special[' '] = true;
+    special['='] = dialect.unguards;
+    special['\''] = dialect.unguards;
+    if (dialect.opening.length > 0) {
+      special[dialect.opening[0] & 0xff] = true;
+    }
+  }
+
+  /** The caller clears it with the grid. */
+  BitSet multiline() {
+    return multiline;
   }
 
   /** Whether the last row ran to the end of the text. */
@@ -46,7 +60,7 @@ final class Tokenizer {
     byte[] bytes = text.bytes();
     int start = text.skipMark(text.position());
     if (Dialect.isAt(dialect.comment, bytes, start)
-        || (bytes[start] == END_OF_FILE && start + 1 == text.limit())) {
+        || (dialect.sequences && isEndOfCopy(bytes, start))) {
       return skipLine(start);
     }
     scanner.startRecord();
@@ -59,9 +73,12 @@ final class Tokenizer {
       return false;
     }
     ordinal++;
-    if (isBlank()) {
+    if (dialect.sequences ? end == start : isBlank()) {
       grid.truncate(grid.rows());
     } else {
+      if (scanner.lineEnds() > 0) {
+        multiline.set(grid.rows());
+      }
       grid.endRow(text.line(), ordinal, start, end, scanner.defect());
       unterminated = end == text.limit();
     }
@@ -99,8 +116,7 @@ final class Tokenizer {
         int end = block + Long.numberOfTrailingZeros(marks);
         byte first = bytes[start];
         byte stop = bytes[end];
-        if (first == quote
-            || first == ' '
+        if (special[first & 0xff]
             || (end > start && bytes[end - 1] == ' ')
             || (stop != delimiter && !TextWindow.isLineEnd(stop))) {
           return start;
@@ -138,6 +154,13 @@ final class Tokenizer {
       }
     }
     return true;
+  }
+
+  private boolean isEndOfCopy(byte[] bytes, int start) {
+    int dot = start + dialect.escape.length;
+    return Dialect.isAt(dialect.escape, bytes, start)
+        && bytes[dot] == '.'
+        && TextWindow.isLineEnd(bytes[dot + 1]);
   }
 
   private boolean skipLine(int start) {

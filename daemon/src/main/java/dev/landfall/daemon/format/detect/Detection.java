@@ -125,7 +125,8 @@ final class Detection {
         resources.add(new Zip(resources.add(content.openRanges()), content.size(), expansion));
     if (Workbook.isIn(zip)) {
       checkType(Kind.XLSX);
-      return TableReader.open(resources.add(new Workbook(zip).rows(hints)), hints);
+      return TableReader.open(
+          resources.add(resources.add(new Workbook(zip, hints)).rows().get()), hints);
     }
     if (zip.names().contains("xl/workbook.bin")
         || zip.names().containsAll(List.of("mimetype", "content.xml"))) {

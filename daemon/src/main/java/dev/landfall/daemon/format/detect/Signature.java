@@ -98,6 +98,10 @@ final class Signature {
     // Fixed-width exports pad their values with NULs, but not the names in their header.
     int firstLineEnd = new String(head, ISO_8859_1).indexOf('\n');
     int firstLine = firstLineEnd < 0 ? head.length : firstLineEnd;
+    // Zeros after a last line that has no line end are padding.
+    while (firstLineEnd < 0 && firstLine > 0 && head[firstLine - 1] == 0) {
+      firstLine--;
+    }
     long zeros = IntStream.range(0, firstLine).filter(at -> head[at] == 0).count();
     long kinds =
         IntStream.range(0, head.length)

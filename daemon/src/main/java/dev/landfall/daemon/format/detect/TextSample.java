@@ -27,7 +27,8 @@ final class TextSample {
   private static final Pattern CHECKSUM = Pattern.compile("\\p{XDigit}{32,128}+ [ *].+");
 
   /** A delimiter that is no punctuation, since no space follows it. */
-  private static final Pattern TIGHT = Pattern.compile("[,;](?! |$)|[^,;\\s\\P{Cntrl}]|[\\t|~^¦§]");
+  private static final Pattern TIGHT =
+      Pattern.compile("[,;](?! |$)|[^,;\\s\\P{Cntrl}]|[\\t|~^¦§¬þ；│]");
 
   private final TextWindow text;
   private final ReadHints hints;

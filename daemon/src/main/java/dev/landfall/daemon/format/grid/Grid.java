@@ -188,7 +188,7 @@ public final class Grid {
   }
 
   /** The row as the file has it; as CSV if it has no text of its own. */
-  String raw(int row) {
+  public String raw(int row) {
     if (rawStarts[row] == NO_TEXT) {
       return texts(row).stream().map(Grid::quoted).collect(Collectors.joining(","));
     }

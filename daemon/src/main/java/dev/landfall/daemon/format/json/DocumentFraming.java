@@ -17,6 +17,7 @@ final class DocumentFraming implements Framing {
   private final TextWindow text;
   private final Records records;
   private final String pointer;
+  private final boolean guessed;
   private final WindowStream stream;
   private final JsonParser parser;
   private boolean inArray;
@@ -24,11 +25,16 @@ final class DocumentFraming implements Framing {
   private long documents;
   private boolean sawArray;
 
-  /** The pointer is empty for the document itself. */
-  DocumentFraming(TextWindow text, Records records, String pointer) throws IOException {
+  /**
+   * The pointer is empty for the document itself. One that was guessed must lead to the only array
+   * of objects.
+   */
+  DocumentFraming(TextWindow text, Records records, String pointer, boolean guessed)
+      throws IOException {
     this.text = text;
     this.records = records;
     this.pointer = pointer;
+    this.guessed = guessed;
     this.stream = new WindowStream(text);
     this.parser = Parsers.of(stream);
   }
@@ -73,7 +79,9 @@ final class DocumentFraming implements Framing {
       if (token == JsonToken.START_ARRAY && path.equals(pointer)) {
         inArray = true;
         found = true;
-      } else if (!pointer.startsWith(path + "/")) {
+      } else if (guessed && token == JsonToken.START_ARRAY) {
+        skipOtherArray(path);
+      } else if (!guessed && !pointer.startsWith(path + "/")) {
         parser.skipChildren();
       }
     }
@@ -87,6 +95,22 @@ final class DocumentFraming implements Framing {
                 + "; check format.records");
       }
       found = false;
+    }
+  }
+
+  private void skipOtherArray(String path) throws IOException {
+    for (JsonToken token = parser.nextToken();
+        token != JsonToken.END_ARRAY;
+        token = parser.nextToken()) {
+      if (token == JsonToken.START_OBJECT) {
+        throw new BadFileException(
+            "the document has arrays of objects at "
+                + pointer
+                + " and "
+                + path
+                + "; set format.records to the one with the rows");
+      }
+      parser.skipChildren();
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.format.json;
 
-import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.format.NotDataException;
 import dev.landfall.daemon.format.RawBatch;
 import dev.landfall.daemon.format.RawReader;
@@ -9,7 +8,6 @@ import dev.landfall.daemon.format.grid.GridBatch;
 import dev.landfall.daemon.format.text.TextWindow;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +17,10 @@ public final class JsonReader implements RawReader {
   private final TextWindow text;
   private final Records records;
   private final Framing framing;
-  private final boolean pointed;
+  private final List<String> notices;
   private final GridBatch batch = new GridBatch();
   private int nextRow;
-  private long rows;
   private boolean ended;
-  private @Nullable String wrapped;
 
   /**
    * The text's stream stays the caller's to close.
@@ -36,14 +32,24 @@ public final class JsonReader implements RawReader {
     if (layout.isBlank()) {
       throw NotDataException.empty();
     }
-    String pointer = Objects.requireNonNullElse(hints.format().records(), "");
+    String configured = hints.format().records();
+    // Change events have envelopes of their own.
+    boolean sought = configured == null && !namedLines && !hints.passOverJsonNulls();
+    String pointer =
+        sought ? Envelope.find(text, hints) : Objects.requireNonNullElse(configured, "");
     this.text = text;
-    this.pointed = !pointer.isEmpty();
+    this.notices =
+        sought && !pointer.isEmpty()
+            ? List.of(
+                "read the records in the array at "
+                    + pointer
+                    + "; set format.records if that is wrong")
+            : List.of();
     this.records = new Records(hints.passOverJsonNulls());
     this.framing =
-        !pointed && layout.isLines(namedLines)
+        pointer.isEmpty() && layout.isLines(namedLines)
             ? new LineFraming(text, records)
-            : new DocumentFraming(text, records, pointer);
+            : new DocumentFraming(text, records, pointer, sought);
   }
 
   @Override
@@ -56,8 +62,7 @@ public final class JsonReader implements RawReader {
     }
     records.fill(batch, nextRow);
     nextRow += batch.size();
-    rows += batch.size();
-    wrapped = rows == 1 && !pointed ? keyOfObjects() : null;
+
     return batch;
   }
 
@@ -73,38 +78,15 @@ public final class JsonReader implements RawReader {
     }
   }
 
-  /** The key under which a lone record has an array of objects, as the reply of an API has. */
-  private @Nullable String keyOfObjects() {
-    for (int column = 0; column < batch.names().size(); column++) {
-      if (batch.column(column) instanceof Cells cells
-          && cells.kind(0) == Cells.NESTED
-          && cells.buffer()[cells.start(0)] == '[') {
-        int at = cells.start(0) + 1;
-        while (cells.buffer()[at] <= ' ') {
-          at++;
-        }
-        if (cells.buffer()[at] == '{') {
-          return batch.names().get(column);
-        }
-      }
-    }
-    return null;
-  }
-
   @Override
   public Facts facts() {
-    List<String> notices = new ArrayList<>();
-    if (wrapped != null) {
-      String pointer = "/" + wrapped.replace("~", "~0").replace("/", "~1");
-      notices.add("read as one row; if the rows are in its array, set format.records: " + pointer);
-    }
     return new Facts(
         false,
         null,
         text.lastLine(),
         framing.canGrow() && text.endsWithLineEnd(),
         framing.cutOff(),
-        List.copyOf(notices));
+        notices);
   }
 
   @Override

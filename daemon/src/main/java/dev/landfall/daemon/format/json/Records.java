@@ -167,8 +167,9 @@ final class Records {
         skipNested(parser, depth + 1, line);
       } else if (token == JsonToken.FIELD_NAME && !keys.add(parser.currentName())) {
         defect = repeated(parser.currentName());
-      } else if (keys.size() > Limits.COLUMNS) {
-        throw Limits.tooManyColumns(line);
+      } else if (keys.size() > Limits.NESTED_KEYS) {
+        throw new BadFileException(
+            "line " + line + ": an object has more than the limit of 100,000 keys; split it");
       }
     }
   }

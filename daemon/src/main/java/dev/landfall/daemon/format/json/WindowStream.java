@@ -35,7 +35,7 @@ final class WindowStream extends InputStream {
 
   @Override
   public int read(byte[] target, int offset, int length) {
-    while (indexOf(delivered) == text.limit()) {
+    while (indexOf(delivered) >= text.limit()) {
       if (text.ended()) {
         return -1;
       }

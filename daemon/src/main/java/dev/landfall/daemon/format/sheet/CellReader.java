@@ -3,7 +3,6 @@ package dev.landfall.daemon.format.sheet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.landfall.daemon.format.Cells;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.LocalDate;
@@ -12,10 +11,11 @@ import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the value of one cell element. */
-final class CellReader implements Closeable {
+final class CellReader {
   /**
    * A cell as it goes into a grid.
    *
@@ -33,23 +33,28 @@ final class CellReader implements Closeable {
     }
   }
 
+  private static final Cell UNCOMPUTED =
+      Cell.unreadable("a formula has no stored result; open the workbook and save it");
+
+  private final BooleanSupplier uncomputed;
   private final SharedStrings strings;
   private final Styles styles;
   private final boolean from1904;
   private final boolean trim;
   private final StringBuilder stored = new StringBuilder();
-  private long errors;
 
-  CellReader(SharedStrings strings, Styles styles, boolean from1904, boolean trim) {
+  /** The last says whether the zeros that formulas have for results only hold their places. */
+  CellReader(
+      SharedStrings strings,
+      Styles styles,
+      boolean from1904,
+      boolean trim,
+      BooleanSupplier uncomputed) {
+    this.uncomputed = uncomputed;
     this.strings = strings;
     this.styles = styles;
     this.from1904 = from1904;
     this.trim = trim;
-  }
-
-  /** How many cells so far held an error such as {@code #DIV/0!}. */
-  long errors() {
-    return errors;
   }
 
   Cell read(XmlPart xml) throws IOException {
@@ -68,17 +73,17 @@ final class CellReader implements Closeable {
       }
     }
     if (stored.isEmpty()) {
-      return formula && !type.equals("str")
-          ? Cell.unreadable("a formula has no stored result; open the workbook and save it")
-          : Cell.BLANK;
+      return formula && !type.equals("str") ? UNCOMPUTED : Cell.BLANK;
     }
     String value = stored.toString();
-    errors += type.equals("e") ? 1 : 0;
     return switch (type) {
       case "s" -> text(strings.get(xml.number(value, 0)));
       case "b" -> Cell.of(Cells.BOOLEAN, String.valueOf(value.equals("1") || value.equals("true")));
       case "d" -> isoDate(value, style.shows());
-      case "", "n" -> number(value.strip(), style);
+      case "", "n" ->
+          formula && value.equals("0") && uncomputed.getAsBoolean()
+              ? UNCOMPUTED
+              : number(value.strip(), style, formula);
       default -> text(ByteBuffer.wrap(CellText.unescape(value).getBytes(UTF_8)));
     };
   }
@@ -93,8 +98,8 @@ final class CellReader implements Closeable {
     return text.hasRemaining() ? new Cell(Cells.STRING, text, null) : Cell.BLANK;
   }
 
-  private Cell number(String value, Styles.Style style) {
-    String number = CellText.number(value);
+  private Cell number(String value, Styles.Style style, boolean computed) {
+    String number = CellText.number(value, computed);
     if (number == null) {
       return Cell.of(Cells.STRING, value);
     }
@@ -124,7 +129,7 @@ final class CellReader implements Closeable {
       LocalDateTime moment =
           day.atTime(LocalTime.parse(time)).plusNanos(500_000).truncatedTo(ChronoUnit.MILLIS);
       DateTimeFormatter whole =
-          shows == Shows.DATE
+          shows == Shows.DATE && moment.toLocalTime().toSecondOfDay() == 0
               ? DateTimeFormatter.ISO_LOCAL_DATE
               : DateTimeFormatter.ISO_LOCAL_DATE_TIME;
       return Cell.of(
@@ -132,10 +137,5 @@ final class CellReader implements Closeable {
     } catch (DateTimeParseException e) {
       return Cell.of(Cells.STRING, value);
     }
-  }
-
-  @Override
-  public void close() throws IOException {
-    strings.close();
   }
 }

@@ -17,6 +17,11 @@ final class CellText {
 
   private static final Pattern SHORT_NUMBER = Pattern.compile("-?(?:0|[1-9]\\d*)(?:\\.\\d+)?");
   private static final MathContext SHOWN_DIGITS = new MathContext(15);
+  private static final MathContext SURE_DIGITS = new MathContext(11);
+
+  /** So many zeros or nines in a row are taken for the noise of binary fractions. */
+  private static final int NOISE_DIGITS = 5;
+
   private static final int LONGEST_NUMBER = 400;
   private static final int MOST_PLAIN_ZEROS = 23;
 
@@ -38,9 +43,10 @@ final class CellText {
 
   /**
    * In JSON's syntax; null if it is no number. Excel stores a typed 0.07 as 7.0000000000000007E-2,
-   * so the 15 digits that it shows are taken where they give the very same double.
+   * so the 15 digits that it shows are taken where they give the very same double, or show that the
+   * rest is noise.
    */
-  static @Nullable String number(String stored) {
+  static @Nullable String number(String stored, boolean computed) {
     boolean brief = stored.length() <= SHOWN_DIGITS.getPrecision() || stored.indexOf('.') < 0;
     if (brief && SHORT_NUMBER.matcher(stored).matches()) {
       return stored;
@@ -50,13 +56,27 @@ final class CellText {
     }
     try {
       BigDecimal exact = new BigDecimal(stored);
-      BigDecimal shown = exact.round(SHOWN_DIGITS);
-      BigDecimal value =
-          (shown.doubleValue() == exact.doubleValue() ? shown : exact).stripTrailingZeros();
+      BigDecimal value = withoutNoise(exact, computed).stripTrailingZeros();
       return Math.abs(value.scale()) <= MOST_PLAIN_ZEROS ? value.toPlainString() : value.toString();
     } catch (NumberFormatException | ArithmeticException e) {
       return null;
     }
+  }
+
+  private static BigDecimal withoutNoise(BigDecimal exact, boolean computed) {
+    BigDecimal shown = exact.round(SHOWN_DIGITS).stripTrailingZeros();
+    if (shown.doubleValue() == exact.doubleValue()) {
+      return shown;
+    }
+    if (exact.stripTrailingZeros().scale() <= 0) {
+      return exact;
+    }
+    // A difference, as 100.1 - 100, loses more digits than a sum.
+    BigDecimal rough = exact.round(SURE_DIGITS).stripTrailingZeros();
+    if (computed && rough.precision() <= SURE_DIGITS.getPrecision() - NOISE_DIGITS) {
+      return rough;
+    }
+    return shown.precision() <= SHOWN_DIGITS.getPrecision() - NOISE_DIGITS ? shown : exact;
   }
 
   private static String unit(String hex) {

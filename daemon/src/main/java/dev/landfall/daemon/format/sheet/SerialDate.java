@@ -18,7 +18,10 @@ final class SerialDate {
 
   private SerialDate() {}
 
-  /** In ISO 8601, to the millisecond; null if the number is no day of the years 1 to 9999. */
+  /**
+   * In ISO 8601, to the millisecond, and with a time that the format hides; null if the number is
+   * no day of the years 1 to 9999.
+   */
   static @Nullable String format(double serial, Shows shows, boolean from1904) {
     if (Math.abs(serial) > MOST_DAYS) {
       return null;
@@ -35,7 +38,7 @@ final class SerialDate {
     if ((!from1904 && days == FALSE_LEAP_DAY) || date.getYear() < 1 || date.getYear() > 9999) {
       return null;
     }
-    return shows == Shows.DATE
+    return shows == Shows.DATE && time.toSecondOfDay() == 0
         ? date.toString()
         : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(date.atTime(time));
   }

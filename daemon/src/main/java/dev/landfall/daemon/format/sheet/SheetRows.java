@@ -21,18 +21,27 @@ final class SheetRows implements RowSource {
   private final XmlPart xml;
   private final CellReader cells;
   private final int skipRows;
+  private final MergedCells merged;
   private final List<String> notices;
   private final List<String> unread;
   private final Grid grid = new Grid();
   private final Arena arena = new Arena();
+  private List<CellReader.Cell> above = List.of();
+  private long lineAbove;
   private long line;
   private boolean ended;
 
   SheetRows(
-      XmlPart xml, CellReader cells, int skipRows, List<String> notices, List<String> unread) {
+      XmlPart xml,
+      CellReader cells,
+      MergedCells merged,
+      int skipRows,
+      List<String> notices,
+      List<String> unread) {
     this.unread = unread;
     this.xml = xml;
     this.cells = cells;
+    this.merged = merged;
     this.skipRows = skipRows;
     this.notices = notices;
   }
@@ -64,8 +73,8 @@ final class SheetRows implements RowSource {
     if (line <= skipRows) {
       return;
     }
-    int rowStart = arena.size();
-    String defect = null;
+    List<CellReader.Cell> row = new ArrayList<>(above.size());
+    long bytes = 0;
     int position = -1;
     for (int own = xml.depth(); xml.nextWithin(own); ) {
       if (xml.is("c")) {
@@ -73,46 +82,78 @@ final class SheetRows implements RowSource {
         position = reference.isEmpty() ? position + 1 : positionOf(reference);
         CellReader.Cell cell = cells.read(xml);
         if (cell.kind() != Cells.NULL) {
-          add(position, cell, rowStart);
-        }
-        if (cell.defect() != null) {
-          defect = "column " + (position + 1) + ": " + cell.defect();
+          bytes += cell.text().remaining();
+          check(position, row.size(), cell, bytes);
+          place(row, position, cell);
         }
       }
     }
-    if (openWidth() > 0) {
-      grid.endRow(line, line, Grid.NO_TEXT, Grid.NO_TEXT, defect);
+    if (!row.isEmpty()) {
+      fillMerged(row, bytes);
+      add(row);
+      above = row;
+      lineAbove = line;
     }
   }
 
-  private void add(int position, CellReader.Cell cell, int rowStart) {
-    ByteBuffer text = cell.text();
+  private void check(int position, int width, CellReader.Cell cell, long rowBytes) {
     if (position >= Limits.COLUMNS) {
       throw Limits.tooManyColumns(line);
     }
-    if (position < openWidth()) {
+    if (position < width) {
       throw XmlPart.damaged("the cells of row " + line + " are out of order");
     }
-    if (text.remaining() > Limits.FIELD_BYTES) {
+    if (cell.text().remaining() > Limits.FIELD_BYTES) {
       throw Limits.fieldTooLong(line);
     }
-    if (arena.size() - rowStart + text.remaining() > Limits.ROW_BYTES) {
+    if (rowBytes > Limits.ROW_BYTES) {
       throw Limits.rowTooLong(line);
     }
-    while (openWidth() < position) {
-      grid.add(0, 0, Cells.NULL);
-    }
-    int start = arena.allocate(text.remaining());
-    text.get(text.position(), arena.bytes(), start, text.remaining());
-    grid.add(start, arena.size(), cell.kind());
   }
 
-  private int openWidth() {
-    return grid.cells() - grid.firstCell(grid.rows());
+  private static void place(List<CellReader.Cell> row, int position, CellReader.Cell cell) {
+    while (row.size() <= position) {
+      row.add(CellReader.Cell.BLANK);
+    }
+    row.set(position, cell);
+  }
+
+  /** A merged cell gives its value to each of its rows, in its first column. */
+  private void fillMerged(List<CellReader.Cell> row, long ownBytes) {
+    long bytes = ownBytes;
+    for (int position = 0; position < above.size(); position++) {
+      CellReader.Cell cell = above.get(position);
+      boolean blank = position >= row.size() || row.get(position).kind() == Cells.NULL;
+      if (blank && cell.kind() != Cells.NULL && merged.width(position, lineAbove, line) > 0) {
+        bytes += cell.text().remaining();
+        check(position, 0, cell, bytes);
+        place(row, position, cell);
+      }
+    }
+  }
+
+  private void add(List<CellReader.Cell> row) {
+    String defect = null;
+    for (int position = 0; position < row.size(); position++) {
+      CellReader.Cell cell = row.get(position);
+      ByteBuffer text = cell.text();
+      int start = arena.allocate(text.remaining());
+      text.get(text.position(), arena.bytes(), start, text.remaining());
+      grid.add(start, arena.size(), cell.kind());
+      if (cell.defect() != null) {
+        defect = "column " + (position + 1) + ": " + cell.defect();
+      }
+    }
+    grid.endRow(line, line, Grid.NO_TEXT, Grid.NO_TEXT, defect);
+  }
+
+  @Override
+  public int mergedWidth(long row, int position) {
+    return merged.width(position, row, row);
   }
 
   /** Of a reference such as {@code AB12}, from 0. */
-  private static int positionOf(String reference) {
+  static int positionOf(String reference) {
     int column = 0;
     for (int i = 0; i < reference.length() && reference.charAt(i) >= 'A'; i++) {
       int letter = Character.toUpperCase(reference.charAt(i)) - 'A' + 1;
@@ -133,19 +174,11 @@ final class SheetRows implements RowSource {
 
   @Override
   public RawReader.Facts facts() {
-    List<String> all = new ArrayList<>(notices);
-    if (cells.errors() > 0) {
-      all.add("cells with an error such as #DIV/0! were read as that text: " + cells.errors());
-    }
-    return new RawReader.Facts(true, null, line, false, false, all, unread);
+    return new RawReader.Facts(true, null, line, false, false, notices, unread);
   }
 
   @Override
   public void close() {
-    try (xml) {
-      cells.close();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    xml.close();
   }
 }

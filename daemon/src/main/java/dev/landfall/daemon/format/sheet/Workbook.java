@@ -1,23 +1,31 @@
 package dev.landfall.daemon.format.sheet;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.NotDataException;
 import dev.landfall.daemon.format.ReadHints;
 import dev.landfall.daemon.format.archive.Zip;
+import dev.landfall.daemon.format.grid.Grid;
 import dev.landfall.daemon.format.table.RowSource;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The sheets of an xlsx file, and the way to the rows of one. */
-public final class Workbook {
+public final class Workbook implements Closeable {
   private static final String USUAL_PART = "xl/workbook.xml";
   private static final int MOST_CHARACTERS = 1 << 20;
 
@@ -28,10 +36,17 @@ public final class Workbook {
   private final Zip zip;
   private final Map<String, Link> links;
   private final List<Sheet> sheets = new ArrayList<>();
+  private final ReadHints hints;
+  private final SharedStrings strings;
+  private final Map<Sheet, Boolean> uncomputed = new HashMap<>();
+  private @Nullable Styles styles;
+  private boolean computesOnOpening;
   private boolean from1904;
   private int characters;
 
-  public Workbook(Zip zip) {
+  public Workbook(Zip zip, ReadHints hints) {
+    this.hints = hints;
+    this.strings = new SharedStrings(hints.scratch());
     this.zip = zip;
     String part = Objects.requireNonNullElse(find(readLinks(""), "officeDocument"), USUAL_PART);
     this.links = readLinks(part);
@@ -39,6 +54,8 @@ public final class Workbook {
       while (xml.nextWithin(0)) {
         if (xml.is("workbookPr") && xml.depth() == 2) {
           from1904 = Set.of("1", "true").contains(xml.attribute("date1904"));
+        } else if (xml.is("calcPr")) {
+          computesOnOpening = Set.of("1", "true").contains(xml.attribute("fullCalcOnLoad"));
         } else if (xml.is("sheet")) {
           addSheet(xml);
         }
@@ -51,30 +68,55 @@ public final class Workbook {
         && zip.names().stream().anyMatch(name -> name.startsWith("xl/") && name.endsWith(".xml"));
   }
 
-  public RowSource rows(ReadHints hints) throws IOException {
+  /** Chooses the sheet, whose rows can then be opened any number of times. */
+  public Supplier<RowSource> rows() throws IOException {
+    styles = new Styles(zip, find(links, "styles"));
+    strings.load(zip, find(links, "sharedStrings"));
     String wanted = hints.format().sheet();
-    Sheet sheet = wanted == null ? firstSheet() : sheetNamed(wanted);
-    List<String> notices = new ArrayList<>();
-    if (wanted == null && sheets.size() > 1) {
-      notices.add(
-          "read the sheet \"%s\" and not %s; set format.sheet to choose"
-              .formatted(sheet.name(), names(other -> !other.equals(sheet))));
-    }
-    List<String> unread =
-        sheets.stream()
-            .filter(other -> !other.equals(sheet) && hasCells(other))
-            .map(Sheet::name)
-            .toList();
-    Styles styles = new Styles(zip, find(links, "styles"));
-    SharedStrings strings = new SharedStrings(hints.scratch());
-    try {
-      strings.load(zip, find(links, "sharedStrings"));
-      CellReader cells = new CellReader(strings, styles, from1904, hints.format().trim());
-      int skipRows = Objects.requireNonNullElse(hints.format().skipRows(), 0);
-      return new SheetRows(new XmlPart(zip, sheet.part()), cells, skipRows, notices, unread);
-    } catch (IOException | RuntimeException e) {
-      strings.close();
-      throw e;
+    Sheet sheet = wanted == null ? sheetWithTable() : sheetNamed(wanted);
+    List<Sheet> others =
+        sheets.stream().filter(other -> !other.equals(sheet) && hasCells(other)).toList();
+    List<String> notices =
+        wanted != null || others.isEmpty()
+            ? List.of()
+            : List.of(
+                "read the sheet \"%s\" and not %s; set format.sheet to choose"
+                    .formatted(sheet.name(), names(others::contains)));
+    return () -> open(sheet, notices, others.stream().map(Sheet::name).toList());
+  }
+
+  private RowSource open(Sheet sheet, List<String> notices, List<String> unread) {
+    FormatConfig format = hints.format();
+    CellReader cells =
+        new CellReader(
+            strings,
+            requireNonNull(styles),
+            from1904,
+            format.trim(),
+            () -> computesOnOpening && uncomputed.computeIfAbsent(sheet, this::hasNoResults));
+    int skipRows = Objects.requireNonNullElse(format.skipRows(), 0);
+    return new SheetRows(
+        new XmlPart(zip, sheet.part()),
+        cells,
+        new MergedCells(zip, sheet.part()),
+        skipRows,
+        notices,
+        unread);
+  }
+
+  /** Libraries that cannot compute store a zero for every formula. */
+  private boolean hasNoResults(Sheet sheet) {
+    try (XmlPart xml = new XmlPart(zip, sheet.part())) {
+      for (boolean formula = false; xml.nextWithin(0); formula = xml.is("f")) {
+        if (formula && xml.is("v")) {
+          StringBuilder result = new StringBuilder();
+          xml.readText(result);
+          if (!result.toString().matches("0?")) {
+            return false;
+          }
+        }
+      }
+      return true;
     }
   }
 
@@ -89,12 +131,36 @@ public final class Workbook {
     }
   }
 
-  /** The first that someone who opens the workbook sees. */
-  private Sheet firstSheet() {
+  /** Among those that someone who opens the workbook sees. */
+  private Sheet sheetWithTable() {
     if (sheets.isEmpty()) {
       throw new NotDataException("a workbook without a sheet of cells");
     }
-    return sheets.stream().filter(sheet -> !sheet.hidden()).findFirst().orElse(sheets.get(0));
+    if (sheets.size() == 1) {
+      return sheets.get(0);
+    }
+    Map<Sheet, SheetKind> kinds = new LinkedHashMap<>();
+    for (Sheet sheet : sheets) {
+      try (RowSource rows = open(sheet, List.of(), List.of())) {
+        Grid first = rows.next();
+        kinds.put(
+            sheet, first != null && sheet.hidden() ? SheetKind.COVER : SheetKind.of(first, hints));
+      }
+    }
+    SheetKind best = Collections.max(kinds.values());
+    List<Sheet> chosen = sheets.stream().filter(sheet -> kinds.get(sheet) == best).toList();
+    if (chosen.size() > 1 && best.compareTo(SheetKind.COVER) > 0) {
+      throw new BadFileException(
+          "several sheets hold a table: "
+              + names(chosen::contains)
+              + "; set format.sheet to the one to read");
+    }
+    return chosen.stream().filter(sheet -> !sheet.hidden()).findFirst().orElse(chosen.get(0));
+  }
+
+  @Override
+  public void close() throws IOException {
+    strings.close();
   }
 
   private Sheet sheetNamed(String wanted) {

@@ -108,15 +108,6 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
               + " was taken as the header though it does not look like one; set format.header,"
               + " with format.names or format.skip-rows if it is not");
     }
-    if (format.delimiter() == null
-        && grid.width(row) == 1
-        && grid.text(grid.firstCell(row)).chars().filter(c -> ",;|\t".indexOf(c) >= 0).count()
-            > 1) {
-      notices.add(
-          "read as a single column, though "
-              + line
-              + " looks like several names; if whole lines were quoted, export the file again");
-    }
     if (row + 2 < grid.rows() && !isRule(grid, row + 1) && isTextAboveValues(grid, row + 1, true)) {
       notices.add(
           "line "

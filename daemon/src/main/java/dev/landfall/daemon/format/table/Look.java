@@ -1,45 +1,64 @@
 package dev.landfall.daemon.format.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.format.grid.Grid;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** What a cell looks like at a glance. It tells headers and totals from data, and types nothing. */
-enum Look {
+public enum Look {
   BLANK,
-  /** A usual spelling of null. */
+  /** A usual spelling of null, or a spreadsheet's error. */
   MISSING,
   /** A number, date, time or truth value. */
   VALUE,
   TEXT;
 
-  private static final Set<String> NULLS = Set.of("na", "n/a", "null", "\\n", "-", "nan", "#n/a");
+  private static final int LONGEST_WORD = 8;
+  private static final Set<String> NULLS =
+      Set.of(
+          "na", "n/a", "n.a.", "null", "(null)", "<null>", "<na>", "none", "nil", "nat", "\\n", "-",
+          "--", "–", "—", "nan", "#n/a");
+  private static final Pattern ERROR = Pattern.compile("#[a-z/0]+[!?]");
   private static final String AMONG_DIGITS = "+-.,:/ %$()'";
   private static final String AFTER_DIGITS = "TZeE";
 
   /** Of the cell at this position, which may lie beyond the row's end. */
-  static Look of(Grid grid, int row, int position) {
+  public static Look of(Grid grid, int row, int position) {
     int cell = grid.firstCell(row) + position;
     if (position >= grid.width(row) || grid.isEmpty(cell)) {
       return BLANK;
     }
-    if ((grid.kind(cell) != Cells.TEXT && grid.kind(cell) != Cells.STRING)
-        || isNumeric(grid, cell)) {
+    boolean typed = grid.kind(cell) != Cells.TEXT && grid.kind(cell) != Cells.STRING;
+    return typed ? VALUE : of(grid.buffer(), grid.start(cell), grid.end(cell));
+  }
+
+  public static Look of(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    return bytes.length == 0 ? BLANK : of(bytes, 0, bytes.length);
+  }
+
+  private static Look of(byte[] bytes, int start, int end) {
+    if (isNumeric(bytes, start, end)) {
       return VALUE;
     }
-    if (grid.end(cell) - grid.start(cell) > "false".length()) {
+    if (end - start > LONGEST_WORD) {
       return TEXT;
     }
-    String word = grid.text(cell).toLowerCase(Locale.ROOT);
+    String word = new String(bytes, start, end - start, UTF_8).toLowerCase(Locale.ROOT);
     if (word.equals("true") || word.equals("false")) {
       return VALUE;
     }
-    return NULLS.contains(word) ? MISSING : TEXT;
+    return NULLS.contains(word) || (bytes[start] == '#' && ERROR.matcher(word).matches())
+        ? MISSING
+        : TEXT;
   }
 
   /** How many cells of a row look like this; not meant for blanks, which go on for ever. */
-  int countIn(Grid grid, int row) {
+  public int countIn(Grid grid, int row) {
     int count = 0;
     for (int position = 0; position < grid.width(row); position++) {
       count += of(grid, row, position) == this ? 1 : 0;
@@ -47,16 +66,20 @@ enum Look {
     return count;
   }
 
-  static int filled(Grid grid, int row) {
-    return grid.width(row) - BLANK.countIn(grid, row);
+  public static int filled(Grid grid, int row) {
+    int count = 0;
+    for (int cell = grid.firstCell(row); cell < grid.firstCell(row + 1); cell++) {
+      count += grid.isEmpty(cell) ? 0 : 1;
+    }
+    return count;
   }
 
-  private static boolean isNumeric(Grid grid, int cell) {
+  private static boolean isNumeric(byte[] bytes, int start, int end) {
     boolean digits = false;
-    int at = grid.start(cell);
-    while (at < grid.end(cell)) {
-      byte value = grid.buffer()[at];
-      int sign = signLength(grid.buffer(), at);
+    int at = start;
+    while (at < end) {
+      byte value = bytes[at];
+      int sign = signLength(bytes, at);
       if (value >= '0' && value <= '9') {
         digits = true;
       } else if (sign == 0
@@ -70,7 +93,7 @@ enum Look {
   }
 
   /** The length of a currency sign or a special space that starts here, else 0. */
-  private static int signLength(byte[] bytes, int at) {
+  static int signLength(byte[] bytes, int at) {
     return bytes[at] == (byte) 0xc2 ? 2 : bytes[at] == (byte) 0xe2 ? 3 : 0;
   }
 }

@@ -18,6 +18,13 @@ public interface RowSource extends Closeable {
   /** Whether rows end at their last value, as in a sheet, so that their width says nothing. */
   boolean sparse();
 
+  /**
+   * How many columns the merged cell spans that starts at this position of a line; 0 if none does.
+   */
+  default int mergedWidth(long line, int position) {
+    return 0;
+  }
+
   /** As for the reader, but {@code cutOff} says only that the last row has no line end. */
   RawReader.Facts facts();
 

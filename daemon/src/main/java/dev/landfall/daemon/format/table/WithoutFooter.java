@@ -67,6 +67,11 @@ final class WithoutFooter implements RowSource {
   }
 
   @Override
+  public int mergedWidth(long line, int position) {
+    return source.mergedWidth(line, position);
+  }
+
+  @Override
   public boolean sparse() {
     return source.sparse();
   }

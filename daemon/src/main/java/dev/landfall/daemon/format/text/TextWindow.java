@@ -14,6 +14,7 @@ import java.util.Arrays;
  */
 public final class TextWindow {
   private static final int PADDING = Words.BLOCK;
+  private static final byte END_OF_FILE = 0x1a;
   private static final int SLACK = 1 << 16;
   private static final long LINE_FEEDS = Words.pattern((byte) '\n');
 
@@ -131,8 +132,9 @@ public final class TextWindow {
     return end;
   }
 
-  /** Skips a byte order mark, which files that were joined have at the start of a line. */
-  public int skipMark(int at) {
+  /** Skips the marks of a file's end and start, which joined files have at the start of a line. */
+  public int skipMark(int from) {
+    int at = bytes[from] == END_OF_FILE ? from + 1 : from;
     boolean mark =
         bytes[at] == (byte) 0xef && bytes[at + 1] == (byte) 0xbb && bytes[at + 2] == (byte) 0xbf;
     return mark ? at + 3 : at;
@@ -187,6 +189,29 @@ public final class TextWindow {
     bytes = Arrays.copyOf(bytes, capacity + PADDING);
   }
 
+  /**
+   * Transfers in whole blocks fill the last with zeros, or with the mark that ends a text in DOS.
+   */
+  private void dropPadding() {
+    int end = limit;
+    boolean inLastLine = true;
+    for (int at = limit - 1; at >= 0 && (isPadding(bytes[at]) || isLineEnd(bytes[at])); at--) {
+      inLastLine &= !isLineEnd(bytes[at]);
+      boolean startsLine = at == 0 || isLineEnd(bytes[at - 1]);
+      if (bytes[at] == END_OF_FILE || (bytes[at] == 0 && (inLastLine || startsLine))) {
+        end = at;
+      }
+    }
+    if (end < limit) {
+      limit = end;
+      endsWithLineEnd = end == 0 || isLineEnd(bytes[end - 1]);
+    }
+  }
+
+  private static boolean isPadding(byte value) {
+    return value == 0 || value == END_OF_FILE;
+  }
+
   private void fill() {
     try {
       while (!ended && capacity - limit >= TextDecoder.MIN_READ) {
@@ -195,6 +220,8 @@ public final class TextWindow {
         if (count > 0) {
           limit += count;
           endsWithLineEnd = isLineEnd(bytes[limit - 1]);
+        } else if (ended) {
+          dropPadding();
         }
       }
     } catch (EncodingException e) {

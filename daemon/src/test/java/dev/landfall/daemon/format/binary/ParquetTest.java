@@ -1,6 +1,5 @@
 package dev.landfall.daemon.format.binary;
 
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -23,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ParquetTest {
   private final Samples samples;
@@ -123,8 +123,8 @@ class ParquetTest {
             "{'at':'1969-12-31T00:00:00.000001Z','nothing':null}", "{'at':null,'nothing':null}");
   }
 
-@ParameterizedTest
-@ValueSource(strings = {"org.apache.spark.version", "org.apache.spark.sql.parquet.row.metadata"})
+  @ParameterizedTest
+  @ValueSource(strings = {"org.apache.spark.version", "org.apache.spark.sql.parquet.row.metadata"})
   void sparksLegacyCalendarIsNotTakenForTheModernOne(String key) throws IOException {
     Path file =
         samples.parquet(

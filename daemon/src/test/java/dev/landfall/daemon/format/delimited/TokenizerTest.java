@@ -19,7 +19,7 @@ class TokenizerTest {
   private static final String[] PIECES = {
     "a",
     "Bc",
-    "12",
+    "1.2",
     "é",
     "姬",
     "🎨",
@@ -95,7 +95,8 @@ class TokenizerTest {
     TextWindow text =
         new TextWindow(new ByteArrayInputStream(csv.getBytes(UTF_8)), UTF_8, 0, capacity);
     Grid grid = new Grid();
-    Tokenizer tokenizer = new Tokenizer(text, new Dialect(delimiter, FormatConfig.DEFAULT), grid);
+    Tokenizer tokenizer =
+        new Tokenizer(text, new Dialect(delimiter, "\"", FormatConfig.DEFAULT, false), grid);
     List<Row> rows = new ArrayList<>();
     while (!text.exhausted()) {
       if (!tokenizer.readRecord()) {

@@ -1,51 +1,71 @@
 package dev.landfall.daemon.format.detect;
 
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Set;
-import java.util.Arrays;
-import java.util.Locale;
-import java.util.BitSet;
-import java.io.IOException;
-import java.io.ByteArrayOutputStream;
-import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.charset.Charset;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import dev.landfall.daemon.format.RawReader;
-import dev.landfall.daemon.format.BadFileException;
-import dev.landfall.daemon.format.Cells;
-import dev.landfall.daemon.format.RawBatch;
-import dev.landfall.daemon.format.NotDataException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
 import static dev.landfall.daemon.format.detect.ReadingTest.gzip;
 import static dev.landfall.daemon.format.detect.ReadingTest.join;
 import static dev.landfall.daemon.format.detect.ReadingTest.utf8;
 import static dev.landfall.daemon.format.detect.ReadingTest.zip;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.format.Cells;
+import dev.landfall.daemon.format.NotDataException;
+import dev.landfall.daemon.format.RawBatch;
+import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.format.binary.BinarySeeds;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
 
 /**
- * The parsers, as {@code .ci/fuzz} runs them under Jazzer. Whatever the input, a file loads, fails or is skipped. The first byte of an input chooses the file's name and the settings.
+ * The parsers, as {@code .ci/fuzz} runs them under Jazzer. Whatever the input, a file loads, fails
+ * or is skipped. The first byte of an input chooses the file's name and the settings.
  */
 public enum FuzzTarget {
-  DELIMITED, JSON, SHEET, CONTAINER, PARQUET, AVRO, ORC;
+  DELIMITED,
+  JSON,
+  SHEET,
+  CONTAINER,
+  PARQUET,
+  AVRO,
+  ORC;
 
-  private static final List<String> PACKED_NAMES = List.of("a", "a.csv.snappy", "a.csv.lz4", "a.csv.deflate", "a.csv.br", "a.csv.lzma", "a.tar", "a.csv");
+  private static final List<String> PACKED_NAMES =
+      List.of(
+          "a",
+          "a.csv.snappy",
+          "a.csv.lz4",
+          "a.csv.deflate",
+          "a.csv.br",
+          "a.csv.lzma",
+          "a.tar",
+          "a.csv");
 
-  /** The parts of a workbook are fuzzed unpacked, since a zip's checksums would stop every change. */
+  /**
+   * The parts of a workbook are fuzzed unpacked, since a zip's checksums would stop every change.
+   */
   private static final String BETWEEN_PARTS = "\f";
 
   private static FuzzTarget chosen = DELIMITED;
   private static Path scratch = Path.of("");
 
-  /** Takes the target, a scratch folder, and the folder of the corpus, to which it adds the seeds. */
+  /**
+   * Takes the target, a scratch folder, and the folder of the corpus, to which it adds the seeds.
+   */
   public static void fuzzerInitialize(String[] arguments) throws IOException {
     chosen = valueOf(arguments[0].toUpperCase(Locale.ROOT));
     scratch = Path.of(arguments[1]);
@@ -67,14 +87,17 @@ public enum FuzzTarget {
     byte[] bytes = Arrays.copyOfRange(input, 1, input.length);
     Reading reading = new Reading(folder);
     configure(reading, options);
-    String name = switch (this) {
-      case DELIMITED -> options.get(0) ? "a.txt" : "a.csv";
-      case JSON -> options.get(0) ? "a.jsonl" : "a.json";
-      case CONTAINER -> PACKED_NAMES.get(input[0] & 7);
-      case SHEET -> "a.xlsx";
-      default -> "a." + name();
-    };
-    try (RawReader reader = Formats.open(reading.content(name, this == SHEET ? workbook(bytes) : bytes), reading.hints())) {
+    String name =
+        switch (this) {
+          case DELIMITED -> options.get(0) ? "a.txt" : "a.csv";
+          case JSON -> options.get(0) ? "a.jsonl" : "a.json";
+          case CONTAINER -> PACKED_NAMES.get(input[0] & 7);
+          case SHEET -> "a.xlsx";
+          default -> "a." + name();
+        };
+    try (RawReader reader =
+        Formats.open(
+            reading.content(name, this == SHEET ? workbook(bytes) : bytes), reading.hints())) {
       return drain(reader);
     } catch (BadFileException | NotDataException e) {
       return -1;
@@ -123,16 +146,22 @@ public enum FuzzTarget {
   private static void requireUtf8(RawBatch batch, int row) throws IOException {
     for (int column = 0; column < batch.names().size(); column++) {
       if (batch.column(column) instanceof Cells cells && cells.end(row) != cells.start(row)) {
-        UTF_8.newDecoder().decode(ByteBuffer.wrap(cells.buffer(), cells.start(row), cells.end(row) - cells.start(row)));
+        UTF_8
+            .newDecoder()
+            .decode(
+                ByteBuffer.wrap(
+                    cells.buffer(), cells.start(row), cells.end(row) - cells.start(row)));
       }
     }
   }
 
   private static byte[] workbook(byte[] bytes) throws IOException {
-    String[] parts = (new String(bytes, ISO_8859_1) + BETWEEN_PARTS.repeat(4)).split(BETWEEN_PARTS, -1);
+    String[] parts =
+        (new String(bytes, ISO_8859_1) + BETWEEN_PARTS.repeat(4)).split(BETWEEN_PARTS, -1);
     return zip(
         "[Content_Types].xml", "<Types/>",
-        "xl/_rels/workbook.xml.rels", """
+        "xl/_rels/workbook.xml.rels",
+            """
         <Relationships><Relationship Id='1' Type='x/worksheet' Target='1.xml'/>
         <Relationship Id='2' Type='x/worksheet' Target='2.xml'/><Relationship Id='3' Type='x/styles' Target='s.xml'/>
         <Relationship Id='4' Type='x/sharedStrings' Target='t.xml'/></Relationships>
@@ -146,31 +175,38 @@ public enum FuzzTarget {
 
   /** Inputs that load. */
   List<byte[]> seeds(Path folder) throws IOException {
-    List<byte[]> files = switch (this) {
-      case DELIMITED -> texts(
-          "Fees,,\n\nid,town,fee\n,,EUR\n1,\"Malmö, \"\"S\"\"\nx\",2.5\r\n2, Nîmes ,3\n3,=\"007\",4\nTotal,,9.5\nPage 1 of 1,,\n\032",
-          "sep=;\nregion;item;n\nAll;;1.022,5\nnorth;a;1.000,5\nnorth;b;9\nnorth Total;;1.009,5\nsouth;a;6\nsouth;b;7\nsouth Total;;13\n",
-          "Item,Q1,,Q2,\n,Units,Sales,Units,Sales\nbolt,1,2.5,3,4.5\nnut,5,6.5,7,8.5\n",
-          "\uFEFF'id'~'v'\n'1'~'a\\tb\\101\\x41'\n'2'~'\\N'\n");
-      case JSON -> texts(
-          "{\"id\":1,\"s\":\"\\ud83c\\udfa8\\n\",\"o\":{\"k\":[null,true]}}\nnull\n{\"id\":NaN,\"x\":-1e5}\n",
-          "[{\"id\":1},\n\"x\",7,{\"id\":-Infinity}]",
-          "{\"meta\":{\"n\":2},\"data\":[{\"id\":1},{\"id\":2}],\"next\":null}");
-      case SHEET -> texts(String.join(BETWEEN_PARTS,
-          "<workbook><workbookPr date1904='0'/><sheets><sheet name='About' id='2'/><sheet name='s' id='1'/></sheets><calcPr fullCalcOnLoad='1'/></workbook>",
-          "<s><numFmts><numFmt numFmtId='164' formatCode='000'/></numFmts><cellXfs><xf/><xf numFmtId='14'/><xf numFmtId='164'/></cellXfs></s>",
-          "<sst><si><t>id</t></si><si><r><t>a_x0041_</t></r></si></sst>",
-          "<w><sheetData><row r='1'><c r='A1' t='s'><v>0</v></c><c t='s'><v>1</v></c><c t='inlineStr'><is><t>n</t></is></c></row>"
-              + "<row><c s='2'><v>7</v></c><c s='1'><v>45376.5</v></c><c><f>1</f><v>7.0E-2</v></c></row>"
-              + "<row><c r='B3' t='d'><v>2024-03-25T10:00:00</v></c><c t='e'><v>#N/A</v></c></row></sheetData>"
-              + "<mergeCells><mergeCell ref='A2:A3'/></mergeCells></w>",
-          "<w><sheetData><row><c t='str'><v>A cover</v></c></row></sheetData></w>"));
-      case CONTAINER -> containers();
-      case PARQUET -> BinarySeeds.parquet(folder);
-      case AVRO -> BinarySeeds.avro(folder);
-      case ORC -> BinarySeeds.orc(folder);
-    };
-    List<byte[]> seeds = new ArrayList<>(files.stream().map(file -> join(new byte[1], file)).toList());
+    List<byte[]> files =
+        switch (this) {
+          case DELIMITED ->
+              texts(
+                  "Fees,,\n\nid,town,fee\n,,EUR\n1,\"Malmö, \"\"S\"\"\nx\",2.5\r\n2, Nîmes ,3\n3,=\"007\",4\nTotal,,9.5\nPage 1 of 1,,\n\032",
+                  "sep=;\nregion;item;n\nAll;;1.022,5\nnorth;a;1.000,5\nnorth;b;9\nnorth Total;;1.009,5\nsouth;a;6\nsouth;b;7\nsouth Total;;13\n",
+                  "Item,Q1,,Q2,\n,Units,Sales,Units,Sales\nbolt,1,2.5,3,4.5\nnut,5,6.5,7,8.5\n",
+                  "\uFEFF'id'~'v'\n'1'~'a\\tb\\101\\x41'\n'2'~'\\N'\n");
+          case JSON ->
+              texts(
+                  "{\"id\":1,\"s\":\"\\ud83c\\udfa8\\n\",\"o\":{\"k\":[null,true]}}\nnull\n{\"id\":NaN,\"x\":-1e5}\n",
+                  "[{\"id\":1},\n\"x\",7,{\"id\":-Infinity}]",
+                  "{\"meta\":{\"n\":2},\"data\":[{\"id\":1},{\"id\":2}],\"next\":null}");
+          case SHEET ->
+              texts(
+                  String.join(
+                      BETWEEN_PARTS,
+                      "<workbook><workbookPr date1904='0'/><sheets><sheet name='About' id='2'/><sheet name='s' id='1'/></sheets><calcPr fullCalcOnLoad='1'/></workbook>",
+                      "<s><numFmts><numFmt numFmtId='164' formatCode='000'/></numFmts><cellXfs><xf/><xf numFmtId='14'/><xf numFmtId='164'/></cellXfs></s>",
+                      "<sst><si><t>id</t></si><si><r><t>a_x0041_</t></r></si></sst>",
+                      "<w><sheetData><row r='1'><c r='A1' t='s'><v>0</v></c><c t='s'><v>1</v></c><c t='inlineStr'><is><t>n</t></is></c></row>"
+                          + "<row><c s='2'><v>7</v></c><c s='1'><v>45376.5</v></c><c><f>1</f><v>7.0E-2</v></c></row>"
+                          + "<row><c r='B3' t='d'><v>2024-03-25T10:00:00</v></c><c t='e'><v>#N/A</v></c></row></sheetData>"
+                          + "<mergeCells><mergeCell ref='A2:A3'/></mergeCells></w>",
+                      "<w><sheetData><row><c t='str'><v>A cover</v></c></row></sheetData></w>"));
+          case CONTAINER -> containers();
+          case PARQUET -> BinarySeeds.parquet(folder);
+          case AVRO -> BinarySeeds.avro(folder);
+          case ORC -> BinarySeeds.orc(folder);
+        };
+    List<byte[]> seeds =
+        new ArrayList<>(files.stream().map(file -> join(new byte[1], file)).toList());
     if (this == CONTAINER) {
       seeds.add(utf8("\1\0\0\0\5\0\0\0\7\5\020id\n1\n"));
       seeds.add(utf8("\2\0\0\0\5\0\0\0\6\120id\n1\n"));
@@ -192,10 +228,13 @@ public enum FuzzTarget {
       out.write(text);
       out.closeArchiveEntry();
     }
-    List<byte[]> files = new ArrayList<>(List.of(tar.toByteArray(), zip("a.csv.gz", gzip(text), "a.md", "x")));
-    for (String codec : List.of("gz", "zstd", "bzip2", "xz", "lzma", "deflate", "lz4-framed", "snappy-framed")) {
+    List<byte[]> files =
+        new ArrayList<>(List.of(tar.toByteArray(), zip("a.csv.gz", gzip(text), "a.md", "x")));
+    for (String codec :
+        List.of("gz", "zstd", "bzip2", "xz", "lzma", "deflate", "lz4-framed", "snappy-framed")) {
       ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-      try (OutputStream out = new CompressorStreamFactory().createCompressorOutputStream(codec, bytes)) {
+      try (OutputStream out =
+          new CompressorStreamFactory().createCompressorOutputStream(codec, bytes)) {
         out.write(text);
       }
       files.add(bytes.toByteArray());

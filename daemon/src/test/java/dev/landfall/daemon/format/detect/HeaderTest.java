@@ -43,7 +43,6 @@ class HeaderTest extends ReadingTest {
     assertThat(read.csv("1,2\n3,4\n").notices()).contains("format.header");
     assertThat(read.csv("id,v\n1,2\nMade on Monday,\n").notices())
         .contains("line 3", "skip-footer");
-    assertThat(read.csv("\"id,a,b\"\n\"1,2,3\"\n").notices()).contains("single column");
     assertThat(read.csv("id,v\n,kg\n1,2\n").notices()).contains("line 2", "units");
   }
 

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -76,8 +77,7 @@ class JsonTest extends ReadingTest {
         "{\"x\":{\"y\":1,\"y\":2}}",
         "{\"x\":\"\\ud83c\"}",
         "{\"x\":[\"\\udfa8\"]}",
-        "{\"\\ud83c\":1}",
-        "{\"x\":NaN}"
+        "{\"\\ud83c\":1}"
       })
   void aBrokenLineCostsOnlyItselfAlsoWhenItIsTheFirst(String broken) {
     var result = read.of("a.jsonl", broken + "\n{\"id\":1}\n\n" + broken + "\n{\"id\":2}\n");
@@ -121,9 +121,55 @@ class JsonTest extends ReadingTest {
   }
 
   @Test
-  void aWrappedArrayIsPointedOutAndAWrongPointerFails() {
+  void bareNanAndInfinityAreNumbers() {
+    var row = read.of("a.jsonl", "{\"a\":NaN,\"b\":-Infinity,\"c\":[Infinity]}").all().get(0);
+    assertThat(row.text()).isEqualTo("NaN|-Infinity|[Infinity]");
+    assertThat(row.kinds()).containsExactly(Cells.NUMBER, Cells.NUMBER, Cells.NESTED);
+  }
+
+  private Reading.Result json(String text) {
+    return read.of("a.json", text.replace('\'', '"'));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'data':[{'a':1},{'a':2}],'next':null}",
+        "{'ok':true,'errors':[],'d':{'count':2,'rows':[{'a':1},{'a':2}]}}",
+        "{'Records':[{'a':1}]}\n{'Records':[{'a':2}]}"
+      })
+  void anEnvelopeThatHoldsNothingElseIsOpened(String text) {
+    assertThat(json(text).rows()).containsExactly("1", "2");
+  }
+
+  @Test
+  void aLargeEnvelopeIsOpenedButASecondArrayFarDownFailsIt() {
+    String rows = "[" + "{'a':1},".repeat(400_000) + "{'a':1}]";
+    assertThat(json("{'data':" + rows + "}").all()).hasSize(400_001);
+    assertFails(
+        () -> json("{'data':" + rows + ",'more':{'x':[{'b':1}]}}"), "/more/x", "format.records");
+  }
+
+  @Test
+  void aDocumentThatMayBeARowIsDecidedByTheTableOrItsSettings() {
+    String page = "{'day':'2024-03-01','data':[{'a':1},{'a':2}]}";
+    assertFails(() -> json(page), "format.records to /data", "none");
+    assertThat(json("{'order_id':7,'lines':[{'a':1},{'a':2}]}").names())
+        .containsExactly("order_id", "lines");
+    assertThat(json(page + "\n" + page).names()).containsExactly("day", "data");
+    read.known = Set.of("a");
+    assertThat(json(page).rows()).containsExactly("1", "2");
+    assertThat(json("{'day':'2024-03-02','data':[]}").all()).isEmpty();
+    read.configured = Set.of("data");
+    assertThat(json(page).names()).containsExactly("day", "data");
+    read.configured = Set.of();
+    read.records = "";
+    assertThat(json(page).names()).containsExactly("day", "data");
+  }
+
+  @Test
+  void aWrongPointerFails() {
     String page = "{\"data\":[{\"a\":1}]}\n";
-    assertThat(read.of("a.json", page).notices()).contains("format.records: /data");
     read.records = "/data";
     assertThat(read.of("a.json", page + page).rows()).containsExactly("1", "1");
     assertFails(() -> read.of("a.json", page + "{\"error\":1}"), "line 2", "no array at /data");

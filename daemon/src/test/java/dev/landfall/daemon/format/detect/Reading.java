@@ -78,6 +78,8 @@ final class Reading {
   boolean pad;
   boolean escapeSequences;
   boolean verbatim;
+  boolean passOver = true;
+  Set<String> configured = Set.of();
   boolean trim = true;
   String sheet;
   String records;
@@ -119,14 +121,16 @@ final class Reading {
             records,
             true,
             escapeSequences,
-            null);
+            null,
+            passOver);
     return new ReadHints(
         format,
         known == null ? null : known::contains,
         positionalNames,
         passOverNulls,
         scratch(),
-        verbatim);
+        verbatim,
+        configured::contains);
   }
 
   Result csv(String text) {

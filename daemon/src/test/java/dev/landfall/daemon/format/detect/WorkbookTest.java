@@ -8,14 +8,17 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.dhatim.fastexcel.Worksheet;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class WorkbookTest extends ReadingTest {
   private static final String HEADER = "<row><c t='inlineStr'><is><t>v</t></is></c></row>";
@@ -65,7 +68,10 @@ class WorkbookTest extends ReadingTest {
       <c s='4'><v>1.5</v></c> | 1.5
       <c t='d' s='2'><v>2024-03-25T11:59:59.99999999999</v></c> | 2024-03-25T12:00:00
       <c><v>7.0000000000000007E-2</v></c> | 0.07
-      <c><v>0.30000000000000004</v></c> | 0.30000000000000004
+      <c><v>0.30000000000000004</v></c> | 0.3
+      <c><f>100.1-100</f><v>9.9999999999994316E-2</v></c> | 0.1
+      <c><v>0.33333333333333331</v></c> | 0.33333333333333331
+      <c s='1'><v>45376.5</v></c> | 2024-03-25T12:00:00
       <c><v>9007199254740993</v></c> | 9007199254740993
       <c><f>1+1</f><v>2</v></c> | 2
       <c t='b'><v>0</v></c> | false
@@ -120,6 +126,83 @@ class WorkbookTest extends ReadingTest {
     assertThat(read.of("a.xlsx", bytes.toByteArray()).names()).containsExactly("note");
     read.sheet = "Other";
     assertFails(() -> read.of("a.xlsx", bytes.toByteArray()), "\"Fees\", \"Notes\"");
+  }
+
+  /**
+   * Of sheets named s0, s1 and so on, each as rows between slashes, with its merged ranges after a
+   * bar.
+   */
+  private Reading.Result sheets(String... sheets) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (var workbook = new org.dhatim.fastexcel.Workbook(bytes, "test", "1.0")) {
+      for (int i = 0; i < sheets.length; i++) {
+        Worksheet sheet = workbook.newWorksheet("s" + i);
+        String[] parts = sheets[i].split("\\|", -1);
+        String[] rows = parts[0].split("/", -1);
+        for (int row = 0; row < rows.length; row++) {
+          String[] cells = rows[row].split(",", -1);
+          for (int column = 0; column < cells.length; column++) {
+            sheet.value(row, column, cells[column].isEmpty() ? null : cells[column]);
+          }
+        }
+        for (String range : Arrays.copyOfRange(parts, 1, parts.length)) {
+          sheet
+              .range(
+                  range.charAt(1) - '1',
+                  range.charAt(0) - 'A',
+                  range.charAt(4) - '1',
+                  range.charAt(3) - 'A')
+              .merge();
+        }
+      }
+    }
+    return read.of("a.xlsx", bytes.toByteArray());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Exported from the stock system",
+        "Stock/March",
+        "Report,Stock/Made,2024-03-25/By,Kim",
+        "Stock//Author:,Kim/Unit:,North"
+      })
+  void aSheetWithATableBeatsACover(String cover) throws IOException {
+    var result = sheets(cover, "", "id,item/1,nut");
+    assertThat(result.rows()).containsExactly("1|nut");
+    assertThat(result.facts().unread()).containsExactly("s0");
+  }
+
+  @Test
+  void severalTablesAreNamedUnlessOnlyOneHasTheTablesColumns() throws IOException {
+    assertFails(
+        () -> sheets("About", "id,item/1,nut", "town,land/Oslo,NO"),
+        "\"s1\", \"s2\"",
+        "format.sheet");
+    read.known = Set.of("town", "land");
+    assertThat(sheets("id,item/1,nut", "town,land/Oslo,NO").rows()).containsExactly("Oslo|NO");
+    assertFails(() -> sheets("town,land/Lund,SE", "town,land/Oslo,NO"), "format.sheet");
+  }
+
+  @Test
+  void aMergedCellGivesItsValueToEachOfItsRows() throws IOException {
+    assertThat(sheets("region,item,bin/north,a,x/,b,y/,c,/south,d,z/,e,|A2:A4|C3:C4").rows())
+        .containsExactly("north|a|x", "north|b|y", "north|c|y", "south|d|z", "∅|e|∅");
+  }
+
+  @Test
+  void zerosInPlaceOfResultsRejectTheirRowsAndComputedZerosDoNot() throws IOException {
+    String zero = "<row><c><f>1-1</f><v>0</v></c></row>";
+    String library = "<calcPr fullCalcOnLoad='1'/>";
+    assertThat(read.of("a.xlsx", workbook(library, "<sst/>", zero)).rejectedLines())
+        .containsExactly(2L);
+    assertThat(read.of("a.xlsx", workbook("", "<sst/>", zero)).rows()).containsExactly("0");
+    assertThat(
+            read.of(
+                    "a.xlsx",
+                    workbook(library, "<sst/>", zero + "<row><c><f>2</f><v>2</v></c></row>"))
+                .rows())
+        .containsExactly("0", "2");
   }
 
   @Test

@@ -1,0 +1,144 @@
+package dev.landfall.daemon.format.delimited;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.landfall.daemon.format.Limits;
+import dev.landfall.daemon.format.table.Look;
+import dev.landfall.daemon.format.text.TextWindow;
+import dev.landfall.daemon.format.text.Words;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * The first rows of a text as one dialect cuts them. It forgives what the tokenizer would fail a
+ * file for.
+ */
+final class RowSample {
+  static final int BYTES = 1 << 18;
+
+  final Dialect dialect;
+
+  /** Those that are not blank, with their quotes and spaces. */
+  final List<List<String>> rows = new ArrayList<>();
+
+  /** The commonest above one; 1 if there is none. */
+  final int width;
+
+  /**
+   * Where the table starts: the first row of that width which another follows, else just the first.
+   */
+  final int first;
+
+  private final TextWindow text;
+
+  RowSample(TextWindow text, Dialect dialect, int mostRows) {
+    this.text = text;
+    this.dialect = dialect;
+    cut(mostRows);
+    Map<Integer, Long> counts =
+        rows.stream()
+            .filter(row -> row.size() > 1)
+            .collect(Collectors.groupingBy(List::size, LinkedHashMap::new, Collectors.counting()));
+    int usual =
+        counts.entrySet().stream()
+            .max(Map.Entry.comparingByValue())
+            .map(Map.Entry::getKey)
+            .orElse(1);
+    this.width = usual;
+    int[] even =
+        IntStream.range(0, rows.size()).filter(row -> rows.get(row).size() == usual).toArray();
+    this.first =
+        IntStream.range(1, even.length)
+            .filter(i -> even[i] == even[i - 1] + 1)
+            .map(i -> even[i - 1])
+            .findFirst()
+            .orElse(even.length == 0 ? 0 : even[0]);
+  }
+
+  /** The table's rows of the usual width, its header included. */
+  List<List<String>> evenRows() {
+    return rows.stream().skip(first).filter(row -> row.size() == width).toList();
+  }
+
+  double share() {
+    return width == 1 ? 0 : (double) evenRows().size() / rows.size();
+  }
+
+  /** Titles may precede the table, but a few values with this delimiter make none. */
+  boolean isTable() {
+    int even = evenRows().size();
+    return width > 1 && (rows.get(0).size() > 1 || (even > 1 && even * 2 > rows.size() - first));
+  }
+
+  /** Whether a space follows every delimiter, as it follows a comma in a sentence. */
+  boolean isSpaced() {
+    return width > 1
+        && evenRows().stream()
+            .flatMap(row -> row.stream().skip(1))
+            .allMatch(field -> field.startsWith(" "));
+  }
+
+  boolean headsValues() {
+    return width > 1 && headsValues(evenRows());
+  }
+
+  /** Whether the first of these rows of one width is text, and has a column of values below it. */
+  static boolean headsValues(List<List<String>> rows) {
+    return rows.size() > 1
+        && rows.get(0).stream().noneMatch(field -> Look.of(field.strip()) == Look.VALUE)
+        && IntStream.range(0, rows.get(0).size())
+            .anyMatch(
+                position ->
+                    rows.stream()
+                                .skip(1)
+                                .filter(row -> Look.of(row.get(position).strip()) == Look.VALUE)
+                                .count()
+                            * 2
+                        >= rows.size());
+  }
+
+  private void cut(int mostRows) {
+    byte[] bytes = text.bytes();
+    long delimiters = Words.pattern(dialect.delimiter[0]);
+    int end = Math.min(text.limit(), text.position() + BYTES);
+    for (int at = text.position(); at < end && rows.size() < mostRows; at++) {
+      at = dialect.skipSpaces(bytes, at);
+      if (TextWindow.isLineEnd(bytes[at]) || Dialect.isAt(dialect.comment, bytes, at)) {
+        at = text.findLineEnd(at);
+        continue;
+      }
+      List<String> row = new ArrayList<>();
+      for (int start = at; ; start = at + dialect.delimiter.length) {
+        at = Words.findOrControl(bytes, skipQuoted(dialect.skipSpaces(bytes, start)), delimiters);
+        while (!dialect.endsField(bytes, at)) {
+          at = Words.findOrControl(bytes, at + 1, delimiters);
+        }
+        if (row.size() <= Limits.COLUMNS) {
+          row.add(new String(bytes, start, at - start, UTF_8));
+        }
+        if (TextWindow.isLineEnd(bytes[at])) {
+          break;
+        }
+      }
+      rows.add(row);
+    }
+  }
+
+  private int skipQuoted(int from) {
+    byte[] bytes = text.bytes();
+    int at = from;
+    for (byte[] mark = dialect.opening; Dialect.isAt(mark, bytes, at); mark = dialect.quote) {
+      at += mark.length;
+      while (at < text.limit() && !Dialect.isAt(dialect.quote, bytes, at)) {
+        int escaped = dialect.escapedLength(bytes, at, text.limit());
+        at += escaped > 0 ? dialect.escape.length + escaped : 1;
+      }
+      at = Math.min(at + dialect.quote.length, text.limit());
+    }
+    return at;
+  }
+}
