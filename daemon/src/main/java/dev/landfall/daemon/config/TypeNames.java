@@ -70,7 +70,22 @@ final class TypeNames {
     TOKEN.matcher(setting.text()).results().forEach(token -> tokens.add(token.group(1)));
   }
 
+  /** A type, or a map that has one under {@code type}. */
   static Declared read(Setting setting) {
+    if (!(setting.content() instanceof Setting.Entries)) {
+      return parse(setting);
+    }
+    setting.allow("type", "format");
+    setting.refuseIf(
+        !setting.get("type").isSet(), "it needs a `type`, as in {type: date, format: yyyyDDD}");
+    Declared plain = parse(setting.get("type"));
+    return new Declared(
+        plain.type(),
+        plain.required(),
+        setting.get("format").orNull(format -> DatePattern.read(format, plain.type())));
+  }
+
+  private static Declared parse(Setting setting) {
     TypeNames parser = new TypeNames(setting);
     Declared declared = parser.declared(0);
     if (!parser.tokens.isEmpty()) {

@@ -1,9 +1,13 @@
 package dev.landfall.daemon.read;
 
+import dev.landfall.daemon.config.FormatConfig;
+import dev.landfall.daemon.typing.Conventions;
 import dev.landfall.daemon.typing.Mark;
 import dev.landfall.daemon.typing.Seen;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a file's values showed. It is small, and means something only to {@link RowReader}. */
@@ -12,10 +16,36 @@ public final class Evidence implements Serializable {
    * One column.
    *
    * @param name normalised and renamed
+   * @param seen what it shows with this decimal mark
+   * @param byMark the same with each mark
    * @param fromPath whether the path alone gives it
    */
-  record Column(String name, Seen seen, Mark mark, boolean fromPath) {}
+  record Column(
+      String name, Seen seen, Map<Mark, Seen> byMark, Set<String> monthNames, boolean fromPath) {
+    static Column blank(String name) {
+      return new Column(name, Seen.NOTHING, Map.of(), Set.of(), false);
+    }
+  }
 
+  /**
+   * How the file spells its values, as far as its columns without text show it.
+   *
+   * @param marks by column
+   * @param currencies by column
+   */
+  record Habits(
+      @Nullable String delimiter,
+      Map<String, Mark> marks,
+      Map<String, String> currencies,
+      Set<String> nulls) {
+    static final Habits NONE = new Habits(null, Map.of(), Map.of(), Set.of());
+
+    DecimalMarks marks(FormatConfig format, Conventions known) {
+      return new DecimalMarks(format, known, delimiter, marks);
+    }
+  }
+
+  final Habits habits;
   final List<Column> columns;
 
   /** False for a sample of the file's head. */
@@ -24,7 +54,8 @@ public final class Evidence implements Serializable {
   /** Whether there is a row to write, or a header; else the file need not share a column. */
   final boolean substantial;
 
-  final List<String> notices;
+  /** By column, why it would be text although it looks like numbers or dates. */
+  final Map<String, String> whyText;
 
   /** Where there is a transform, how its input was typed. */
   final @Nullable TransformInput input;
@@ -34,39 +65,47 @@ public final class Evidence implements Serializable {
 
   Evidence(
       List<Column> columns,
+      Habits habits,
       boolean whole,
       boolean substantial,
-      List<String> notices,
+      Map<String, String> whyText,
       @Nullable TransformInput input) {
     this.columns = columns;
+    this.habits = habits;
     this.whole = whole;
     this.substantial = substantial;
-    this.notices = notices;
+    this.whyText = whyText;
     this.input = input;
   }
 
   /** Shows nothing, and so only asks for another reading once the other files have spoken. */
   static Evidence deferred() {
-    return new Evidence(List.of(), false, false, List.of(), null);
+    return new Evidence(List.of(), Habits.NONE, false, false, Map.of(), null);
   }
 
   /** The same, with no need to share a column with anything. */
   Evidence ofTransformInput() {
-    Evidence input = new Evidence(columns, whole, false, notices, null);
+    Evidence input = new Evidence(columns, habits, whole, false, whyText, null);
     input.feedsTransform = true;
     return input;
   }
 
-  List<String> names() {
-    return columns.stream().map(Column::name).toList();
+  /** The columns as they read after earlier files have shown these conventions. */
+  List<Column> columns(FormatConfig format, Conventions known) {
+    DecimalMarks marks = habits.marks(format, known);
+    return columns.stream()
+        .map(
+            column ->
+                new Column(
+                    column.name,
+                    column.byMark.getOrDefault(marks.of(column.name, column.fromPath), column.seen),
+                    column.byMark,
+                    column.monthNames,
+                    column.fromPath))
+        .toList();
   }
 
-  @Nullable Column column(String name) {
-    for (Column column : columns) {
-      if (column.name().equals(name)) {
-        return column;
-      }
-    }
-    return null;
+  List<String> names() {
+    return columns.stream().map(Column::name).toList();
   }
 }

@@ -5,6 +5,7 @@ import dev.landfall.daemon.cdc.Event;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.format.Limits;
 import dev.landfall.daemon.format.RawBatch;
 import dev.landfall.daemon.format.RawReader;
@@ -29,11 +30,14 @@ final class FileFrames implements Frames {
   private final @Nullable Debezium debezium;
   private final List<String> notices = new ArrayList<>();
 
+  /** As the first rows show it. */
+  private @Nullable Boolean quotesAreText;
+
   FileFrames(TableConfig config, RawReader reader, Map<String, String> pathColumns) {
     this.reader = reader;
     header = new Header(config.rename());
     path = new PathColumns(pathColumns, header, notices::add);
-    nulls = new NullSpellings(config.format().nulls());
+    nulls = new NullSpellings(config.format().nulls(), false);
     debezium =
         config.merge().cdc() == MergeConfig.Cdc.DEBEZIUM
             ? new Debezium(config.merge().sequenceBy())
@@ -47,9 +51,46 @@ final class FileFrames implements Frames {
       return null;
     }
     Frame frame = debezium == null ? records(batch) : events(batch, debezium);
+    RawReader.Facts facts = reader.facts();
+    frame.delimiter = facts.delimiter();
+    if (facts.delimiter() != null) {
+      if (quotesAreText == null && frame.size > 0) {
+        quotesAreText = hasBareField(frame);
+      }
+      frame.quotesAreText = Boolean.TRUE.equals(quotesAreText);
+    } else if (facts.tabular()) {
+      frame.columns.replaceAll(column -> asTyped(column, frame.size));
+    }
     path.addTo(frame);
-    frame.columns.replaceAll(column -> nulls.apply(column, frame.size));
+    frame.columns.replaceAll(column -> nulls.apply(column, frame));
     return frame;
+  }
+
+  private static boolean hasBareField(Frame frame) {
+    for (Values column : frame.columns) {
+      for (int row = 0; column instanceof Values.Text text && row < frame.size; row++) {
+        if (text.cells().kind(row) == Cells.TEXT
+            && !text.cells().isQuoted(row)
+            && frame.fault(row) == null) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** What a person typed into a sheet may spell any type, like a field of delimited text. */
+  private static Values asTyped(Values column, int size) {
+    if (!(column instanceof Values.Text text)) {
+      return column;
+    }
+    Cells cells = text.cells().copy(size);
+    for (int row = 0; row < size; row++) {
+      if (cells.kind(row) == Cells.STRING) {
+        cells.setKind(row, Cells.TEXT);
+      }
+    }
+    return new Values.Text(cells);
   }
 
   private Frame records(RawBatch batch) {

@@ -86,7 +86,7 @@ final class FileReading {
 
   /**
    * Settles the types with which the file meets the transform. On a first reading it returns false
-   * if they hang on a date order that another file of the batch may show.
+   * if they hang on a date order or a decimal mark that another file of the batch may show.
    */
   boolean typeTransformInput(@Nullable Evidence known) {
     input = known == null ? null : known.input;
@@ -103,8 +103,9 @@ final class FileReading {
         && evidence.columns.stream()
             .anyMatch(
                 column ->
-                    column.seen().needsDateOrder()
-                        && !shape.dateOrders().containsKey(column.name()))) {
+                    column.seen().needsDecimalMark()
+                        || (column.seen().needsDateOrder()
+                            && !shape.dateOrders().containsKey(column.name())))) {
       return false;
     }
     // With no column there is no sound row either, and nothing for the SQL to name.
@@ -149,7 +150,7 @@ final class FileReading {
       // A file without a column says nothing of it; an upstream without one has dropped it.
       RowBatch values =
           fitting.fit(frame, afterLine >= 0 && config.merge().keyed() && frames.facts().tabular());
-      if (values == null || fitting.guessedMark(frame, frames.facts())) {
+      if (values == null) {
         return false;
       }
       framesFitted++;

@@ -1,16 +1,17 @@
 package dev.landfall.daemon.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
-import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.config.FormatConfig.DateOrder;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
-import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.typing.Admission;
 import dev.landfall.daemon.typing.ColumnFitter;
+import dev.landfall.daemon.typing.Inference;
 import dev.landfall.daemon.typing.Mark;
 import dev.landfall.daemon.typing.Misfit;
 import dev.landfall.daemon.typing.NameRules;
@@ -18,14 +19,19 @@ import dev.landfall.daemon.typing.Profile;
 import dev.landfall.daemon.typing.Reading;
 import dev.landfall.daemon.typing.Reading.Latitude;
 import dev.landfall.daemon.typing.Seen;
+import dev.landfall.daemon.typing.Spellings;
 import dev.landfall.daemon.typing.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -36,6 +42,8 @@ import org.jspecify.annotations.Nullable;
  * been surveyed, it gives up at the first value that could change a type or a spelling.
  */
 final class Fitting {
+  private static final int GLANCE_ROWS = 64;
+
   private final TableConfig config;
   private final Shape shape;
   private final List<String> names;
@@ -46,6 +54,11 @@ final class Fitting {
   private final @Nullable ColumnFitter[] fitters;
   private final BitSet present = new BitSet();
   private final Set<String> notices = new LinkedHashSet<>();
+  private final Map<String, Evidence.Column> shown = new HashMap<>();
+  private final Set<String> knownNulls;
+  private final NullSpellings ownNulls;
+  private final BitSet nullable = new BitSet();
+  private @Nullable DecimalMarks marks;
   private boolean shares;
   private boolean writes;
   private boolean gaveUp;
@@ -62,9 +75,14 @@ final class Fitting {
             && (settled || !shape.fields().stream().allMatch(shape.pending()::isNew));
     merging = mergingColumns(config.merge(), names);
     fitters = new ColumnFitter[names.size()];
+    knownNulls = new HashSet<>(shape.conventions().nulls());
     if (evidence != null) {
-      notices.addAll(evidence.notices);
+      knownNulls.addAll(evidence.habits.nulls());
+      evidence
+          .columns(config.format(), shape.conventions())
+          .forEach(column -> shown.put(column.name(), column));
     }
+    ownNulls = new NullSpellings(knownNulls, true);
   }
 
   /** The positions of the key and the ordering columns, which are all that counts of a delete. */
@@ -75,11 +93,6 @@ final class Fitting {
         .filter(position -> position >= 0)
         .forEach(positions::set);
     return positions;
-  }
-
-  static Mark configuredMark(FormatConfig format) {
-    Character mark = format.decimalMark();
-    return mark == null ? Mark.PLAIN : mark == ',' ? Mark.COMMA : Mark.POINT;
   }
 
   /** All of the frame's rows, with null for what does not fit; null on giving up. */
@@ -106,31 +119,6 @@ final class Fitting {
   /** Whether the file, now read to its end, may be one that shares no column with the table. */
   boolean mayBeForeign(boolean tabular) {
     return !settled && !shares && (writes || tabular);
-  }
-
-  /**
-   * Whether a number such as {@code 1.234} was just fitted that only a survey can explain: between
-   * semicolons, its point may well group thousands.
-   */
-  boolean guessedMark(Frame frame, RawReader.Facts facts) {
-    if (settled || config.format().decimalMark() != null || !";".equals(facts.delimiter())) {
-      return false;
-    }
-    int[] targets = NameRules.match(names, frame.names);
-    for (int i = 0; i < targets.length; i++) {
-      if (targets[i] >= 0
-          && Seen.isNumeric(shape.fields().get(targets[i]).type())
-          && (evidence == null || !isMarked(evidence.column(frame.names.get(i))))
-          && frame.columns.get(i) instanceof Values.Text text
-          && Profile.hasOnlyDotsInDoubt(text.cells(), frame.size)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static boolean isMarked(Evidence.@Nullable Column column) {
-    return column != null && column.mark() != Mark.PLAIN;
   }
 
   /** Whether the whole file has been surveyed. */
@@ -217,13 +205,18 @@ final class Fitting {
           new ColumnFitter(
               field.name(),
               field.type(),
-              reading(field, frame.names.get(source)),
+              reading(field, frame.names.get(source), frame),
               config.merge().partialUpdates());
       fitters[position] = fitter;
+      nullable.set(position, field.type().typeId() == Type.TypeID.STRING && !isKey(field));
+      if (!settled && couldOutweighText(field, frame.columns.get(source), sound)) {
+        gaveUp = true;
+      }
     }
+    Values values = frame.columns.get(source);
     boolean unsure = field.origin() == Shape.Origin.PROVISIONAL || field.type().isNestedType();
     return fitter.fit(
-        frame.columns.get(source),
+        nullable.get(position) ? ownNulls.apply(values, frame) : values,
         frame.size,
         (row, misfit, path, message) -> {
           if (!sound.get(row)
@@ -234,6 +227,14 @@ final class Fitting {
             gaveUp = true;
           } else if (misfit.equals(Misfit.DATE_IN_DOUBT)) {
             throw Admission.dateInDoubt(path);
+          } else if (misfit.failsFile()) {
+            throw new BadFileException(
+                "in column "
+                    + path
+                    + ", first on line "
+                    + frame.line.applyAsLong(row)
+                    + ", "
+                    + misfit.reason());
           } else {
             frame.reject(row, field.name(), message);
           }
@@ -241,21 +242,68 @@ final class Fitting {
         });
   }
 
-  private Reading reading(Shape.Field field, String nameInFile) {
-    Evidence.Column shown = evidence == null ? null : evidence.column(nameInFile);
-    Seen seen = shown == null ? Seen.NOTHING : shown.seen();
+  /**
+   * A string column takes anything, so a glance must tell that this file has values whose number
+   * could make mere strays of the words that the batch has shown.
+   */
+  private boolean couldOutweighText(Shape.Field field, Values values, BitSet sound) {
+    Seen sofar = shape.pending().ofFresh(field.name());
+    if (sofar == null
+        || field.type().typeId() != Type.TypeID.STRING
+        || !sofar.mayBeOutweighed()
+        || !(values instanceof Values.Text)) {
+      return false;
+    }
+    Profile glance = new Profile(config.format(), null, new AtomicInteger());
+    int step = sound.length() / GLANCE_ROWS + 1;
+    BitSet rows = new BitSet();
+    for (int row = sound.nextSetBit(0); row >= 0; row = sound.nextSetBit(row + step)) {
+      rows.set(row);
+    }
+    glance.add(values, rows, row -> false);
+    Seen seen = glance.seen(Mark.POINT);
+    return seen.looksTyped() && seen.mayBeOutweighed();
+  }
+
+  private boolean isKey(Shape.Field field) {
+    return Names.find(config.merge().key(), field.name()) >= 0;
+  }
+
+  private Spellings spellings(Shape.Field field, String nameInFile, Frame frame) {
+    if (marks == null) {
+      marks =
+          evidence == null
+              ? new DecimalMarks(config.format(), shape.conventions(), frame.delimiter, Map.of())
+              : evidence.habits.marks(config.format(), shape.conventions());
+    }
+    List<String> declared = List.copyOf(config.columns().keySet());
+    int position = Names.find(declared, field.name());
+    return new Spellings(
+        marks.of(nameInFile, frame.fromPath.contains(nameInFile)),
+        DecimalMarks.find(shape.conventions().currencies(), nameInFile),
+        settled ? null : knownNulls,
+        Growth.role(config.merge(), field.name()) != Inference.Role.QUANTITY,
+        position < 0 ? null : requireNonNull(config.columns().get(declared.get(position))).format(),
+        shown(nameInFile).monthNames());
+  }
+
+  private Evidence.Column shown(String nameInFile) {
+    return shown.getOrDefault(nameInFile, Evidence.Column.blank(nameInFile));
+  }
+
+  private Reading reading(Shape.Field field, String nameInFile, Frame frame) {
+    Seen seen = shown(nameInFile).seen();
     Latitude latitude =
         switch (field.origin()) {
           case FIXED -> Latitude.DECLARED;
           case INFERRED -> Latitude.EXACT;
           case PROVISIONAL -> settled ? Latitude.EXACT : Latitude.NONE;
         };
-    explain(field, seen);
-    Mark mark = shown == null ? configuredMark(config.format()) : shown.mark();
+    explain(field, seen, evidence == null ? null : evidence.whyText.get(nameInFile));
     return new Reading(
         config.format(),
         latitude,
-        mark,
+        spellings(field, nameInFile, frame),
         path -> dateOrder(path, seen.at(path.substring(field.name().length()))),
         shape.untyped(),
         dropsNew,
@@ -269,10 +317,8 @@ final class Fitting {
   }
 
   /** Tells why a column whose type is chosen now is not what its values look like. */
-  private void explain(Shape.Field field, Seen seen) {
-    Pending.Column pending = shape.pending().columns.get(field.name());
-    if (pending == null
-        || (pending.stored() != null && !pending.untyped().contains(field.name()))) {
+  private void explain(Shape.Field field, Seen seen, @Nullable String whyText) {
+    if (shape.pending().ofFresh(field.name()) == null) {
       return;
     }
     if (field.type().typeId() != Type.TypeID.STRING) {
@@ -293,7 +339,14 @@ final class Fitting {
       notices.add(
           "column "
               + field.name()
-              + " stays text, since its numbers do not show whether a comma is the decimal mark; set `format.decimal-mark` and run `reload --all` to have numbers");
+              + " stays text, since its numbers do not show whether the decimal mark is a point or a comma; set `format.decimal-mark` and run `reload --all` to have numbers");
+    } else if (whyText != null) {
+      notices.add(
+          "column "
+              + field.name()
+              + " stays text, since "
+              + whyText
+              + "; to have another type, declare it under `columns` and run `reload --all`");
     }
   }
 }

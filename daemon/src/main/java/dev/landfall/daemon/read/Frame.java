@@ -3,6 +3,7 @@ package dev.landfall.daemon.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.rows.Operation;
+import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.typing.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -45,6 +46,12 @@ final class Frame {
   /** Whether the operations were read before a transform, which then need not pass them on. */
   boolean hasOperations;
 
+  /** That of delimited text. */
+  @Nullable String delimiter;
+
+  /** Whether the file leaves some fields bare, so that its quotes say "this is text". */
+  boolean quotesAreText;
+
   private final @Nullable Fault[] faults;
   private final BitSet faulty = new BitSet();
 
@@ -60,6 +67,11 @@ final class Frame {
   void add(String name, Values column) {
     names.add(name);
     columns.add(column);
+  }
+
+  /** Whether the cell is text even if it is spelt like a null. */
+  boolean isLiteral(Cells cells, int row) {
+    return quotesAreText && cells.isQuoted(row);
   }
 
   /** A row is rejected once, for its first fault. */

@@ -8,8 +8,8 @@ import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Limits;
 import dev.landfall.daemon.typing.Admission;
+import dev.landfall.daemon.typing.Conventions;
 import dev.landfall.daemon.typing.Inference;
-import dev.landfall.daemon.typing.Mark;
 import dev.landfall.daemon.typing.NameRules;
 import dev.landfall.daemon.typing.Seen;
 import java.util.ArrayList;
@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,10 @@ import org.jspecify.annotations.Nullable;
 /** Takes one file's evidence into a shape. */
 final class Growth {
   private static final int LISTED_NAMES = 12;
+
+  /** Only the name can tell that 1.10 is a version and not a price. */
+  private static final Pattern VERSION =
+      Pattern.compile("(?!.*conversi).*versi(?:[oó]ne?|e)|(?:.*_)?ver");
 
   private final TableConfig config;
   private final Shape before;
@@ -37,6 +42,7 @@ final class Growth {
   private final Map<String, DateOrder> dateOrders;
   private final Pending pending;
   private final Admission admission;
+  private Conventions conventions;
   private boolean feedsTransform;
 
   Growth(TableConfig config, Shape before, Predicate<String> holdsWideLongs) {
@@ -48,7 +54,10 @@ final class Growth {
     dateOrders = new HashMap<>(before.dateOrders());
     pending =
         new Pending(
-            new HashMap<>(before.pending().columns), new HashSet<>(before.pending().disputed));
+            new HashMap<>(before.pending().columns),
+            new HashSet<>(before.pending().disputed),
+            new HashSet<>(before.pending().disputedMarks));
+    conventions = before.conventions();
     // The first file makes the table, whatever the setting.
     admission =
         new Admission(
@@ -69,9 +78,12 @@ final class Growth {
     requireSharedColumn(evidence, stored);
     if (evidence.input != null) {
       learnDateOrders(evidence.input.evidence());
+      learn(evidence.input.evidence().habits);
     }
+    List<Evidence.Column> columns = evidence.columns(config.format(), conventions);
+    learn(evidence.habits);
     for (int i = 0; i < names.size(); i++) {
-      Evidence.Column column = evidence.columns.get(i);
+      Evidence.Column column = columns.get(i);
       if (stored[i] >= 0) {
         update(stored[i], column.seen());
       } else if (declared[i] >= 0) {
@@ -112,8 +124,7 @@ final class Growth {
     for (String name : needed) {
       if (Names.find(shape().names(), name) < 0) {
         int position = Names.find(declared, name);
-        Evidence.Column blank =
-            new Evidence.Column(Names.normalize(name), Seen.NOTHING, Mark.PLAIN, false);
+        Evidence.Column blank = Evidence.Column.blank(Names.normalize(name));
         if (position < 0) {
           addInferred(blank);
         } else {
@@ -126,11 +137,7 @@ final class Growth {
 
   private Shape shape() {
     return new Shape(
-        List.copyOf(fields),
-        Set.copyOf(untyped),
-        Map.copyOf(dateOrders),
-        before.conventions(),
-        pending);
+        List.copyOf(fields), Set.copyOf(untyped), Map.copyOf(dateOrders), conventions, pending);
   }
 
   /** The first few names, for a message. */
@@ -160,6 +167,25 @@ final class Growth {
                 + ", and the table has "
                 + listed(before.names())
                 + ". If it belongs here, use `rename`; if not, `source.exclude`");
+  }
+
+  private void learn(Evidence.Habits habits) {
+    Map<String, String> currencies = new HashMap<>(conventions.currencies());
+    habits
+        .currencies()
+        .forEach(
+            (column, currency) -> {
+              if (DecimalMarks.find(conventions.currencies(), column) == null) {
+                currencies.put(column, currency);
+              }
+            });
+    Set<String> nulls = new HashSet<>(conventions.nulls());
+    nulls.addAll(habits.nulls());
+    conventions =
+        new Conventions(
+            habits.marks(config.format(), conventions).learnt(pending.disputedMarks),
+            Map.copyOf(currencies),
+            Set.copyOf(nulls));
   }
 
   /** A transform gives dates, so their order shows only in its input. */
@@ -214,13 +240,26 @@ final class Growth {
     Shape.Field field = fields.get(position);
     String name = field.name();
     Inference inference =
-        new Inference(field.origin() != Shape.Origin.FIXED, column.untyped(), holdsWideLongs);
+        new Inference(
+            field.origin() != Shape.Origin.FIXED,
+            role(config.merge(), name),
+            column.untyped(),
+            holdsWideLongs);
     Type type = inference.type(name, column.stored(), column.seen());
     requireOrdered(name, column, type);
     pending.columns.put(name, column);
     fields.set(position, new Shape.Field(name, type, field.required(), field.origin()));
     untyped.removeIf(path -> path.equals(name) || path.startsWith(name + "."));
     untyped.addAll(inference.untyped());
+  }
+
+  static Inference.Role role(MergeConfig merge, String column) {
+    if (Names.find(merge.key(), column) >= 0) {
+      return Inference.Role.KEY;
+    }
+    return VERSION.matcher(column).matches() && Names.find(merge.sequenceBy(), column) < 0
+        ? Inference.Role.VERSION
+        : Inference.Role.QUANTITY;
   }
 
   /** Text sorts 10 before 9, so an ordering column must not become text by accident. */

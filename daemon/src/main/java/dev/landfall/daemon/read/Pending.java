@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * one and all of this, so it does not matter which file brought which value.
  */
 public final class Pending implements Serializable {
-  static final Pending NONE = new Pending(Map.of(), Set.of());
+  static final Pending NONE = new Pending(Map.of(), Set.of(), Set.of());
 
   /**
    * One column that the batch has values for.
@@ -27,9 +27,21 @@ public final class Pending implements Serializable {
   /** Paths on whose order of day and month the files disagree. */
   final Set<String> disputed;
 
-  Pending(Map<String, Column> columns, Set<String> disputed) {
+  /** Delimiters whose files disagree on a decimal mark. */
+  final Set<String> disputedMarks;
+
+  Pending(Map<String, Column> columns, Set<String> disputed, Set<String> disputedMarks) {
+    this.disputedMarks = disputedMarks;
     this.columns = columns;
     this.disputed = disputed;
+  }
+
+  /** What the batch has shown of a column that gets its type now; null for any other. */
+  @Nullable Seen ofFresh(String name) {
+    Column column = columns.get(name);
+    return column != null && (column.stored() == null || column.untyped().contains(name))
+        ? column.seen()
+        : null;
   }
 
   /** Whether the batch in hand brings this column. */

@@ -114,7 +114,13 @@ public final class RowReader implements Closeable {
 
   private boolean changes(Shape shape, Evidence evidence) {
     try {
-      return !grow(shape, evidence, path -> false).equals(shape);
+      Shape grown = grow(shape, evidence, path -> false);
+      // Another file of the batch may show the mark, and counts add up over all of them.
+      return !grown.equals(shape)
+          || evidence.columns.stream().anyMatch(column -> column.seen().needsDecimalMark())
+          || grown.names().stream()
+              .map(grown.pending()::ofFresh)
+              .anyMatch(seen -> seen != null && seen.hangsOnCounts());
     } catch (BadFileException e) {
       // An earlier file of the batch may yet bring what is lacking.
       return true;

@@ -7,22 +7,23 @@ import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.typing.Mark;
 import dev.landfall.daemon.typing.Profile;
 import dev.landfall.daemon.typing.Seen;
+import dev.landfall.daemon.typing.Values;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.EnumSet;
+import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a file, or its head, for what its values show, and settles its decimal marks. */
+/** Reads a file, or its head, for what its values show. */
 final class Survey {
   /** Enough for most types to show, and little beside a file for which a second pass hurts. */
   private static final int SAMPLE_ROWS = 8192;
@@ -84,15 +85,23 @@ final class Survey {
       if (!frame.fromPath.contains(name)) {
         own.add(name);
       }
-      profile(profiles, name).add(frame.columns.get(i), merging.get(i) ? sound : writes);
+      Values values = frame.columns.get(i);
+      boolean takesNoNulls =
+          frame.fromPath.contains(name) || Names.find(config.merge().key(), name) >= 0;
+      IntPredicate literal =
+          row ->
+              takesNoNulls
+                  || (values instanceof Values.Text text && frame.isLiteral(text.cells(), row));
+      profile(profiles, name).add(values, merging.get(i) ? sound : writes, literal);
       if (forTransform && !deletes.isEmpty()) {
-        profile(ofDeletes, name).add(frame.columns.get(i), deletes);
+        profile(ofDeletes, name).add(values, deletes, literal);
       }
     }
   }
 
   private Profile profile(Map<String, Profile> all, String name) {
-    return all.computeIfAbsent(name, unused -> new Profile(config.format(), fields));
+    return all.computeIfAbsent(
+        name, unused -> new Profile(config.format(), storedType(name), fields));
   }
 
   private Evidence evidence(boolean whole, RawReader.Facts facts, @Nullable TransformInput input) {
@@ -102,85 +111,62 @@ final class Survey {
                 name,
                 profile,
                 (written, deleted) -> written.seen(Mark.PLAIN).isEmpty() ? deleted : written));
-    Mark configured = Fitting.configuredMark(config.format());
-    Mark ofFile = markOfFile();
+    Evidence.Habits habits = habits(facts.delimiter());
+    DecimalMarks marks = habits.marks(config.format(), shape.conventions());
     List<Evidence.Column> columns = new ArrayList<>();
-    List<String> notices = new ArrayList<>();
+    Map<String, String> reasons = new HashMap<>();
     profiles.forEach(
         (name, profile) -> {
           boolean fromPath = !own.contains(name);
-          Mark mark =
-              configured != Mark.PLAIN
-                  ? configured
-                  : Objects.requireNonNullElse(profile.mark(), fromPath ? Mark.PLAIN : ofFile);
-          Seen seen = profile.seen(mark);
-          if (configured == Mark.PLAIN
-              && profile.hasDotsInDoubt()
-              && (storedType(name) != null || !seen.isMix())
-              && !isText(name)
-              && isGuess(mark, profile, facts.delimiter())) {
-            notices.add(dotsInDoubt(name, mark));
+          Map<Mark, Seen> byMark = new EnumMap<>(Mark.class);
+          for (Mark mark : profile.needsMark() ? Mark.values() : new Mark[0]) {
+            byMark.put(mark, profile.seen(mark));
           }
+          Seen seen = profile.seen(marks.of(name, fromPath));
           String whyText =
               !forTransform && config.format().inferTypes() && storedType(name) == null
-                  ? profile.whyText(mark)
+                  ? profile.whyText(seen)
                   : null;
           if (whyText != null) {
-            notices.add(
-                "column "
-                    + name
-                    + " stays text, since "
-                    + whyText
-                    + "; to have another type, declare it under `columns` and run `reload --all`");
+            reasons.put(name, whyText);
           }
-          columns.add(new Evidence.Column(name, seen, mark, fromPath));
+          columns.add(new Evidence.Column(name, seen, byMark, profile.monthNames(), fromPath));
         });
     columns.sort(Comparator.comparing(Evidence.Column::fromPath));
-    return new Evidence(List.copyOf(columns), whole, substantial, List.copyOf(notices), input);
+    return new Evidence(List.copyOf(columns), habits, whole, substantial, reasons, input);
+  }
+
+  /** Text may hold anything, so only the other columns have a say. */
+  private Evidence.Habits habits(@Nullable String delimiter) {
+    Map<String, Mark> marks = new HashMap<>();
+    Map<String, String> currencies = new HashMap<>();
+    Set<String> nulls = new HashSet<>();
+    profiles.forEach(
+        (name, profile) -> {
+          Mark mark = profile.mark(delimiter);
+          Seen seen = profile.seen(mark == null || mark == Mark.UNKNOWN ? Mark.POINT : mark);
+          Type stored = storedType(name);
+          if (!own.contains(name)
+              || (stored == null ? seen.hasText() : stored.typeId() == Type.TypeID.STRING)) {
+            return;
+          }
+          nulls.addAll(profile.nullMarkers());
+          if (mark != null && (stored == null || Seen.isNumeric(stored))) {
+            marks.put(name, mark);
+          }
+          String currency = seen.soleCurrency();
+          if (currency != null) {
+            currencies.put(name, currency);
+          }
+        });
+    return new Evidence.Habits(delimiter, marks, currencies, nulls);
   }
 
   /**
-   * Whether the reading of {@code 1.234} goes against some sign: semicolons hint at a decimal
-   * comma, and between commas a {@code "1,2"} of another column may be a list.
+   * The column's type, if it is declared, or was committed with values and no transform made it.
    */
-  private static boolean isGuess(Mark mark, Profile profile, @Nullable String delimiter) {
-    return profile.showsBothMarks()
-        || (mark == Mark.PLAIN && ";".equals(delimiter))
-        || (mark == Mark.COMMA && profile.mark() == null && ",".equals(delimiter));
-  }
-
-  private static String dotsInDoubt(String column, Mark mark) {
-    return "column "
-        + column
-        + " has numbers such as 1.234, which were read "
-        + (mark == Mark.COMMA
-            ? "as 1234; set `format.decimal-mark` if the point is a decimal point"
-            : "with a decimal point; set `format.decimal-mark` if the point groups thousands");
-  }
-
-  /** The mark on which the file's numeric columns agree, for those that do not show their own. */
-  private Mark markOfFile() {
-    Set<Mark> shown = EnumSet.noneOf(Mark.class);
-    profiles.forEach(
-        (name, profile) -> {
-          Mark mark = profile.mark();
-          if (mark != null
-              && own.contains(name)
-              && !isText(name)
-              && (storedType(name) != null || !profile.seen(mark).isMix())) {
-            shown.add(mark);
-          }
-        });
-    return shown.size() == 1 ? shown.iterator().next() : Mark.PLAIN;
-  }
-
-  private boolean isText(String name) {
-    return Types.StringType.get().equals(storedType(name));
-  }
-
-  /** The column's type, if it is declared or was committed with values. */
   private @Nullable Type storedType(String name) {
-    int position = Names.find(shape.names(), name);
+    int position = forTransform ? -1 : Names.find(shape.names(), name);
     Shape.Field field = position < 0 ? null : shape.fields().get(position);
     if (field != null && !shape.pending().isNew(field) && !shape.untyped().contains(field.name())) {
       return field.type();

@@ -49,7 +49,7 @@ public final class Admission {
   /** What counts of the file's values at a path that has this type so far. */
   public Seen admit(String path, @Nullable Type present, Seen seen) {
     Type type = untyped.contains(path) ? null : present;
-    int more =
+    long more =
         type == null || Seen.family(type) == Seen.MOMENT
             ? settleDates(path, type, seen)
             : doubt(seen);
@@ -92,11 +92,11 @@ public final class Admission {
   }
 
   /** A column that is text for now may yet become dates, but not with these among them. */
-  private static int doubt(Seen seen) {
+  private static long doubt(Seen seen) {
     return seen.needsDateOrder() ? Seen.TEXT : 0;
   }
 
-  private int settleDates(String path, @Nullable Type type, Seen seen) {
+  private long settleDates(String path, @Nullable Type type, Seen seen) {
     DateOrder shown = seen.dateOrder();
     DateOrder earlier = dateOrders.get(path);
     if (shown != null && earlier != null && shown != earlier) {

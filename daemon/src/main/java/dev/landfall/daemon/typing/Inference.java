@@ -22,7 +22,17 @@ public final class Inference {
   private static final int INT_DIGITS = 10;
   private static final Type STRING = Types.StringType.get();
 
+  /** What a column's numbers stand for. */
+  public enum Role {
+    QUANTITY,
+    /** Two that differ as text must stay two, but for {@code 12.0} and {@code 12}. */
+    KEY,
+    /** {@code 1.10} is not {@code 1.1}. */
+    VERSION
+  }
+
   private final boolean widens;
+  private final Role role;
   private final Set<String> untypedBefore;
   private final Predicate<String> holdsWideLongs;
   private final Set<String> untyped = new HashSet<>();
@@ -33,8 +43,10 @@ public final class Inference {
    * @param widens whether stored primitive types may change
    * @param untypedBefore the paths at which only nulls are stored
    */
-  public Inference(boolean widens, Set<String> untypedBefore, Predicate<String> holdsWideLongs) {
+  public Inference(
+      boolean widens, Role role, Set<String> untypedBefore, Predicate<String> holdsWideLongs) {
     this.widens = widens;
+    this.role = role;
     this.untypedBefore = untypedBefore;
     this.holdsWideLongs = holdsWideLongs;
   }
@@ -91,7 +103,7 @@ public final class Inference {
   }
 
   private Type fresh(String path, Seen seen) {
-    int families = seen.traits() & Seen.FAMILIES;
+    long families = seen.families();
     Type typed = seen.typed();
     if (typed != null
         && (families == 0 || (families == Seen.family(typed) && !seen.has(Seen.SPELT)))) {
@@ -102,25 +114,41 @@ public final class Inference {
       untyped.add(path);
       return STRING;
     }
-    return switch (families) {
-      case Seen.BOOLEAN -> Types.BooleanType.get();
-      case Seen.NUMBER -> number(seen);
-      case Seen.MOMENT -> moment(seen);
-      case Seen.BINARY -> Types.BinaryType.get();
-      case Seen.STRUCT -> nested(path, Types.StructType.of(), seen);
-      case Seen.LIST -> Types.ListType.ofOptional(0, part(path, Seen.ELEMENT, seen));
-      case Seen.MAP ->
-          Types.MapType.ofOptional(0, 0, part(path, Seen.KEY, seen), part(path, Seen.VALUE, seen));
-      default -> STRING;
-    };
+    if (families == Seen.STRUCT) {
+      return nested(path, Types.StructType.of(), seen);
+    }
+    if (families == Seen.LIST) {
+      return Types.ListType.ofOptional(0, part(path, Seen.ELEMENT, seen));
+    }
+    if (families == Seen.MAP) {
+      return Types.MapType.ofOptional(
+          0, 0, part(path, Seen.KEY, seen), part(path, Seen.VALUE, seen));
+    }
+    if (families == Seen.NUMBER || families == Seen.MOMENT) {
+      return families == Seen.NUMBER ? number(seen) : moment(seen);
+    }
+    if (families == Seen.BOOLEAN) {
+      return Types.BooleanType.get();
+    }
+    return families == Seen.BINARY ? Types.BinaryType.get() : STRING;
   }
 
   private Type part(String path, String name, Seen seen) {
     return fresh(path + "." + name, seen.child(name));
   }
 
-  private static Type number(Seen seen) {
-    if (seen.has(Seen.CODE) || !seen.has(Seen.FINITE)) {
+  /** Whether a numeric type would lose something that the spelling of these numbers says. */
+  private boolean isText(Seen seen) {
+    return seen.has(Seen.CODE)
+        || (role == Role.KEY && seen.has(Seen.FRACTION_TEXT))
+        || (role == Role.VERSION && seen.has(Seen.POINTED_TEXT));
+  }
+
+  private Type number(Seen seen) {
+    if (isText(seen)
+        || !seen.has(Seen.FINITE)
+        || !seen.hasOneUnit()
+        || (role == Role.KEY && seen.has(Seen.RESPELT))) {
       return STRING;
     }
     boolean decimal =
@@ -129,7 +157,7 @@ public final class Inference {
     if (decimal && seen.typed() instanceof Types.DecimalType own) {
       return decimal(own, seen);
     }
-    if (!seen.has(Seen.POINTED | Seen.NON_FINITE)) {
+    if (!seen.has((role == Role.KEY ? Seen.FRACTION : Seen.POINTED) | Seen.NON_FINITE)) {
       return !decimal
           ? STRING
           : seen.has(Seen.PAST_LONG)
@@ -142,7 +170,12 @@ public final class Inference {
     return decimal ? Types.DecimalType.of(MAX_PRECISION, seen.scale()) : STRING;
   }
 
-  private static Type moment(Seen seen) {
+  private Type moment(Seen seen) {
+    if (!seen.has(Seen.ZONED | Seen.ZONELESS)
+        || seen.has(Seen.MONTH_IN_DOUBT)
+        || (role == Role.KEY && seen.has(Seen.PAST_MICROS))) {
+      return STRING;
+    }
     if (seen.has(Seen.ZONED)) {
       return Types.TimestampType.withZone();
     }
@@ -160,8 +193,12 @@ public final class Inference {
   }
 
   private Type widenedWhole(String path, Type stored, Seen seen) {
-    if (seen.has(Seen.CODE)) {
+    if (isText(seen) || seen.has(Seen.LETTERED_CODE)) {
       return STRING;
+    }
+    if (seen.has(Seen.PERCENT)) {
+      // The stored 12 may well have meant 12%.
+      return stored;
     }
     boolean isLong = stored.typeId() == Type.TypeID.LONG;
     boolean fractions = seen.has(Seen.FRACTION | Seen.NON_FINITE);

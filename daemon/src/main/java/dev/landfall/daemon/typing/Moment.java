@@ -1,12 +1,25 @@
 package dev.landfall.daemon.typing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.config.FormatConfig.DateOrder;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a date or time apart, without allocating. One instance is used for value after value. */
+/**
+ * Takes a date or time apart. One instance is used for value after value; only those that go
+ * through the {@link DateRewriter}, or name a zone, allocate.
+ */
 final class Moment {
   static final long SECONDS_A_DAY = 86_400;
-  private static final int MAX_LENGTH = 64;
+  private static final int MAX_LENGTH = 128;
   private static final String[] MONTHS = {
     "january",
     "february",
@@ -30,7 +43,15 @@ final class Moment {
   };
   private static final int DAYS_TO_1970 = 719_528;
 
+  /** Years that a database can hold, and four digits cannot. */
+  private static final Pattern OTHER_ERA =
+      Pattern.compile(
+          "(?:[-+]\\d{4,9}|[1-9]\\d{4,6})-(?:0\\d|1[0-2])-[0-3]\\d(?:[T ]\\d.*)?|\\d{4}-\\d\\d-\\d\\d.* BC");
+
   private final DateOrder dotted;
+  private final ZoneId configuredZone;
+  private final Century century;
+  private final DateRewriter rewriter;
   private byte[] bytes = {};
   private int at;
   private int end;
@@ -45,10 +66,16 @@ final class Moment {
   private boolean hasTime;
   private boolean hasOffset;
   private boolean ordered;
+  private boolean dated;
+  private boolean impossible;
+  private @Nullable Misfit doubt;
 
   /** Dotted dates are day first, unless the order is configured. */
-  Moment(@Nullable DateOrder configured) {
-    dotted = configured == null ? DateOrder.DMY : configured;
+  Moment(FormatConfig format, Set<String> monthNames) {
+    dotted = format.dateOrder() == null ? DateOrder.DMY : format.dateOrder();
+    configuredZone = format.timeZone();
+    century = new Century(format);
+    rewriter = new DateRewriter(monthNames);
   }
 
   /**
@@ -56,13 +83,42 @@ final class Moment {
    * depends on one is not.
    */
   boolean scan(byte[] text, int from, int to, @Nullable DateOrder order) {
+    return scanCommon(text, from, to, order)
+        || (!impossible
+            && (dated || !ordered)
+            && to - from >= 6
+            && to - from <= MAX_LENGTH
+            && rewritten(text, from, to, order));
+  }
+
+  /** The same, for the spellings that cost little to try. */
+  boolean scanCommon(byte[] text, int from, int to, @Nullable DateOrder order) {
     reset(text, from, to);
-    if (to - from < 6 || to - from > MAX_LENGTH || !(isoDate() || date(order))) {
+    dated = to - from >= 6 && to - from <= MAX_LENGTH && (isoDate() || date(order));
+    boolean shaped = dated && (at == end || timeAndZone());
+    impossible &= shaped;
+    return shaped && !impossible;
+  }
+
+  private boolean rewritten(byte[] text, int from, int to, @Nullable DateOrder order) {
+    String written = new String(text, from, to - from, UTF_8);
+    if (written.codePoints().filter(Character::isDigit).count() < 3) {
       return false;
     }
-    if (at == end) {
-      return true;
+    if (OTHER_ERA.matcher(written).matches()) {
+      impossible = true;
+      return false;
     }
+    String common = rewriter.rewrite(written);
+    byte[] respelt = (common == null ? "" : common).getBytes(UTF_8);
+    boolean good = scanCommon(respelt, 0, respelt.length, order);
+    if (good && rewriter.nameInDoubt() != null) {
+      doubt = Misfit.MONTH_IN_DOUBT;
+    }
+    return good;
+  }
+
+  private boolean timeAndZone() {
     if (!skip('T')) {
       skip(',');
       if (!spaces()) {
@@ -75,14 +131,32 @@ final class Moment {
   /** Whether the bytes are a time of day alone. */
   boolean scanTime(byte[] text, int from, int to) {
     reset(text, from, to);
-    return time() && at == end;
+    return time() && at == end && !impossible && second < SECONDS_A_DAY;
   }
 
-  /** Whether the bytes are a date as {@code 20240325}. */
-  boolean scanCompact(byte[] text, int from, int to) {
-    reset(text, from, to);
-    int digits = number(8);
-    return width == 8 && at == end && day(digits / 10_000, digits / 100 % 100, digits % 100);
+  /** Takes a time that was read in another way. */
+  void set(LocalDateTime local, boolean withTime, @Nullable ZoneOffset fromUtc) {
+    reset(bytes, 0, 0);
+    epochDay = (int) local.toLocalDate().toEpochDay();
+    second = local.toLocalTime().toSecondOfDay();
+    nano = local.get(ChronoField.NANO_OF_SECOND);
+    hasTime = withTime;
+    hasOffset = fromUtc != null;
+    offset = fromUtc == null ? 0 : fromUtc.getTotalSeconds();
+  }
+
+  /** Whether the last scan failed on something shaped like a date, as the 30th of February. */
+  boolean isImpossible() {
+    return impossible;
+  }
+
+  /** Why the last date, though well spelt, could be another; null if it could not. */
+  @Nullable Misfit doubt() {
+    return doubt;
+  }
+
+  DateRewriter rewriter() {
+    return rewriter;
   }
 
   /** Whether the last scan, good or not, met a day and a month that could be swapped. */
@@ -124,16 +198,17 @@ final class Moment {
     at = from;
     end = to;
     epochDay = second = nano = offset = 0;
-    hasTime = hasOffset = ordered = false;
+    hasTime = hasOffset = ordered = impossible = false;
+    doubt = null;
   }
 
   private boolean isoDate() {
     if (end - at < 10 || bytes[at + 4] != '-' || bytes[at + 7] != '-') {
       return false;
     }
-    int century = pair(at);
+    int hundreds = pair(at);
     int year = pair(at + 2);
-    if ((century | year) < 0 || !day(century * 100 + year, pair(at + 5), pair(at + 8))) {
+    if ((hundreds | year) < 0 || !day(hundreds * 100 + year, pair(at + 5), pair(at + 8))) {
       return false;
     }
     at += 10;
@@ -166,14 +241,20 @@ final class Moment {
     if (firstWidth == 4) {
       // 2024.1.2 is as likely a version.
       int last = number(2);
-      return (separator != '.' || middleWidth + width == 4) && day(first, middle, last);
+      return width > 0
+          && (separator != '.' || middleWidth + width == 4)
+          && day(first, middle, last);
     }
     int year = year();
     // 1.2.10 and 10-11-12 are as likely a version and a part number.
     if (width == 2 && (separator == '-' || (separator == '.' && firstWidth + middleWidth < 4))) {
       return false;
     }
-    return inOrder(year, first, middle, separator == '.' ? dotted : order, separator != '.');
+    boolean shortYear = width == 2;
+    boolean shaped =
+        inOrder(year, first, middle, separator == '.' ? dotted : order, separator != '.');
+    // So are 10.0.1904 and 10.15.70.
+    return shaped && !(impossible && separator == '.' && (shortYear || middleWidth < 2));
   }
 
   private boolean inOrder(
@@ -182,15 +263,19 @@ final class Moment {
     if (order == null) {
       return !ordered && day(year, first, middle);
     }
-    return order == DateOrder.DMY ? day(year, middle, first) : day(year, first, middle);
+    int month = order == DateOrder.DMY ? middle : first;
+    int day = order == DateOrder.DMY ? first : middle;
+    // A date in the other order is not an impossible one.
+    return (month <= 12 || day > 12 || month > 31) && day(year, month, day);
   }
 
   private boolean monthFirst() {
     int month = word(MONTHS);
     gap();
     int day = number(2);
+    boolean hasDay = width > 0;
     ordinal();
-    return gap() && day(year(), month, day);
+    return hasDay && gap() && day(year(), month, day);
   }
 
   private boolean namedMonth(int first, int firstWidth) {
@@ -198,26 +283,39 @@ final class Moment {
     gap();
     int month = word(MONTHS);
     gap();
-    return firstWidth == 4 ? day(first, month, number(2)) : day(year(), month, first);
+    return firstWidth == 4 ? day(first, month, number(2)) && width > 0 : day(year(), month, first);
   }
 
   private int year() {
     int year = number(4);
-    return width == 4 ? year : width != 2 ? -1 : year + (year <= 68 ? 2000 : 1900);
+    if (width != 2) {
+      return width == 4 ? year : -1;
+    }
+    int full = century.year(year);
+    doubt = century.isInDoubt(full) ? Misfit.YEAR_IN_DOUBT : null;
+    return full;
   }
 
   private boolean day(int year, int month, int day) {
     if (year < 0 || month < 1 || month > 12 || day < 1) {
-      return false;
+      return noSuchDay(year, month, day);
     }
     boolean leap = (year & 3) == 0 && (year % 100 != 0 || year % 400 == 0);
     if (day > DAYS_BEFORE[month] - DAYS_BEFORE[month - 1] + (leap && month == 2 ? 1 : 0)) {
-      return false;
+      return noSuchDay(year, month, day);
     }
     int leapDays =
         (year + 3) / 4 - (year + 99) / 100 + (year + 399) / 400 + (leap && month > 2 ? 1 : 0);
     epochDay = 365 * year + leapDays + DAYS_BEFORE[month - 1] + day - 1 - DAYS_TO_1970;
     return true;
+  }
+
+  /** Whether it is still shaped like a date, rather than like a part number. */
+  private boolean noSuchDay(int year, int month, int day) {
+    impossible =
+        (year | month | day) >= 0
+            && ((month <= 12 && day <= 31) || (year >= 1900 && year < 2100) || year == 9999);
+    return impossible;
   }
 
   private boolean time() {
@@ -256,7 +354,10 @@ final class Moment {
   private boolean clock(int hour, int minute, int seconds) {
     hasTime = true;
     second = hour * 3600 + minute * 60 + seconds;
-    return (hour | minute | seconds) >= 0 && hour < 24 && minute < 60 && seconds < 60;
+    // 24:00 is the end of the day.
+    impossible |=
+        minute >= 60 || seconds >= 60 || (hour >= 24 && (second > SECONDS_A_DAY || nano > 0));
+    return (hour | minute | seconds) >= 0;
   }
 
   private boolean fraction() {
@@ -264,13 +365,17 @@ final class Moment {
     for (int i = width; i < 9; i++) {
       nano *= 10;
     }
+    while (isDigit(at)) {
+      at++;
+    }
     return width > 0;
   }
 
   private int halfDay(int hour) {
     int from = bytes[at] == ' ' ? at + 1 : at;
     boolean pm = from + 2 <= end && Words.is(bytes, from, from + 2, "pm");
-    if (!pm && !(from + 2 <= end && Words.is(bytes, from, from + 2, "am"))) {
+    if ((!pm && !(from + 2 <= end && Words.is(bytes, from, from + 2, "am")))
+        || isLetter(from + 2)) {
       return hour;
     }
     at = from + 2;
@@ -280,9 +385,10 @@ final class Moment {
   private boolean zone() {
     hasOffset = true;
     spaces();
-    if (skip('Z') || skip('z')) {
-      return at == end;
+    if (at + 1 == end && (skip('Z') || skip('z'))) {
+      return true;
     }
+    int from = at;
     if (at + 3 <= end
         && (Words.is(bytes, at, at + 3, "utc") || Words.is(bytes, at, at + 3, "gmt"))) {
       at += 3;
@@ -292,7 +398,7 @@ final class Moment {
     }
     boolean west = skip('-');
     if (!west && !skip('+')) {
-      return false;
+      return isLetter(from) && namedZone(new String(bytes, from, end - from, UTF_8));
     }
     int hours = twoDigits();
     int minutes = skip(':') || at < end ? twoDigits() : 0;
@@ -304,6 +410,29 @@ final class Moment {
         && minutes < 60
         && seconds < 60
         && size <= 18 * 3600;
+  }
+
+  private boolean namedZone(String name) {
+    ZoneId region = ZoneNames.region(name);
+    if (region != null) {
+      List<ZoneOffset> valid =
+          region
+              .getRules()
+              .getValidOffsets(LocalDateTime.ofEpochSecond(localSeconds(), 0, ZoneOffset.UTC));
+      impossible |= valid.isEmpty();
+      offset = valid.isEmpty() ? 0 : valid.get(0).getTotalSeconds();
+      return true;
+    }
+    if (!ZoneNames.isAbbreviation(name)) {
+      return false;
+    }
+    ZoneOffset meant = ZoneNames.offset(name, localSeconds(), configuredZone);
+    if (meant == null) {
+      doubt = Misfit.ZONE_IN_DOUBT;
+    } else {
+      offset = meant.getTotalSeconds();
+    }
+    return true;
   }
 
   /** The number, from 1, of the name that stands here in full or shortened; else -1. */

@@ -2,42 +2,42 @@ package dev.landfall.daemon.typing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Notes what keeps a column of numbers or dates from being one, to tell the user. */
 final class NearMisses {
   private static final int SHOWN_BYTES = 60;
 
-  /** A figure with a currency sign, a percent sign, a comma, brackets or a trailing minus. */
-  private static final Pattern DRESSED =
-      Pattern.compile("(?=.*[\\p{Sc}%,]|\\(.*\\)$|.*-$)[-(\\p{Sc}\\h]*\\d[\\d.,\\h]*[-)%\\p{Sc}]*");
-
-  private long values;
-  private long words;
   private @Nullable String firstWord;
 
-  void addValue() {
-    values++;
-  }
-
   void addWord(byte[] bytes, int start, int end) {
-    words++;
     if (firstWord == null && end - start <= SHOWN_BYTES) {
       firstWord = new String(bytes, start, end - start, UTF_8);
     }
   }
 
-  /** Why the column is text although it hardly looks it; null if it plainly is. */
+  /** Why the column is text although it hardly looks it; null if it is not, or plainly is. */
   @Nullable String reason(Seen seen) {
-    if (seen.has(Seen.CODE | Seen.STRUCT | Seen.LIST)) {
+    if (seen.has(Seen.CODE | Seen.STRUCT | Seen.LIST) || seen.needsDecimalMark()) {
       return null;
     }
-    if (firstWord != null && (values > words || DRESSED.matcher(firstWord).matches())) {
-      return "'" + firstWord + "' is not a plain number or date";
+    if (seen.has(Seen.ZONE_IN_DOUBT) && seen.hasText()) {
+      return "several zones go by the abbreviation in its times, and `format.time-zone` does not say which";
     }
-    return words == 0 && seen.has(Seen.FINITE) && seen.has(Seen.TEXT) && !seen.needsDecimalMark()
-        ? "some of its numbers are stored as text, or spelt unlike the others"
-        : null;
+    if (!seen.looksTyped()) {
+      return null;
+    }
+    if (seen.has(Seen.MONTH_IN_DOUBT)) {
+      return "languages disagree on which months it names";
+    }
+    if (seen.has(Seen.CURRENCIES_DIFFER | Seen.PERCENT) && !seen.hasOneUnit()) {
+      return "its numbers are in several currencies, or only some are percentages";
+    }
+    if (!seen.isMix()) {
+      return null;
+    }
+    return firstWord == null
+        ? "its values are of several kinds, or spelt unlike each other"
+        : "'" + firstWord + "' is no number or date, and is not a mere stray";
   }
 }

@@ -24,9 +24,13 @@ final class Numeral {
   private static final int MAX_LENGTH = 1100;
   private static final int MAX_EXPONENT = 99_999;
 
+  /** No text has this byte. */
+  private static final byte NO_POINT = (byte) 0xFF;
+
   /** The sign that Nordic locales and typesetters write. */
   private static final byte[] MINUS = "\u2212".getBytes(UTF_8);
 
+  private static final byte[] LAST_OCTET = "255".getBytes(UTF_8);
   private static final long[] TENS =
       LongStream.iterate(1, n -> n * 10).limit(LONG_DIGITS).toArray();
   private static final double[] EXACT_TENS =
@@ -47,6 +51,8 @@ final class Numeral {
   private boolean typographic;
   private boolean padded;
   private boolean pointed;
+  private boolean powered;
+  private boolean doubtful;
   private int groups;
 
   static boolean isWhole(Type type) {
@@ -61,10 +67,10 @@ final class Numeral {
     bytes = text;
     start = from;
     end = to;
-    point = (byte) (mark == Mark.COMMA ? ',' : '.');
+    point = mark == Mark.COMMA ? (byte) ',' : mark == Mark.UNKNOWN ? NO_POINT : (byte) '.';
     mantissa = 0;
     exponent = significant = zeros = groups = 0;
-    pointed = false;
+    pointed = powered = doubtful = false;
     typographic =
         text[from] < 0
             && to - from > MINUS.length
@@ -75,7 +81,7 @@ final class Numeral {
     int count = at - first;
     padded = count > 1 && text[first] == '0';
     if (at < to && text[at] != point && count > 0 && count <= 3 && text[first] != '0') {
-      at = groups(at, mark);
+      at = groups(first, at, mark);
     }
     if (at < to && text[at] == point) {
       int fraction = at + 1;
@@ -117,32 +123,52 @@ final class Numeral {
     return at;
   }
 
-  /** Passes groups of three digits. Where they are amiss it stays, at a byte that ends the scan. */
-  private int groups(int from, Mark mark) {
+  /**
+   * Passes groups of three digits, or India's of two before the last. Where they are amiss it
+   * stays, at a byte that ends the scan.
+   */
+  private int groups(int first, int from, Mark mark) {
     int width = separator(from, mark);
     int at = from;
+    int pairs = 0;
+    int last = 3;
+    boolean octets = isOctet(first, from);
     while (width > 0
         && at + width < end
         && Arrays.equals(bytes, from, from + width, bytes, at, at + width)) {
       int next = digits(at + width);
-      if (next - at - width != 3) {
+      last = next - at - width;
+      if (last == 2 && pairs == groups && bytes[from] == ',' && from - first < 3) {
+        pairs++;
+      } else if (last != 3) {
         return from;
       }
+      octets &= isOctet(at + width, next);
       at = next;
       groups++;
     }
-    // Without a fraction, digits in spaced groups are more often a telephone number.
-    boolean spaced = bytes[from] != '.' && bytes[from] != ',';
-    return spaced && (at == end || bytes[at] != point) ? from : at;
+    if (last != 3 || (pairs > 0 && pairs != groups - 1)) {
+      return from;
+    }
+    doubtful =
+        (at == end || bytes[at] != point)
+            && (pairs > 0
+                || (bytes[from] == '.' && groups == 3 && octets)
+                || (bytes[from] == ' ' && (groups > 1 || from - first == 3)));
+    return at;
+  }
+
+  private boolean isOctet(int from, int to) {
+    return to - from < 3 || Arrays.compare(bytes, from, to, LAST_OCTET, 0, 3) <= 0;
   }
 
   /** The length of the group separator here, or 0. */
   private int separator(int at, Mark mark) {
     byte b = bytes[at];
-    if (mark == Mark.PLAIN) {
-      return 0;
+    if (b == '.' || b == ',') {
+      return mark == Mark.POINT || mark == Mark.COMMA ? 1 : 0;
     }
-    if (b == '.' || b == ',' || b == ' ' || b == '\'') {
+    if (b == ' ' || b == '\'') {
       return 1;
     }
     if (b == (byte) 0xC2 && at + 1 < end && bytes[at + 1] == (byte) 0xA0) {
@@ -171,7 +197,7 @@ final class Numeral {
       }
     }
     exponent += down ? -power : power;
-    pointed = true;
+    pointed = powered = true;
     return first < end;
   }
 
@@ -192,6 +218,21 @@ final class Numeral {
 
   int groups() {
     return groups;
+  }
+
+  /** Whether its groups may as well be those of an address, a telephone number or a list. */
+  boolean isDoubtful() {
+    return doubtful;
+  }
+
+  /** Whether it is written otherwise than as bare digits, with a minus or a fraction. */
+  boolean isRespelt() {
+    return groups > 0 || powered || typographic || (negative && significant == 0);
+  }
+
+  /** Whether it is further than 1 from zero. */
+  boolean exceedsOne() {
+    return digits() > 1 || (digits() == 1 && (significant > 1 || mantissa > 1));
   }
 
   /** The digits needed before the point. */

@@ -5,41 +5,49 @@ import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.daemon.config.FormatConfig;
-import dev.landfall.daemon.config.FormatConfig.DateOrder;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.format.Limits;
 import java.util.BitSet;
-import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntPredicate;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** Watches the values at one path of one file, and sums them up as {@link Seen}. */
 public final class Profile {
+  /** Past this many words, which outnumber the rest, no rare spelling is looked for. */
+  private static final int PLAINLY_TEXT = 200;
+
+  private static final int MAX_MARKERS = 16;
+
   private final FormatConfig format;
+  private final @Nullable Type stored;
   private final AtomicInteger fieldsInFile;
   private final Numeral number = new Numeral();
-  private final Moment moment;
   private final Tally common = new Tally();
+  private final NumberProfile numbers = new NumberProfile(common);
+  private final MomentProfile moments;
   private final NearMisses nearMisses = new NearMisses();
-
-  /** Values whose reading depends on the decimal mark, which only the whole file settles. */
-  private final Map<Mark, Tally> byMark = new EnumMap<>(Mark.class);
-
+  private final Set<String> markers = new HashSet<>();
   private final Map<String, Profile> children = new LinkedHashMap<>();
-  private long pointVotes;
-  private long commaVotes;
-  private boolean dotsInDoubt;
   private Seen declared = Seen.NOTHING;
   private @Nullable Type lastDeclared;
+  private long readable;
 
-  /** The counter is shared by a file's profiles, and bounds their number. */
-  public Profile(FormatConfig format, AtomicInteger fieldsInFile) {
+  /**
+   * A profile of one path.
+   *
+   * @param stored its type, if that is declared or committed
+   * @param fieldsInFile shared by a file's profiles, to bound their number
+   */
+  public Profile(FormatConfig format, @Nullable Type stored, AtomicInteger fieldsInFile) {
     if (fieldsInFile.incrementAndGet() > 2 * Limits.COLUMNS) {
       throw new BadFileException(
           "it has far more than "
@@ -47,12 +55,13 @@ public final class Profile {
               + " columns and nested fields; if an object's keys are data, declare it under `columns` as a map or a string");
     }
     this.format = format;
+    this.stored = stored;
     this.fieldsInFile = fieldsInFile;
-    moment = new Moment(format.dateOrder());
+    moments = new MomentProfile(format, common);
   }
 
-  /** Takes in these rows of a batch. */
-  public void add(Values values, BitSet rows) {
+  /** Takes in these rows of a batch. In those that are {@code literal}, a null marks nothing. */
+  public void add(Values values, BitSet rows, IntPredicate literal) {
     if (values instanceof Values.Typed typed) {
       declare(typed.column().type());
       if (Numeral.isWhole(typed.column().type())) {
@@ -69,7 +78,8 @@ public final class Profile {
       if (values instanceof Values.Text text && text.cells().kind(row) != Cells.NESTED) {
         Cells cells = text.cells();
         common.traits |= Seen.SPELT;
-        scalar(cells.kind(row), cells.buffer(), cells.start(row), cells.end(row));
+        scalar(
+            cells.kind(row), cells.buffer(), cells.start(row), cells.end(row), literal.test(row));
       } else {
         add(values.node(row));
         if (values instanceof Values.Typed typed && isSettled(typed.column().type())) {
@@ -80,47 +90,38 @@ public final class Profile {
   }
 
   /** The decimal mark that this column's own values show, or null. */
-  public @Nullable Mark mark() {
-    return pointVotes + commaVotes == 0 ? null : commaVotes > pointVotes ? Mark.COMMA : Mark.POINT;
+  public @Nullable Mark mark(@Nullable String delimiter) {
+    return numbers.mark(";".equals(delimiter) || stored != null, ",".equals(delimiter));
+  }
+
+  /** Whether what is seen depends on the decimal mark. */
+  public boolean needsMark() {
+    return !numbers.seen(Mark.UNKNOWN).isEmpty();
   }
 
   /** Why values that look like numbers or dates make a string column; null if they do not. */
-  public @Nullable String whyText(Mark mark) {
-    return nearMisses.reason(seen(mark));
+  public @Nullable String whyText(Seen seen) {
+    return nearMisses.reason(seen);
   }
 
-  /** Whether some values need a decimal point and others a decimal comma. */
-  public boolean showsBothMarks() {
-    return pointVotes > 0 && commaVotes > 0;
+  /** The spellings such as {@code \N} among the values. They are no part of what is seen. */
+  public Set<String> nullMarkers() {
+    return markers;
   }
 
-  /** Whether a value such as {@code 1.234} would be another number with a decimal comma. */
-  public boolean hasDotsInDoubt() {
-    return dotsInDoubt;
+  public Set<String> monthNames() {
+    return moments.monthNames();
   }
 
-  /** Whether some of the cells are like {@code 1.234}, and none like {@code 1.5}. */
-  public static boolean hasOnlyDotsInDoubt(Cells cells, int size) {
-    Numeral number = new Numeral();
-    boolean any = false;
-    for (int row = 0; row < size; row++) {
-      if (cells.kind(row) == Cells.TEXT
-          && hasMark(cells.buffer(), cells.start(row), cells.end(row))) {
-        if (!number.scan(cells.buffer(), cells.start(row), cells.end(row), Mark.COMMA)) {
-          return false;
-        }
-        any = true;
-      }
-    }
-    return any;
-  }
-
+  /** What the values show if they have this decimal mark. */
   public Seen seen(Mark mark) {
     Map<String, Seen> below = new LinkedHashMap<>();
     children.forEach((name, child) -> below.put(name, child.seen(Mark.PLAIN)));
-    Seen seen = common.seen().with(0, below.isEmpty() ? Map.of() : below).and(declared);
-    Tally marked = byMark.get(mark);
-    return marked == null ? seen : seen.and(marked.seen());
+    return common
+        .seen()
+        .with(moments.summary(), below.isEmpty() ? Map.of() : below)
+        .and(declared)
+        .and(numbers.seen(mark));
   }
 
   /**
@@ -144,13 +145,16 @@ public final class Profile {
 
   /** Whether more values of this type would add nothing. */
   private boolean isSettled(Type type) {
-    return switch (Seen.family(type)) {
-      case Seen.BOOLEAN, Seen.BINARY, Seen.TEXT -> true;
-      case Seen.MOMENT ->
-          type.typeId() == Type.TypeID.DATE
-              || (common.traits & (Seen.ZONED | Seen.PAST_MIDNIGHT)) != 0;
-      default -> false;
-    };
+    long family = Seen.family(type);
+    if (family == Seen.MOMENT) {
+      return type.typeId() == Type.TypeID.DATE
+          || (common.traits & (Seen.ZONED | Seen.PAST_MIDNIGHT)) != 0;
+    }
+    return (family & (Seen.BOOLEAN | Seen.BINARY)) != 0 || (family == Seen.TEXT && !isWhole());
+  }
+
+  private boolean isWhole() {
+    return stored != null && Numeral.isWhole(stored);
   }
 
   private void declare(Type type) {
@@ -168,7 +172,7 @@ public final class Profile {
       }
     } else if (type.typeId() != Type.TypeID.STRING) {
       // Writers give the type string to columns of which they know nothing, so its values decide.
-      declared = declared.and(new Seen(0, 0, 0, inMicros(type), Map.of()));
+      declared = declared.and(Seen.ofType(inMicros(type)));
     }
   }
 
@@ -187,6 +191,13 @@ public final class Profile {
       scalar(scalar);
     } else if (node instanceof Node.Typed typed) {
       typed(typed);
+    } else if (stored != null && stored.isPrimitiveType() && !(node instanceof Node.Blank)) {
+      // It becomes JSON text, or is rejected, whatever it holds.
+      common.traits |= Seen.TEXT;
+    } else if (node instanceof Node.Struct struct && stored != null && stored.isMapType()) {
+      common.traits |= Seen.MAP;
+      struct.names().forEach(key -> child(Seen.KEY).add(new Node.Scalar(Cells.STRING, key)));
+      struct.values().forEach(child(Seen.VALUE)::add);
     } else if (node instanceof Node.Struct struct) {
       common.traits |= Seen.STRUCT;
       List<String> names = NameRules.distinct(struct.names());
@@ -205,122 +216,99 @@ public final class Profile {
 
   private void typed(Node.Typed typed) {
     declare(typed.type());
-    int family = Seen.family(typed.type());
+    long family = Seen.family(typed.type());
     common.traits |= family;
     if (typed.type().typeId() == Type.TypeID.STRING) {
       common.traits |= Seen.SPELT;
+      if (isWhole()) {
+        scalar(requireNonNull(typed.spelt()));
+      }
     } else if (family == Seen.NUMBER || family == Seen.MOMENT) {
       scalar(requireNonNull(typed.spelt()));
     }
   }
 
   private Profile child(String name) {
-    return children.computeIfAbsent(name, unused -> new Profile(format, fieldsInFile));
+    return children.computeIfAbsent(
+        name, unused -> new Profile(format, storedChild(name), fieldsInFile));
+  }
+
+  /** Only its shape counts further down, where a string may be one that still waits for values. */
+  private @Nullable Type storedChild(String name) {
+    if (stored == null || !stored.isNestedType()) {
+      return null;
+    }
+    List<Types.NestedField> fields = stored.asNestedType().fields();
+    int found = NameRules.find(fields.stream().map(Types.NestedField::name).toList(), name);
+    return found >= 0 && fields.get(found).type().isNestedType() ? fields.get(found).type() : null;
   }
 
   private void scalar(Node.Scalar scalar) {
     byte[] bytes = scalar.text().getBytes(UTF_8);
-    scalar(scalar.kind(), bytes, 0, bytes.length);
+    scalar(scalar.kind(), bytes, 0, bytes.length, false);
   }
 
-  private void scalar(byte kind, byte[] bytes, int start, int end) {
+  private void scalar(byte kind, byte[] bytes, int start, int end, boolean literal) {
     boolean text = kind == Cells.TEXT;
-    boolean inferred = text ? format.inferTypes() : kind != Cells.STRING;
-    int numeric = inferred ? Seen.NUMBER : Seen.TEXT;
-    if (Words.isNull(bytes, start, end)) {
-      common.traits |= Seen.NULL_WORD | (text && !inferred ? Seen.TEXT : 0);
-    } else if (number(text, numeric, bytes, start, end)) {
-      nearMisses.addValue();
-    } else if (moment(bytes, start, end)) {
-      nearMisses.addValue();
-      common.traits |= text && !inferred ? Seen.TEXT : Seen.MOMENT;
-    } else if (inferred
+    if (text && !format.inferTypes() && (stored == null || stored.typeId() == Type.TypeID.STRING)) {
+      common.traits |= Seen.TEXT;
+    }
+    if (kind != Cells.NUMBER && Words.isNull(bytes, start, end)) {
+      addNull(bytes, start, end, text && !literal);
+    } else if ((text ? numbers.add(bytes, start, end) : addNumber(kind, bytes, start, end))
+        || moments.add(bytes, start, end, isOpen())) {
+      readable++;
+    } else if (kind != Cells.STRING
         && (Words.is(bytes, start, end, "true") || Words.is(bytes, start, end, "false"))) {
       common.traits |= Seen.BOOLEAN;
-    } else if (Words.nonFinite(bytes, start, end) == 0) {
-      common.traits |= Seen.TEXT;
-      nearMisses.addWord(bytes, start, end);
+      common.booleans++;
+    } else if (Words.nonFinite(bytes, start, end) != 0) {
+      common.traits |= Seen.NON_FINITE;
+    } else if (Placeholders.isError(bytes, start, end)) {
+      common.traits |= Seen.NULL_WORD;
+    } else if (text && isOpen() && numbers.addAmount(bytes, start, end)) {
+      readable++;
     } else {
-      common.traits |= numeric | Seen.NON_FINITE;
+      addWord(bytes, start, end);
     }
   }
 
-  private boolean number(boolean local, int family, byte[] bytes, int start, int end) {
-    if (bytes[start] > '9') {
-      return false;
+  /** Whether the column may yet be something other than text. */
+  private boolean isOpen() {
+    if (stored != null) {
+      return stored.typeId() != Type.TypeID.STRING;
     }
-    if (local && hasMark(bytes, start, end)) {
-      return markedNumber(family, bytes, start, end);
+    return common.words < PLAINLY_TEXT || common.words < readable;
+  }
+
+  private void addNull(byte[] bytes, int start, int end, boolean mayMark) {
+    if (mayMark && markers.size() < MAX_MARKERS && Placeholders.isMarker(bytes, start, end)) {
+      markers.add(new String(bytes, start, end - start, UTF_8));
+    } else {
+      common.traits |= Seen.NULL_WORD;
     }
+  }
+
+  /** A number inside a string is a word, but may land in a numeric column. */
+  private boolean addNumber(byte kind, byte[] bytes, int start, int end) {
     if (!number.scan(bytes, start, end, Mark.PLAIN)) {
       return false;
     }
-    common.add(number, family);
+    if (kind == Cells.STRING) {
+      common.words++;
+      common.measure(number);
+    } else {
+      common.addNumber(number);
+    }
     return true;
   }
 
-  private static boolean hasMark(byte[] bytes, int start, int end) {
-    for (int i = start; i < end; i++) {
-      if (bytes[i] == '.' || bytes[i] == ',') {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private boolean markedNumber(int family, byte[] bytes, int start, int end) {
-    boolean point = tally(Mark.POINT, family, bytes, start, end);
-    boolean plain = point && number.groups() == 0;
-    if (plain) {
-      tally(Mark.PLAIN).add(number, family);
-    }
-    boolean comma = tally(Mark.COMMA, family, bytes, start, end);
-    if (!point && !comma) {
-      return false;
-    }
-    // Four dotted groups are as likely a network address.
-    boolean address = comma && number.groups() == 3 && !number.isPointed();
-    tally(Mark.POINT).traits |= point ? 0 : Seen.TEXT;
-    tally(Mark.COMMA).traits |= comma ? 0 : Seen.TEXT;
-    tally(Mark.PLAIN).traits |= plain ? 0 : Seen.TEXT | Seen.MARK_IN_DOUBT;
-    pointVotes += comma ? 0 : 1;
-    commaVotes += point || address ? 0 : 1;
-    dotsInDoubt |= plain && comma;
-    return true;
-  }
-
-  private boolean tally(Mark mark, int family, byte[] bytes, int start, int end) {
-    boolean good = number.scan(bytes, start, end, mark);
-    if (good) {
-      tally(mark).add(number, family);
-    }
-    return good;
-  }
-
-  private Tally tally(Mark mark) {
-    return byMark.computeIfAbsent(mark, unused -> new Tally());
-  }
-
-  private boolean moment(byte[] bytes, int start, int end) {
-    DateOrder configured = format.dateOrder();
-    boolean good = moment.scan(bytes, start, end, configured);
-    if (configured == null && moment.dependsOnOrder()) {
-      boolean dayFirst = moment.scan(bytes, start, end, DateOrder.DMY);
-      boolean monthFirst = moment.scan(bytes, start, end, DateOrder.MDY);
-      good = monthFirst || (dayFirst && moment.scan(bytes, start, end, DateOrder.DMY));
+  private void addWord(byte[] bytes, int start, int end) {
+    common.words++;
+    nearMisses.addWord(bytes, start, end);
+    if (isOpen() && Placeholders.isCode(bytes, start, end)) {
       common.traits |=
-          !good
-              ? 0
-              : !dayFirst ? Seen.MONTH_FIRST : monthFirst ? Seen.EITHER_FIRST : Seen.DAY_FIRST;
+          Seen.LETTERED_CODE | (Placeholders.isVersion(bytes, start, end) ? Seen.VERSION : 0);
     }
-    if (good && moment.hasOffset()) {
-      common.traits |= Seen.ZONED;
-    } else if (good) {
-      common.traits |=
-          Seen.ZONELESS
-              | (moment.hasTime() ? Seen.CLOCK : 0)
-              | (moment.isMidnight() ? 0 : Seen.PAST_MIDNIGHT);
-    }
-    return good;
   }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public record Reading(
     FormatConfig format,
     Latitude latitude,
-    Mark mark,
+    Spellings spellings,
     Function<String, @Nullable DateOrder> dateOrders,
     Set<String> untyped,
     boolean dropsNewFields,

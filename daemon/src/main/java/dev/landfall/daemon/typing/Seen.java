@@ -15,60 +15,144 @@ import org.jspecify.annotations.Nullable;
  * @param traits the constants of this class, or-ed
  * @param digits the most that a number needs before the point
  * @param scale the most that a number needs after it
+ * @param currency that of the amounts, or one of them
  * @param typed the primitive type on which the files that have types agree
  * @param children a struct's fields, or the {@link #ELEMENT}, {@link #KEY} and {@link #VALUE}
  */
 public record Seen(
-    int traits, int digits, int scale, @Nullable Type typed, Map<String, Seen> children) {
-  public static final Seen NOTHING = new Seen(0, 0, 0, null, Map.of());
+    long traits,
+    int digits,
+    int scale,
+    Counts counts,
+    @Nullable String currency,
+    @Nullable Type typed,
+    Map<String, Seen> children) {
+  public static final Seen NOTHING = new Seen(0, 0, 0, Counts.NONE, null, null, Map.of());
 
   static final String ELEMENT = "element";
   static final String KEY = "key";
   static final String VALUE = "value";
 
-  // Families of values. More than one is a mix.
-  static final int BOOLEAN = 1;
-  static final int NUMBER = 1 << 1;
-  static final int MOMENT = 1 << 2;
-  static final int TEXT = 1 << 3;
-  static final int BINARY = 1 << 4;
-  static final int STRUCT = 1 << 5;
-  static final int LIST = 1 << 6;
-  static final int MAP = 1 << 7;
-  static final int FAMILIES = (1 << 8) - 1;
+  // Families of values. More than one is a mix. Words are only counted, so that they can be strays.
+  static final long BOOLEAN = 1L;
+  static final long NUMBER = 1L << 1;
+  static final long MOMENT = 1L << 2;
+  static final long TEXT = 1L << 3;
+  static final long BINARY = 1L << 4;
+  static final long STRUCT = 1L << 5;
+  static final long LIST = 1L << 6;
+  static final long MAP = 1L << 7;
+  static final long FAMILIES = (1L << 8) - 1;
 
   // Of numbers, also of those inside strings, which may land in a numeric column.
-  static final int FINITE = 1 << 8;
-  static final int NON_FINITE = 1 << 9;
-  static final int CODE = 1 << 10;
-  static final int POINTED = 1 << 11;
-  static final int FRACTION = 1 << 12;
-  static final int PAST_INT = 1 << 13;
-  static final int PAST_LONG = 1 << 14;
-  static final int NOT_FLOAT = 1 << 15;
-  static final int NOT_DOUBLE = 1 << 16;
-  static final int NOT_DECIMAL = 1 << 17;
-  static final int MARK_IN_DOUBT = 1 << 18;
+  /** A number that cannot well be anything else. */
+  static final long FINITE = 1L << 8;
+
+  static final long NON_FINITE = 1L << 9;
+  static final long CODE = 1L << 10;
+  static final long POINTED = 1L << 11;
+  static final long FRACTION = 1L << 12;
+  static final long PAST_INT = 1L << 13;
+  static final long PAST_LONG = 1L << 14;
+  static final long NOT_FLOAT = 1L << 15;
+  static final long NOT_DOUBLE = 1L << 16;
+  static final long NOT_DECIMAL = 1L << 17;
+  static final long MARK_IN_DOUBT = 1L << 18;
 
   // Of dates and times.
-  static final int ZONELESS = 1 << 19;
-  static final int ZONED = 1 << 20;
-  static final int CLOCK = 1 << 21;
-  static final int PAST_MIDNIGHT = 1 << 22;
-  static final int DAY_FIRST = 1 << 23;
-  static final int MONTH_FIRST = 1 << 24;
-  static final int EITHER_FIRST = 1 << 25;
+  static final long ZONELESS = 1L << 19;
+  static final long ZONED = 1L << 20;
+  static final long CLOCK = 1L << 21;
+  static final long PAST_MIDNIGHT = 1L << 22;
+  static final long DAY_FIRST = 1L << 23;
+  static final long MONTH_FIRST = 1L << 24;
+  static final long EITHER_FIRST = 1L << 25;
 
   /** A value that is null in every type but string. */
-  static final int NULL_WORD = 1 << 26;
+  static final long NULL_WORD = 1L << 26;
 
   /** A value from a format without types. */
-  static final int SPELT = 1 << 27;
+  static final long SPELT = 1L << 27;
 
-  static final int TYPES_DIFFER = 1 << 28;
+  static final long TYPES_DIFFER = 1L << 28;
 
-  boolean has(int anyOf) {
+  // Of numbers in text, where the spelling may be part of the meaning.
+  static final long RESPELT = 1L << 29;
+  static final long POINTED_TEXT = 1L << 30;
+  static final long FRACTION_TEXT = 1L << 31;
+  static final long PERCENT = 1L << 32;
+  static final long PAST_ONE = 1L << 33;
+  static final long MONEY = 1L << 34;
+  static final long MAYBE_MONEY = 1L << 35;
+  static final long CURRENCIES_DIFFER = 1L << 36;
+
+  // Of words: 91X, and 1.2.3.
+  static final long LETTERED_CODE = 1L << 37;
+  static final long VERSION = 1L << 38;
+
+  // More of dates and times.
+  static final long PAST_MICROS = 1L << 39;
+  static final long ZONE_IN_DOUBT = 1L << 40;
+  static final long MONTH_IN_DOUBT = 1L << 41;
+
+  static Seen ofType(Type type) {
+    return new Seen(0, 0, 0, Counts.NONE, null, type, Map.of());
+  }
+
+  boolean has(long anyOf) {
     return (traits & anyOf) != 0;
+  }
+
+  /** The families of the values, without that of a few strays. */
+  long families() {
+    long all = (traits & FAMILIES) | (counts.words() > 0 ? TEXT : 0);
+    if (has(NON_FINITE) && !has(MOMENT)) {
+      all |= NUMBER;
+    }
+    long majority = mayHaveStrays() ? counts.greatMajority() : 0;
+    return majority == 0 ? all : majority;
+  }
+
+  /** Files with types are not counted to their end, and codes belong among whole numbers. */
+  private boolean mayHaveStrays() {
+    boolean codes =
+        counts.numbers() > counts.moments() + counts.booleans()
+            && (has(VERSION) || (has(LETTERED_CODE) && !has(FRACTION | MONEY)));
+    return typed == null
+        && !codes
+        && !has(TYPES_DIFFER | (FAMILIES & ~(BOOLEAN | NUMBER | MOMENT)));
+  }
+
+  /** Whether only the number of values decides between text and another type. */
+  public boolean hangsOnCounts() {
+    return mayHaveStrays() && counts.commonest() < counts.all() && looksTyped();
+  }
+
+  /** Whether more numbers, dates or truth values could outweigh what makes this text. */
+  public boolean mayBeOutweighed() {
+    return mayHaveStrays() && !has(CODE);
+  }
+
+  /** Whether at least half of the values are numbers, or dates, or truth values. */
+  public boolean looksTyped() {
+    return counts.commonest() > 0 && 2 * counts.commonest() >= counts.all();
+  }
+
+  /** Whether some value is text, strays aside. */
+  public boolean hasText() {
+    return (families() & TEXT) != 0 || has(CODE);
+  }
+
+  /** Whether all numbers count the same thing: not dollars and euros, nor 12% and 15. */
+  boolean hasOneUnit() {
+    return !has(CURRENCIES_DIFFER)
+        && (has(MONEY) || !has(MAYBE_MONEY))
+        && !(has(PERCENT) && has(PAST_ONE | MONEY));
+  }
+
+  /** The one currency of the amounts; null if there is none, or several. */
+  public @Nullable String soleCurrency() {
+    return has(MONEY) && !has(CURRENCIES_DIFFER) ? currency : null;
   }
 
   Seen child(String name) {
@@ -91,23 +175,23 @@ public record Seen(
     return has(ZONELESS);
   }
 
-  Seen with(int moreTraits, Map<String, Seen> newChildren) {
-    return new Seen(traits | moreTraits, digits, scale, typed, newChildren);
+  Seen with(long moreTraits, Map<String, Seen> newChildren) {
+    return new Seen(traits | moreTraits, digits, scale, counts, currency, typed, newChildren);
   }
 
   /** Whether the values are of more than one family, as numbers and words. */
   public boolean isMix() {
-    return Integer.bitCount(traits & FAMILIES) > 1;
+    return Long.bitCount(families()) > 1;
   }
 
   /** Whether there is no value at all. */
   public boolean isEmpty() {
-    return !has(FAMILIES | NULL_WORD);
+    return families() == 0 && !has(NULL_WORD);
   }
 
   /** Whether some of the values are of the family that this type holds; any are, for a string. */
   public boolean suits(Type type) {
-    return !has(FAMILIES) || type.typeId() == Type.TypeID.STRING || has(family(type));
+    return families() == 0 || type.typeId() == Type.TypeID.STRING || has(family(type));
   }
 
   /** The order of day and month that the values allow, if they allow just one. */
@@ -119,10 +203,12 @@ public record Seen(
 
   /** Whether there are dates that these values alone do not settle. */
   public boolean needsDateOrder() {
-    return has(DAY_FIRST | MONTH_FIRST | EITHER_FIRST) && dateOrder() == null;
+    return has(DAY_FIRST | MONTH_FIRST | EITHER_FIRST)
+        && dateOrder() == null
+        && (families() & MOMENT) != 0;
   }
 
-  /** Whether numbers were taken for text because their commas can be read in two ways. */
+  /** Whether numbers were taken for text because their points or commas can be read in two ways. */
   public boolean needsDecimalMark() {
     return has(MARK_IN_DOUBT);
   }
@@ -132,10 +218,12 @@ public record Seen(
    * A string column takes anything, so nothing would notice.
    */
   public boolean isInconclusive() {
-    boolean onlyWords = has(NULL_WORD) && !has(FAMILIES);
-    boolean onlyNonFinite = has(NON_FINITE) && !has(FINITE | TEXT);
+    boolean onlyWords = has(NULL_WORD) && families() == 0;
+    boolean onlyOddities =
+        (has(NON_FINITE) || has(NUMBER | MOMENT)) && !has(FINITE | ZONED | ZONELESS) && !hasText();
     return onlyWords
-        || onlyNonFinite
+        || onlyOddities
+        || (isMix() && hangsOnCounts())
         || needsDateOrder()
         || needsDecimalMark()
         || children.values().stream().anyMatch(Seen::isInconclusive);
@@ -150,7 +238,10 @@ public record Seen(
         both.merge(child.getKey(), child.getValue(), Seen::and);
       }
     }
-    int all = traits | other.traits;
+    long all = traits | other.traits;
+    if (currency != null && other.currency != null && !currency.equals(other.currency)) {
+      all |= CURRENCIES_DIFFER;
+    }
     Type common =
         typed == null ? other.typed : other.typed == null ? typed : common(typed, other.typed);
     if (common == null && typed != null) {
@@ -160,6 +251,8 @@ public record Seen(
         all,
         Math.max(digits, other.digits),
         Math.max(scale, other.scale),
+        counts.plus(other.counts),
+        currency == null ? other.currency : currency,
         (all & TYPES_DIFFER) == 0 ? common : null,
         both);
   }
@@ -170,7 +263,7 @@ public record Seen(
   }
 
   /** The family that a type holds. */
-  static int family(Type type) {
+  static long family(Type type) {
     return switch (type.typeId()) {
       case BOOLEAN -> BOOLEAN;
       case INTEGER, LONG, FLOAT, DOUBLE, DECIMAL -> NUMBER;

@@ -30,14 +30,7 @@ public final class Words {
 
   /** Whether this is null in any column but a string column. */
   public static boolean isNull(byte[] bytes, int start, int end) {
-    return switch (end - start) {
-      case 0 -> true;
-      case 1 -> bytes[start] == '-';
-      case 2 -> is(bytes, start, end, "na") || is(bytes, start, end, "\\n");
-      case 3 -> is(bytes, start, end, "n/a");
-      case 4 -> is(bytes, start, end, "null");
-      default -> false;
-    };
+    return Placeholders.isNull(bytes, start, end);
   }
 
   /** The infinity or NaN that the bytes spell, else 0. */

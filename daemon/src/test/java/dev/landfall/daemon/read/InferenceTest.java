@@ -37,7 +37,7 @@ class InferenceTest {
       3 NA n/a NULL \\N -; long; 3 null null null null null
       NA DE; string; NA DE
       2024-03-25 25-Mar-24 2024/03/25 25.03.2024; date; 2024-03-25 2024-03-25 2024-03-25 2024-03-25
-      3/25/68 4/2/69; date; 2068-03-25 1969-04-02
+      3/25/28 4/2/69; date; 2028-03-25 1969-04-02
       25/03/2024 02/04/2024; date; 2024-03-25 2024-04-02
       25/03/2024 03/25/2024; string; 25/03/2024 03/25/2024
       2024-02-30; string; 2024-02-30
@@ -65,7 +65,8 @@ class InferenceTest {
           """
       15; 015; string
       3; 2.75; double
-      3; many; string
+      3; many; long
+      3; 3B; string
       NA; 4; long
       ; true; boolean
       04/07/2023; 25/07/2023; date
@@ -82,7 +83,7 @@ class InferenceTest {
                 + last
                 + "\n");
     assertThat(lake.types()).isEqualTo("id long, v " + type);
-    assertThat(loaded.rows).hasSize(FAR + 1);
+    assertThat(loaded.rows).hasSize(last.equals("many") ? FAR : FAR + 1);
   }
 
   @Test

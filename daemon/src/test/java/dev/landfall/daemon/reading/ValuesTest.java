@@ -21,11 +21,11 @@ class ValuesTest extends ReadingCase {
   }
 
   @Test
-  void aPointInDoubtIsToldInLaterFilesToo() {
-    lake.load("a.csv", "id;n\n1;1.234,5\n");
+  void conventionsOutliveTheProcess() {
+    lake.load("a.csv", "id;n;note\n1;1.234,5 €;a\n2;NULL;b\n");
+    lake.load("b.csv", "id;n;note\n3;1.234 €;NULL\n");
 
-    assertThat(noticesOf("b.csv", "id;n\n2;1.234\n")).contains("format.decimal-mark");
-    assertThat(noticesOf("c.csv", "id;n\n3;1.234\n4;1.5\n")).doesNotContain("format.decimal-mark");
+    assertThat(rows()).containsExactly("1,1234.5,a", "2,null,b", "3,1234.0,null");
   }
 
   @Test
@@ -33,10 +33,12 @@ class ValuesTest extends ReadingCase {
     String notices =
         noticesOf(
             "a.csv",
-            "net,fee,town,n\n1,$5,Oslo,\u22121.5\n2,$6,Rome,2\n(3),$7,7,\u22120.30000000000000004\n");
+            "net,fee,town,n\n1,$5,Oslo,\u22121.5\n2,$6,Rome,2\nmany,€7,7,\u22120.30000000000000004\n");
 
     assertThat(notices)
-        .contains("column net stays text, since '(3)'", "column fee stays text, since '$5'")
+        .contains(
+            "column net stays text, since 'many'",
+            "column fee stays text, since its numbers are in several currencies")
         .doesNotContain("column town");
     assertThat(lake.rows("n")).containsExactly("-0.30000000000000004", "-1.5", "2.0");
   }

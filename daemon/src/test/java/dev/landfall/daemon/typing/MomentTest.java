@@ -3,24 +3,33 @@ package dev.landfall.daemon.typing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.config.FormatConfig.DateOrder;
+import java.text.Collator;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import java.time.format.FormatStyle;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class MomentTest {
   private static final int CASES = 2000;
 
-  private final Moment moment = new Moment(null);
+  private final Moment moment = new Moment(FormatConfig.DEFAULT, Set.of());
 
   @ParameterizedTest
   @CsvSource(
@@ -54,6 +63,44 @@ class MomentTest {
           .as("seed %d: %s", seed, text)
           .isEqualTo(OffsetDateTime.parse(text, format).toInstant());
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("languages")
+  void readsAYearInTheJdksOwnPatterns(Locale language) {
+    for (FormatStyle style : List.of(FormatStyle.FULL, FormatStyle.LONG, FormatStyle.MEDIUM)) {
+      DateTimeFormatter format =
+          DateTimeFormatter.ofLocalizedDateTime(style, FormatStyle.MEDIUM).withLocale(language);
+      List<LocalDateTime> times =
+          IntStream.range(0, 12)
+              .mapToObj(n -> LocalDateTime.of(2024, n + 1, 13 + n, 2 * n, 5, 30))
+              .toList();
+      Moment column = new Moment(FormatConfig.DEFAULT, Set.of());
+      // The first round is the survey, which learns the column's language.
+      for (int round = 0; round < 2; round++) {
+        for (LocalDateTime time : times) {
+          byte[] text = format.format(time).getBytes(UTF_8);
+          assertThat(column.scan(text, 0, text.length, DateOrder.DMY))
+              .as(format.format(time))
+              .isTrue();
+          if (round == 1) {
+            assertThat(column.doubt()).as(format.format(time)).isNull();
+            assertThat(column.localSeconds())
+                .as(format.format(time))
+                .isEqualTo(time.toEpochSecond(ZoneOffset.UTC));
+          }
+        }
+      }
+    }
+  }
+
+  static Stream<Locale> languages() {
+    return Arrays.stream(Collator.getAvailableLocales())
+        .map(Locale::getLanguage)
+        // Malay's PTG for the afternoon looks like a zone, and Thai's short months are initials.
+        .filter(language -> !Set.of("", "ms", "th").contains(language))
+        .distinct()
+        .map(Locale::forLanguageTag);
   }
 
   @ParameterizedTest
@@ -102,8 +149,8 @@ class MomentTest {
         "10-11-12",
         "2024.1.2",
         "2024-03-25T",
-        "2024-03-25 24:00",
-        "2024-03-25 10:00 CET",
+        "2024-03-25 24:01",
+        "2024-03-25 10:00 ABC",
         "2024-03-25 13:00 pm"
       })
   void isNoDateByItself(String text) {

@@ -97,7 +97,7 @@ class NumeralTest {
         "1,2345",
         "0,123",
         "1234,567",
-        "123 456",
+        "1,23,456,789",
         "1e999999"
       })
   void isNotANumber(String text) {

@@ -23,7 +23,7 @@ class TypedValuesTest {
       new Reading(
           FormatConfig.DEFAULT,
           Reading.Latitude.EXACT,
-          Mark.PLAIN,
+          Spellings.PLAIN,
           path -> null,
           Set.of(),
           false,
@@ -98,8 +98,9 @@ class TypedValuesTest {
   }
 
   private static Type chosen(Type stored, Values values) {
-    Profile profile = new Profile(FormatConfig.DEFAULT, new AtomicInteger());
-    profile.add(values, BitSet.valueOf(new long[] {1}));
-    return new Inference(true, Set.of(), path -> false).type("v", stored, profile.seen(Mark.PLAIN));
+    Profile profile = new Profile(FormatConfig.DEFAULT, null, new AtomicInteger());
+    profile.add(values, BitSet.valueOf(new long[] {1}), row -> false);
+    return new Inference(true, Inference.Role.QUANTITY, Set.of(), path -> false)
+        .type("v", stored, profile.seen(Mark.PLAIN));
   }
 }

@@ -1,0 +1,103 @@
+package dev.landfall.daemon.read;
+
+import dev.landfall.daemon.config.FormatConfig;
+import dev.landfall.daemon.typing.Conventions;
+import dev.landfall.daemon.typing.Mark;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Settles the decimal mark of each column of one file, from what it and earlier files showed. */
+final class DecimalMarks {
+  private final @Nullable Character configured;
+  private final Map<String, Map<String, Mark>> all;
+  private final String delimiter;
+  private final Map<String, Mark> earlier;
+  private final Map<String, Mark> shown;
+  private final boolean contradicts;
+  private final @Nullable Mark ofOthers;
+
+  /** {@code shown} has the marks that the file's columns show by their own values. */
+  DecimalMarks(
+      FormatConfig format, Conventions known, @Nullable String delimiter, Map<String, Mark> shown) {
+    configured = format.decimalMark();
+    all = known.marks();
+    this.delimiter = Objects.requireNonNullElse(delimiter, "");
+    this.shown = shown;
+    earlier = all.getOrDefault(this.delimiter, Map.of());
+    contradicts =
+        shown.entrySet().stream()
+            .anyMatch(
+                column -> {
+                  Mark before = find(earlier, column.getKey());
+                  return before != null && before != column.getValue();
+                });
+    ofOthers = common(shown.isEmpty() ? earlier.values() : shown.values());
+  }
+
+  Mark of(String column, boolean fromPath) {
+    if (configured != null) {
+      return configured == ',' ? Mark.COMMA : Mark.POINT;
+    }
+    Mark own = shown.get(column);
+    if (own != null || fromPath) {
+      return Objects.requireNonNullElse(own, Mark.PLAIN);
+    }
+    Mark before = contradicts ? null : find(earlier, column);
+    if (before != null) {
+      return before;
+    }
+    if (ofOthers != null) {
+      // Between commas, the "1,2" of another column may be a list.
+      return ofOthers == Mark.COMMA && delimiter.equals(",") ? Mark.UNKNOWN : ofOthers;
+    }
+    boolean commaIsLikely =
+        delimiter.equals(";")
+            || (!delimiter.equals(",") && shown.containsValue(Mark.COMMA))
+            || all.values().stream().anyMatch(marks -> find(marks, column) == Mark.COMMA);
+    return commaIsLikely ? Mark.UNKNOWN : Mark.PLAIN;
+  }
+
+  /**
+   * What is known after this file. A source that changes its mind gives no ground for guessing, so
+   * then all is forgotten, and nothing more is learnt in this batch.
+   *
+   * @param disputed the delimiters of which that is so; updated
+   */
+  Map<String, Map<String, Mark>> learnt(Set<String> disputed) {
+    Map<String, Map<String, Mark>> after = new HashMap<>(all);
+    if (contradicts) {
+      disputed.add(delimiter);
+      after.remove(delimiter);
+    } else if (configured == null && !shown.isEmpty() && !disputed.contains(delimiter)) {
+      Map<String, Mark> marks = new HashMap<>(earlier);
+      shown.forEach(
+          (column, mark) -> {
+            if (mark != Mark.UNKNOWN && find(earlier, column) == null) {
+              marks.put(column, mark);
+            }
+          });
+      after.put(delimiter, Map.copyOf(marks));
+    }
+    return Map.copyOf(after);
+  }
+
+  /** The value for a column, under any spelling of its name. */
+  static <T> @Nullable T find(Map<String, T> byColumn, String column) {
+    T exact = byColumn.get(column);
+    if (exact != null || byColumn.isEmpty()) {
+      return exact;
+    }
+    List<String> names = List.copyOf(byColumn.keySet());
+    int position = Names.find(names, column);
+    return position < 0 ? null : byColumn.get(names.get(position));
+  }
+
+  private static @Nullable Mark common(Collection<Mark> marks) {
+    return Set.copyOf(marks).size() == 1 ? marks.iterator().next() : null;
+  }
+}

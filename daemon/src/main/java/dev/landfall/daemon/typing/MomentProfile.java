@@ -1,0 +1,84 @@
+package dev.landfall.daemon.typing;
+
+import dev.landfall.daemon.config.FormatConfig;
+import dev.landfall.daemon.config.FormatConfig.DateOrder;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Watches the dates and times in one column. */
+final class MomentProfile {
+  private final @Nullable DateOrder configured;
+  private final Moment moment;
+  private final Tally common;
+  private final Set<String> namesInDoubt = new HashSet<>();
+  private long dayFirst;
+  private long monthFirst;
+  private boolean everySpelling;
+
+  MomentProfile(FormatConfig format, Tally common) {
+    this.common = common;
+    configured = format.dateOrder();
+    moment = new Moment(format, Set.of());
+  }
+
+  /** Takes in the text if it is shaped like a date; a rare spelling only if {@code thorough}. */
+  boolean add(byte[] bytes, int start, int end, boolean thorough) {
+    everySpelling = thorough;
+    boolean good = scan(bytes, start, end, configured);
+    boolean impossible = moment.isImpossible();
+    if (configured == null && moment.dependsOnOrder()) {
+      boolean dmy = scan(bytes, start, end, DateOrder.DMY);
+      impossible = moment.isImpossible();
+      boolean mdy = scan(bytes, start, end, DateOrder.MDY);
+      impossible |= moment.isImpossible();
+      good = mdy || (dmy && scan(bytes, start, end, DateOrder.DMY));
+      dayFirst += dmy && !mdy ? 1 : 0;
+      monthFirst += mdy && !dmy ? 1 : 0;
+      common.traits |= dmy && mdy ? Seen.EITHER_FIRST : 0;
+    }
+    if (!good && !impossible) {
+      return false;
+    }
+    if (good && Misfit.ZONE_IN_DOUBT.equals(moment.doubt())) {
+      common.traits |= Seen.ZONE_IN_DOUBT;
+      common.words++;
+      return true;
+    }
+    if (good && Misfit.MONTH_IN_DOUBT.equals(moment.doubt())) {
+      namesInDoubt.add(moment.rewriter().nameInDoubt());
+    }
+    common.moments++;
+    common.traits |= Seen.MOMENT | (good ? traits() : 0);
+    return true;
+  }
+
+  /** The names of months in other languages than English. */
+  Set<String> monthNames() {
+    return Set.copyOf(moment.rewriter().monthNames());
+  }
+
+  /** What only all the values together show. A stray in the other order has no say. */
+  long summary() {
+    long ordered = dayFirst + monthFirst;
+    return (Counts.areStrays(dayFirst, ordered) ? 0 : Seen.DAY_FIRST)
+        | (Counts.areStrays(monthFirst, ordered) ? 0 : Seen.MONTH_FIRST)
+        | (namesInDoubt.stream().allMatch(moment.rewriter()::settles) ? 0 : Seen.MONTH_IN_DOUBT);
+  }
+
+  private long traits() {
+    long fine = moment.nano() % 1000 == 0 ? 0 : Seen.PAST_MICROS;
+    return moment.hasOffset()
+        ? Seen.ZONED | fine
+        : Seen.ZONELESS
+            | fine
+            | (moment.hasTime() ? Seen.CLOCK : 0)
+            | (moment.isMidnight() ? 0 : Seen.PAST_MIDNIGHT);
+  }
+
+  private boolean scan(byte[] bytes, int start, int end, @Nullable DateOrder order) {
+    return everySpelling
+        ? moment.scan(bytes, start, end, order)
+        : moment.scanCommon(bytes, start, end, order);
+  }
+}

@@ -1,0 +1,182 @@
+package dev.landfall.daemon.typing;
+
+import dev.landfall.catalog.rows.BytesColumn;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.DoubleColumn;
+import dev.landfall.catalog.rows.LongColumn;
+import dev.landfall.daemon.format.Cells;
+import dev.landfall.daemon.typing.Reading.Latitude;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Converts text to one numeric type, exactly or not at all. */
+final class NumberFitter {
+  private final Type type;
+  private final Type.TypeID id;
+  private final boolean whole;
+  private final Latitude latitude;
+  private final Spellings spellings;
+  private final boolean guardsKey;
+  private final boolean localStrings;
+  private final Numeral number = new Numeral();
+  private final byte[] scratch = new byte[Long.BYTES];
+
+  NumberFitter(Type type, Reading reading) {
+    this.type = type;
+    id = type.typeId();
+    whole = Numeral.isWhole(type);
+    latitude = reading.latitude();
+    spellings = reading.spellings();
+    guardsKey = spellings.key() && latitude != Latitude.DECLARED && !isFractional(type);
+    localStrings = reading.format().decimalMark() != null;
+  }
+
+  private static boolean isFractional(Type type) {
+    return type instanceof Types.DecimalType decimal ? decimal.scale() > 0 : !Numeral.isWhole(type);
+  }
+
+  @Nullable Misfit add(byte kind, byte[] bytes, int start, int end, Column out) {
+    if (kind == Cells.STRING && latitude == Latitude.NONE) {
+      return Misfit.OTHER_KIND;
+    }
+    // Only delimited text has a locale, unless the user says that strings have one too.
+    boolean local = kind == Cells.TEXT || (kind == Cells.STRING && localStrings);
+    Mark mark = local ? spellings.mark() : Mark.PLAIN;
+    if (!number.scan(bytes, start, end, mark)) {
+      return addOther(kind, bytes, start, end, local, out);
+    }
+    return guardsKey && local && number.isRespelt() ? Misfit.RESPELT_KEY : addScanned(out);
+  }
+
+  private @Nullable Misfit addOther(
+      byte kind, byte[] bytes, int start, int end, boolean local, Column out) {
+    double special = Words.nonFinite(bytes, start, end);
+    if (special != 0) {
+      if (!(out instanceof DoubleColumn doubles)) {
+        return Misfit.OUT_OF_RANGE;
+      }
+      doubles.addDouble(special);
+      return null;
+    }
+    if ((kind != Cells.TEXT && kind != Cells.STRING) || Words.isNull(bytes, start, end)) {
+      return Misfit.NOT_A_NUMBER;
+    }
+    Amount amount = Amount.of(bytes, start, end);
+    Misfit misfit = amount == null ? Misfit.NOT_A_NUMBER : scan(amount, local);
+    if (amount != null && misfit == null) {
+      misfit = latitude == Latitude.DECLARED ? null : refusal(amount);
+      return misfit == null ? addScanned(out) : misfit;
+    }
+    if (Placeholders.isError(bytes, start, end)) {
+      return Misfit.SPREADSHEET_ERROR;
+    }
+    return whole && Misfit.NOT_A_NUMBER.equals(misfit) && Placeholders.isCode(bytes, start, end)
+        ? Misfit.LIKE_A_CODE
+        : misfit;
+  }
+
+  private @Nullable Misfit scan(Amount amount, boolean local) {
+    Mark mark = local && !amount.hasOwnMark() ? spellings.mark() : Mark.PLAIN;
+    if (scan(amount, mark)) {
+      return null;
+    }
+    boolean point = scan(amount, Mark.POINT);
+    boolean comma = scan(amount, Mark.COMMA);
+    if (!point && !comma) {
+      return Misfit.NOT_A_NUMBER;
+    }
+    if (point == comma) {
+      return local ? Misfit.MARK_IN_DOUBT : Misfit.OTHER_MARK;
+    }
+    // A declared column takes a string that can be read in one way only.
+    return !local && latitude == Latitude.DECLARED && scan(amount, point ? Mark.POINT : Mark.COMMA)
+        ? null
+        : Misfit.OTHER_MARK;
+  }
+
+  private boolean scan(Amount amount, Mark mark) {
+    return number.scan(amount.figure(), 0, amount.figure().length, mark);
+  }
+
+  /** Why an inferred column does not take the amount; null if it does. */
+  private @Nullable Misfit refusal(Amount amount) {
+    if (latitude == Latitude.NONE) {
+      return Misfit.OTHER_KIND;
+    }
+    if (guardsKey) {
+      return Misfit.RESPELT_KEY;
+    }
+    if (amount.percent() && whole) {
+      return Misfit.PERCENTAGE;
+    }
+    return amount.currency() == null || amount.currency().equals(spellings.currency())
+        ? null
+        : Misfit.OTHER_CURRENCY;
+  }
+
+  private @Nullable Misfit addScanned(Column out) {
+    boolean code = (whole || latitude == Latitude.NONE) ? number.isCode() : number.isPadded();
+    if (code && latitude != Latitude.DECLARED) {
+      return Misfit.CODE;
+    }
+    if (whole) {
+      return whole((LongColumn) out);
+    }
+    if (out instanceof DoubleColumn doubles) {
+      double value = id == Type.TypeID.DOUBLE ? number.toDouble() : number.toFloat();
+      if (Double.isNaN(value)) {
+        return Misfit.ROUNDED;
+      }
+      doubles.addDouble(value);
+      return null;
+    }
+    return decimal((Types.DecimalType) type, out);
+  }
+
+  private @Nullable Misfit whole(LongColumn out) {
+    if (number.scale() > 0 || (latitude == Latitude.NONE && number.isPointed())) {
+      return Misfit.ROUNDED;
+    }
+    if (!number.fitsLong()) {
+      return Misfit.OUT_OF_RANGE;
+    }
+    long value = number.unscaled(0);
+    if (id == Type.TypeID.INTEGER && value != (int) value) {
+      return Misfit.OUT_OF_RANGE;
+    }
+    out.addLong(value);
+    return null;
+  }
+
+  private @Nullable Misfit decimal(Types.DecimalType decimal, Column out) {
+    int scale = decimal.scale();
+    if (number.scale() > scale) {
+      return Misfit.ROUNDED;
+    }
+    if (number.digits() > decimal.precision() - scale) {
+      return Misfit.OUT_OF_RANGE;
+    }
+    if (out instanceof LongColumn longs) {
+      longs.addLong(number.unscaled(scale));
+    } else if (number.digits() + scale <= LongColumn.MAX_PRECISION
+        && scale < LongColumn.MAX_PRECISION) {
+      addUnscaled(number.unscaled(scale), (BytesColumn) out);
+    } else {
+      out.add(number.toDecimal());
+    }
+    return null;
+  }
+
+  /**
+   * In the shortest two's complement, as {@link java.math.BigInteger#toByteArray} would give it.
+   */
+  private void addUnscaled(long value, BytesColumn out) {
+    int length =
+        (Long.SIZE - Long.numberOfLeadingZeros(value < 0 ? ~value : value)) / Byte.SIZE + 1;
+    for (int i = 0; i < length; i++) {
+      scratch[i] = (byte) (value >> (Byte.SIZE * (length - 1 - i)));
+    }
+    out.addBytes(scratch, 0, length);
+  }
+}

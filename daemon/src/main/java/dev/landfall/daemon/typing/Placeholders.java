@@ -1,0 +1,81 @@
+package dev.landfall.daemon.typing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.regex.Pattern;
+
+/** Tells apart the kinds of text that stand where a number or a date should. */
+final class Placeholders {
+  private static final int MAX_LENGTH = 40;
+
+  /** What a program prints for null, and no person writes as a value. */
+  private static final Pattern MARKER =
+      Pattern.compile(
+          "\\\\N|NULL|null|(?i:[(<\\[{](?:null|nil|none|na|n/a|nan|blank|empty|missing)[)>\\]}])"
+              + "|#(?:\\p{Lu}/\\p{Lu}(?: N/A)?|NV|NA)|0000-00-00(?: 00:00:00)?");
+
+  /** Words for nothing, initials such as n.d., bare dashes or dots, and dates of zeros. */
+  private static final Pattern NOTHING =
+      Pattern.compile(
+          "(?iu:null|na|none|nil|-?nan|nat|undefined|\\\\n|#n/a|[nн](?:[./] ?\\p{L}){1,2}\\.?|k\\. ?a\\.)"
+              + "|[\\p{Pd}\u2212\u2026._/:\\h]+|\\?|00+([-/.])00\\1(?:00)+(?:[ T][0:.+Z]+)?");
+
+  /** An error of a spreadsheet in any language, or a cell too narrow for its value. */
+  private static final Pattern ERROR =
+      Pattern.compile("#[¡¿]?\\p{Lu}[\\p{Lu}_/. ]*(?:0?!|\\?)?|##+|Err:\\d{3}");
+
+  /** Letters and digits with a digit in every word, as {@code 91X} or {@code SW1A 1AA}. */
+  private static final Pattern CODE =
+      Pattern.compile("(?:(?=[^ ]*\\d)#?[\\p{L}\\d]++(?:[-_/.][\\p{L}\\d]++)*+(?: (?!$)|$))++");
+
+  private static final Pattern VERSION = Pattern.compile("\\d+(?:\\.\\d+){2,}");
+
+  private Placeholders() {}
+
+  /** Whether this is null in any column but a string column. */
+  static boolean isNull(byte[] bytes, int start, int end) {
+    if (start == end) {
+      return true;
+    }
+    return mayBeNull(bytes, start, end)
+        && (matches(NOTHING, bytes, start, end) || matches(MARKER, bytes, start, end));
+  }
+
+  /** Whether this is a null that no word or name is spelt like. */
+  static boolean isMarker(byte[] bytes, int start, int end) {
+    return matches(MARKER, bytes, start, end);
+  }
+
+  static boolean isError(byte[] bytes, int start, int end) {
+    return (bytes[start] == '#' || bytes[start] == 'E') && matches(ERROR, bytes, start, end);
+  }
+
+  static boolean isCode(byte[] bytes, int start, int end) {
+    return matches(CODE, bytes, start, end);
+  }
+
+  /** Whether this is three or more numbers with dots between, as a version or an address. */
+  static boolean isVersion(byte[] bytes, int start, int end) {
+    return matches(VERSION, bytes, start, end);
+  }
+
+  /** Spares nearly all values the patterns. */
+  private static boolean mayBeNull(byte[] bytes, int start, int end) {
+    int first = bytes[start] | 32;
+    if (end - start > MAX_LENGTH
+        || (first >= 'a' && first <= 'z' && (end - start > 9 || "nuk".indexOf(first) < 0))) {
+      return false;
+    }
+    for (int at = start; at < end; at++) {
+      if (bytes[at] > '0' && bytes[at] <= '9') {
+        return false;
+      }
+    }
+    return bytes[start] != '0' || end - start >= "00/00/00".length();
+  }
+
+  private static boolean matches(Pattern pattern, byte[] bytes, int start, int end) {
+    return end - start <= MAX_LENGTH
+        && pattern.matcher(new String(bytes, start, end - start, UTF_8)).matches();
+  }
+}

@@ -1,0 +1,24 @@
+package dev.landfall.daemon.typing;
+
+import dev.landfall.daemon.config.DatePattern;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one column of one file spells its values.
+ *
+ * @param currency the one that its amounts may have
+ * @param nulls the markers of null that are known; null once the whole file has shown its own
+ * @param key whether two spellings of a number must not become one value
+ * @param monthNames those in the column, which tell its language
+ */
+public record Spellings(
+    Mark mark,
+    @Nullable String currency,
+    @Nullable Set<String> nulls,
+    boolean key,
+    @Nullable DatePattern pattern,
+    Set<String> monthNames) {
+  public static final Spellings PLAIN =
+      new Spellings(Mark.PLAIN, null, null, false, null, Set.of());
+}
