@@ -1,5 +1,6 @@
 package dev.landfall.catalog.history;
 
+import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import java.util.Comparator;
 import java.util.List;
@@ -10,6 +11,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expression;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * A table at one point of its history, with the columns that it had then.
@@ -36,13 +38,45 @@ public record TableState(Table table, @Nullable Snapshot snapshot, Schema schema
 
   /** The files that may hold rows matching the filter, oldest first. */
   public List<StoredFile> files(Expression filter) {
+    return files(filter, List.of());
+  }
+
+  /** Whether a filter in the columns that the table has now means the same here. */
+  public boolean hasPresentColumns() {
+    return schema.sameSchema(table.schema());
+  }
+
+  /** The same with the bounds of some columns. */
+  public List<StoredFile> files(Expression filter, List<String> bounded) {
     if (snapshot == null) {
       return List.of();
     }
     // Iceberg binds a filter on the current snapshot to the table's schema, not to the snapshot's.
     boolean current = snapshot.equals(table.currentSnapshot());
     TableScan scan = current ? table.newScan() : table.newScan().useSnapshot(snapshot.snapshotId());
-    scan = schema.sameSchema(scan.schema()) ? scan.filter(filter) : scan;
+    if (schema.sameSchema(scan.schema())) {
+      scan =
+          bounded.isEmpty() ? scan.filter(filter) : scan.filter(filter).includeColumnStats(bounded);
+    }
     return StoredFile.plannedBy(scan).stream().sorted(OLDEST_FIRST).toList();
+  }
+
+  /**
+   * Reads the live rows of one of its files, in the columns that the table has at any other time.
+   *
+   * @throws IncomparableException if a stored value has no equal in its column
+   */
+  public void read(LiveRows live, StoredFile file, Schema columns, LiveRows.Receiver receiver) {
+    read(
+        file,
+        RoaringBitmap.flip(live.deleted(table, file), 0, file.data().recordCount()),
+        columns,
+        receiver);
+  }
+
+  /** The same for the rows at these positions. */
+  public void read(
+      StoredFile file, RoaringBitmap positions, Schema columns, LiveRows.Receiver receiver) {
+    new Translation(this, columns).read(file.data(), positions, receiver);
   }
 }

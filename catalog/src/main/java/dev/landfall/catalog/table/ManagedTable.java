@@ -201,6 +201,11 @@ public final class ManagedTable implements Closeable {
     return new Batch(this, manifest.nextBatch(cursor().batch()));
   }
 
+  /** Another table of the same catalog, not yet refreshed. */
+  public ManagedTable neighbour(TableIdentifier other) {
+    return new ManagedTable(catalog, other, workshop);
+  }
+
   /** Whether Landfall created the table, rather than adopted it. */
   public boolean isOurs() {
     return table != null && table.properties().containsKey(CREATED);

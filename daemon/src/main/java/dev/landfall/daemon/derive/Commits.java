@@ -9,6 +9,7 @@ import dev.landfall.daemon.load.Outcome;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -61,27 +62,45 @@ final class Commits {
    */
   void rebuild(String why, Runnable build) {
     LOG.info("{}: is built anew, since {}", step.config().name(), why);
-    List<Outcome.Committed> made = new ArrayList<>();
     long removed = step.table().countCurrentRows();
+    List<Outcome.Committed> made = new ArrayList<>();
+    publish(
+        made,
+        () ->
+            step.table()
+                .replaceAll(
+                    () -> {
+                      build.run();
+                      requireProgress(made);
+                    }));
+    made.stream().limit(1).forEach(first -> first.rows().add(RowCounts.Outcome.REMOVED, removed));
+    made.forEach(listener);
+  }
+
+  /** Publishes what {@code work} commits as one commit, or nothing if it throws. */
+  void together(Runnable work) {
+    List<Outcome.Committed> made = new ArrayList<>();
+    publish(made, () -> step.table().inOneCommit(work));
+    made.forEach(listener);
+  }
+
+  /** Whether the commits being made will be seen only as one. */
+  boolean areUnpublished() {
+    return unpublished != null;
+  }
+
+  private void publish(List<Outcome.Committed> made, BooleanSupplier commit) {
     unpublished = made;
     boolean landed;
     try {
-      landed =
-          step.table()
-              .replaceAll(
-                  () -> {
-                    build.run();
-                    requireProgress(made);
-                  });
+      landed = commit.getAsBoolean();
     } finally {
       unpublished = null;
+      step.table().refresh(false);
     }
-    step.table().refresh(false);
     if (!landed) {
       throw new OvertakenException();
     }
-    made.stream().limit(1).forEach(first -> first.rows().add(RowCounts.Outcome.REMOVED, removed));
-    made.forEach(listener);
   }
 
   private static void requireProgress(List<Outcome.Committed> made) {

@@ -16,6 +16,7 @@ import dev.landfall.daemon.load.Inflow;
 import dev.landfall.daemon.load.Outcome;
 import dev.landfall.daemon.load.Shapes;
 import dev.landfall.daemon.read.RowReader;
+import dev.landfall.daemon.sql.SqlSyntax;
 import java.io.Closeable;
 import java.time.Duration;
 import java.util.Objects;
@@ -37,6 +38,8 @@ public final class Follower implements Closeable {
   private final @Nullable Query query;
   private final Inflow.Target target;
   private final LiveRows upstreamRows = new LiveRows();
+  private final UpstreamKind.Reader kinds;
+  private @Nullable SqlSyntax transform;
 
   /**
    * @param upstreamIsDue whether the configuration creates the upstream, so that its absence is no
@@ -52,6 +55,7 @@ public final class Follower implements Closeable {
     this.config = config;
     this.catalog = catalog;
     this.upstreamIsDue = upstreamIsDue;
+    kinds = new UpstreamKind.Reader(catalog, table.workshop());
     derivation = requireNonNull(config.derivation());
     query = derivation.sql() == null ? null : Query.of(derivation);
     TableConfig loading = query == null ? config : QuerySettings.forMerging(config);
@@ -94,7 +98,7 @@ public final class Follower implements Closeable {
           target.table().manifest().files().stream()
               .anyMatch(file -> file.status() == FileStatus.HELD && approved.test(file.path()));
       try {
-        take(new Step(target, catalog, upstream, upstreamRows, lifted), anew, afterCommit);
+        take(Step.of(target, catalog, upstream, upstreamRows, lifted), anew, afterCommit);
         return;
       } catch (Commits.OvertakenException e) {
         RIVALS.pause(overtaken);
@@ -122,16 +126,27 @@ public final class Follower implements Closeable {
       take(step, anew, afterCommit);
       return;
     }
-    Place place = stored == null ? Place.start(step.upstream(), "") : stored;
+    Place place = stored == null ? Place.start(step.upstream()) : stored;
     Commits commits = new Commits(step, afterCommit);
     String whyAnew = anew ? "that was asked for" : null;
     if (query != null) {
       new QueryFollowing(step, commits, query).follow(place, whyAnew);
-    } else if (whyAnew != null) {
-      new RowFollowing(step, commits).rebuild(whyAnew);
-    } else {
-      new RowFollowing(step, commits).follow(place);
+      return;
     }
+    RowFollowing rows =
+        new RowFollowing(step, commits, () -> kinds.of(derivation.from()), this::transform);
+    if (whyAnew != null) {
+      rows.rebuild(whyAnew);
+    } else {
+      rows.follow();
+    }
+  }
+
+  private @Nullable SqlSyntax transform() {
+    if (transform == null) {
+      transform = Query.transformOf(config.quality());
+    }
+    return transform;
   }
 
   private void create(ManagedTable table) {

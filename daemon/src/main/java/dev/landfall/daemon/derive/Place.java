@@ -15,23 +15,41 @@ import org.jspecify.annotations.Nullable;
  * and rolls back with the rows.
  *
  * @param table the upstream's UUID
+ * @param name the upstream's name, by which the table's own followers trace their rows further up
  * @param snapshot null before the first
+ * @param loggedAt in milliseconds: when the snapshot became current, which it may do more than once
  * @param recipe stands for all else that a query's result depends on; empty without {@code sql}
  * @param pending rows of that snapshot which are yet to load
  * @param tried stands for the upstream and the settings under which nothing more could be done
  * @param time in microseconds: when the last versions started, in a history
+ * @param newest in microseconds: the greatest {@code _loaded_at} that was applied
  */
 record Place(
     String table,
+    String name,
     @Nullable Long snapshot,
+    long loggedAt,
     String recipe,
     List<Origin> pending,
     String tried,
-    long time) {
+    long time,
+    long newest,
+    Surplus surplus) {
+  /** Whether the table holds rows that the upstream no longer has, and a rebuild would lose. */
+  enum Surplus {
+    NONE,
+    KEPT,
+    /**
+     * It may, and was made when no removal reached a keyed table; so its user may count on that.
+     */
+    UNDECIDED
+  }
+
   private static final String FIELD = "upstream";
 
-  static Place start(Table upstream, String recipe) {
-    return new Place(upstream.uuid().toString(), null, recipe, List.of(), "", 0);
+  static Place start(Table upstream) {
+    return new Place(
+        upstream.uuid().toString(), "", null, 0, "", List.of(), "", 0, 0, Surplus.NONE);
   }
 
   static @Nullable Place of(@Nullable String notes) {
@@ -44,17 +62,45 @@ record Place(
             .valueStream()
             .map(origin -> new Origin(origin.path(0).textValue(), number(origin.path(1))))
             .toList();
+    Long snapshot = number(json.path("snapshot"));
+    long time = json.path("time").asLong();
     return new Place(
         json.path("table").asText(),
-        number(json.path("snapshot")),
+        json.path("name").asText(),
+        snapshot,
+        json.path("logged-at").asLong(),
         json.path("recipe").asText(),
         pending,
         json.path("tried").asText(),
-        json.path("time").asLong());
+        time,
+        json.path("newest").asLong(time),
+        Surplus.valueOf(
+            json.path("surplus")
+                .asText((snapshot == null ? Surplus.NONE : Surplus.UNDECIDED).name())));
   }
 
   Place tried(String attempt) {
-    return new Place(table, snapshot, recipe, pending, attempt, time);
+    return new Place(
+        table, name, snapshot, loggedAt, recipe, pending, attempt, time, newest, surplus);
+  }
+
+  Place with(Surplus other) {
+    return new Place(table, name, snapshot, loggedAt, recipe, pending, tried, time, newest, other);
+  }
+
+  /** The same place, once rows have been applied there. */
+  Place with(List<Origin> stillPending, long lastTime, long lastLoadedAt) {
+    return new Place(
+        table,
+        name,
+        snapshot,
+        loggedAt,
+        recipe,
+        stillPending,
+        tried,
+        Math.max(time, lastTime),
+        Math.max(newest, lastLoadedAt),
+        surplus);
   }
 
   ObjectNode toNotes() {
@@ -63,10 +109,14 @@ record Place(
         notes
             .putObject(FIELD)
             .put("table", table)
+            .put("name", name)
             .put("snapshot", snapshot)
+            .put("logged-at", loggedAt)
             .put("recipe", recipe)
             .put("tried", tried)
-            .put("time", time);
+            .put("time", time)
+            .put("newest", newest)
+            .put("surplus", surplus.name());
     ArrayNode origins = json.putArray("pending");
     pending.forEach(origin -> origins.addArray().add(origin.path()).add(origin.loadedAt()));
     return notes;

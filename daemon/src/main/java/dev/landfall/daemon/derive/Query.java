@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.config.Derivation;
+import dev.landfall.daemon.config.QualityConfig;
 import dev.landfall.daemon.sql.SqlException;
 import dev.landfall.daemon.sql.SqlSession;
 import dev.landfall.daemon.sql.SqlSyntax;
@@ -30,6 +31,7 @@ record Query(SqlSyntax syntax, List<SliceColumn> sliceColumns) {
   private static final long PARSER_BYTES = 64L << 20;
   private static final Pattern SUBTOTALS =
       Pattern.compile("(?i)\\b(rollup|cube)\\s*\\(|\\bgrouping\\s+sets\\b");
+  private static final Pattern NON_WORD = Pattern.compile("\\W+");
   private static final Set<String> CHANGEABLE =
       Set.of(
           "now",
@@ -101,6 +103,23 @@ record Query(SqlSyntax syntax, List<SliceColumn> sliceColumns) {
     return new Schema(named.isEmpty() ? upstream.columns().subList(0, 1) : named);
   }
 
+  /** A table's {@code transform}, which has been found valid before; null if it has none. */
+  static @Nullable SqlSyntax transformOf(QualityConfig quality) {
+    if (quality.transform() == null) {
+      return null;
+    }
+    try (SqlSession session = new SqlSession(PARSER_BYTES)) {
+      return parse(session, "transform", quality.transform());
+    }
+  }
+
+  /** Whether the transform or a check may go by the clock or by chance. Errs towards yes. */
+  static boolean mayVary(QualityConfig quality) {
+    return Stream.concat(Stream.ofNullable(quality.transform()), quality.checks().values().stream())
+        .flatMap(NON_WORD::splitAsStream)
+        .anyMatch(word -> CHANGEABLE.contains(word.toLowerCase(Locale.ROOT)));
+  }
+
   /** What a plain query may call its input. */
   static Set<String> namesOfInput(SqlSyntax query) {
     return Set.copyOf(
@@ -115,7 +134,7 @@ record Query(SqlSyntax syntax, List<SliceColumn> sliceColumns) {
     }
   }
 
-  private static boolean readsInputPlainly(SqlSyntax query) {
+  static boolean readsInputPlainly(SqlSyntax query) {
     JsonNode from = query.tree().path("from_table");
     return query.tree().path("type").asText().equals("SELECT_NODE")
         && query.tree().path("cte_map").path("map").isEmpty()

@@ -1,5 +1,7 @@
 package dev.landfall.daemon.derive;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.history.Changelog;
@@ -7,7 +9,9 @@ import dev.landfall.catalog.history.IncomparableException;
 import dev.landfall.catalog.history.TableState;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.Keyed;
+import dev.landfall.catalog.merge.Restatement;
 import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.daemon.config.TableConfig;
@@ -15,11 +19,12 @@ import dev.landfall.daemon.load.Inflow;
 import dev.landfall.daemon.load.Parcel;
 import dev.landfall.daemon.read.Shape;
 import dev.landfall.daemon.sql.SqlException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -43,28 +48,53 @@ final class QueryFollowing {
   }
 
   /** Builds the table anew if {@code whyAnew} is given. */
-  void follow(Place place, @Nullable String whyAnew) {
-    Ancestry.Way way =
-        whyAnew == null && place.recipe().equals(recipe())
-            ? Ancestry.from(place, step.upstream())
-            : new Ancestry.Lost("the query or its input has changed");
-    if (way instanceof Ancestry.Unchanged) {
+  void follow(Place start, @Nullable String whyAnew) {
+    UpstreamLog.Way way = whyAnew == null ? step.wayFrom(start) : null;
+    if (!(way instanceof UpstreamLog.Ahead ahead)) {
+      advance(start, null, whyAnew);
+      return;
+    }
+    Place place = start;
+    List<UpstreamLog.Entry> behind = new ArrayList<>();
+    List<Hop> hops = Hop.split(ahead.entries(), (first, second) -> step.seesEachCommit());
+    for (int i = 0; i < hops.size() - 1; i++) {
+      // A past state that the query fails on, or a guard holds, is passed over.
+      behind.addAll(hops.get(i).changes());
+      new QueryFollowing(step.to(hops.get(i).reached()), commits, query)
+          .advance(place, behind, null);
+      Place reached = Objects.requireNonNullElse(Place.of(step.table().manifest().notes()), place);
+      if (!reached.equals(place)) {
+        behind.clear();
+      }
+      place = reached;
+    }
+    hops.stream().skip(Math.max(0, hops.size() - 1)).forEach(last -> behind.addAll(last.changes()));
+    advance(place, behind, null);
+  }
+
+  /** The changes are null where they are not known. */
+  private void advance(
+      Place place, @Nullable List<UpstreamLog.Entry> changes, @Nullable String whyAnew) {
+    boolean known = changes != null && place.recipe().equals(recipe());
+    if (known && requireNonNull(changes).isEmpty()) {
       stay(place);
       return;
     }
     try {
-      if (!(way instanceof Ancestry.Since since && since.base() != null && refresh(place, since))) {
+      if (!(known && place.snapshot() != null && refresh(place, requireNonNull(changes)))) {
         runWhole(place, whyAnew);
       }
     } catch (SqlException e) {
       fail(place, e, whyAnew != null);
+    } catch (IncomparableException e) {
+      LOG.debug("{}: a past state of the upstream does not fit today's columns", config.name(), e);
     }
   }
 
   /** False if the whole query must run. */
-  private boolean refresh(Place place, Ancestry.Since since) {
+  private boolean refresh(Place place, List<UpstreamLog.Entry> commitsSince) {
     try (Evaluation evaluation = new Evaluation(query, step)) {
-      Changelog changes = step.changelog(since, evaluation.input);
+      Changelog changes = step.changelog(commitsSince, evaluation.input);
       if (query.sliceColumns().isEmpty()) {
         AtomicBoolean any = new AtomicBoolean();
         changes.net(rows -> any.set(true), rows -> any.set(true));
@@ -93,7 +123,7 @@ final class QueryFollowing {
   }
 
   private void stay(Place place) {
-    commits.move(step.arrival(recipe(), List.of(), place.time()));
+    commits.move(step.arrival(place, recipe()));
   }
 
   private void runWhole(Place place, @Nullable String whyAnew) {
@@ -122,6 +152,7 @@ final class QueryFollowing {
           new Parcel(
               step.derivation().from().toString(),
               null,
+              Restatement.Role.NEW,
               0,
               Math.max(place.time() + 1, step.time()),
               slices == null,
@@ -135,21 +166,17 @@ final class QueryFollowing {
   }
 
   private void feed(Schema input, @Nullable Slices slices, Consumer<RowBatch> sink) {
-    Table upstream = step.upstream();
-    List<StoredFile> files =
-        slices == null
-            ? TableState.now(upstream).files(Expressions.alwaysTrue())
-            : slices.files(upstream);
-    for (StoredFile file : files) {
-      step.live()
-          .read(
-              upstream,
-              file,
-              input,
-              (rows, positions) -> {
-                step.checkpoint().run();
-                sink.accept(slices == null ? rows : slices.likely(rows));
-              });
+    TableState state = step.state();
+    for (StoredFile file :
+        slices == null ? state.files(Expressions.alwaysTrue()) : slices.files(step)) {
+      state.read(
+          step.live(),
+          file,
+          input,
+          (rows, positions) -> {
+            step.checkpoint().run();
+            sink.accept(slices == null ? rows : slices.likely(rows));
+          });
     }
   }
 
@@ -158,10 +185,14 @@ final class QueryFollowing {
       inflow.read(shape);
       if (slices != null && inflow.loadsAny()) {
         // A row of the result beats the delete of its key, so only vanished keys go.
-        inflow.delete(parcel.time(), sink -> StoredKeys.read(step, shape, slices, sink));
+        inflow.stage(
+            Operation.DELETE, parcel.time(), sink -> StoredKeys.read(step, shape, slices, sink));
       }
       RowCounts counts =
           inflow.loadsAny() ? inflow.plan(new Keyed(slices == null, null), step.approved()) : null;
+      if (counts == null && !step.isLast() && !commits.areUnpublished()) {
+        return;
+      }
       if (counts != null) {
         // Keys that vanished were not read, and count as a mirror's do.
         long vanished = counts.of(RowCounts.Outcome.DELETED);
@@ -179,7 +210,7 @@ final class QueryFollowing {
           inflow,
           counts == null
               ? place.tried(step.attempt())
-              : step.arrival(recipe(), List.of(), parcel.time()));
+              : step.arrival(place, recipe()).with(List.of(), parcel.time(), 0));
     }
   }
 
@@ -197,9 +228,11 @@ final class QueryFollowing {
     if (asked) {
       throw new UsageException(reason, failure);
     }
-    try (Inflow inflow =
-        new Inflow(step.target(), List.of(Parcel.standingFor(config, step.time())))) {
-      inflow.drop(FileStatus.FAILED, reason);
+    if (!step.isLast()) {
+      return;
+    }
+    try (Inflow inflow = new Inflow(step.target(), List.of())) {
+      inflow.refuse(FileStatus.FAILED, reason);
       commits.commit(inflow, place.tried(step.attempt()));
     }
   }

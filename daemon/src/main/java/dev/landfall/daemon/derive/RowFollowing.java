@@ -1,156 +1,223 @@
 package dev.landfall.daemon.derive;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.landfall.catalog.history.IncomparableException;
-import dev.landfall.catalog.merge.Follow;
-import dev.landfall.catalog.merge.Keyed;
-import dev.landfall.catalog.merge.Lineages.Origin;
-import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.history.TableState;
+import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.merge.OwnColumns;
-import dev.landfall.catalog.merge.ReplacePartitions;
+import dev.landfall.daemon.config.Derivation;
 import dev.landfall.daemon.config.MergeConfig;
-import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.load.Inflow;
-import dev.landfall.daemon.load.Parcel;
-import dev.landfall.daemon.read.Names;
-import dev.landfall.daemon.read.Shape;
-import java.util.ArrayList;
+import dev.landfall.daemon.derive.UpstreamLog.Cause;
+import dev.landfall.daemon.derive.UpstreamLog.Entry;
+import dev.landfall.daemon.sql.SqlSyntax;
 import java.util.List;
-import java.util.stream.Stream;
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import org.jspecify.annotations.Nullable;
 
-/** One step of a table without {@code sql}: the rows added upstream are its input. */
+/** Takes a table without {@code sql} through its upstream's commits: their rows are its input. */
 final class RowFollowing {
   private final Step step;
   private final Commits commits;
-  private final MergeConfig.Mode mode;
+  private final Supplier<UpstreamKind> upstream;
+  private final Supplier<@Nullable SqlSyntax> transform;
+  private final MergeConfig merge;
 
-  RowFollowing(Step step, Commits commits) {
+  RowFollowing(
+      Step step,
+      Commits commits,
+      Supplier<UpstreamKind> upstream,
+      Supplier<@Nullable SqlSyntax> transform) {
     this.step = step;
     this.commits = commits;
-    mode = step.config().merge().mode();
+    this.upstream = upstream;
+    this.transform = transform;
+    merge = step.config().merge();
   }
 
   void rebuild(String why) {
-    commits.rebuild(why, () -> advance(Place.start(step.upstream(), ""), new Ancestry.Since(null)));
+    rebuild(step, why);
   }
 
-  void follow(Place place) {
-    Ancestry.Way way = Ancestry.from(place, step.upstream());
+  private void rebuild(Step to, String why) {
+    Entry goal = to.goal();
+    List<Entry> everything =
+        goal == null
+            ? List.of()
+            : List.of(new Entry(null, goal.snapshot(), goal.at(), Cause.LOAD, false));
+    commits.rebuild(why, () -> advance(to, Place.start(step.upstream()), everything, true));
+  }
+
+  void follow() {
+    Place place = place();
+    UpstreamLog.Way way = step.wayFrom(place);
     if (!place.recipe().isEmpty()) {
       rebuild("it no longer has sql");
-    } else if (way instanceof Ancestry.Lost lost) {
-      rebuild(lost.why());
-    } else {
+    } else if (way instanceof UpstreamLog.Ahead ahead) {
       try {
-        advance(place, way);
+        follow(ahead);
       } catch (IncomparableException e) {
-        rebuild("upstream " + e.getMessage());
+        recover(new UpstreamLog.Lost("upstream " + e.getMessage(), true, false));
       }
+    } else {
+      recover((UpstreamLog.Lost) way);
     }
   }
 
-  private void advance(Place place, Ancestry.Way way) {
-    try (Arrivals arrivals = new Arrivals(step)) {
-      arrivals.gather(place, way);
-      List<Parcel> parcels = arrivals.parcels(place.time());
-      if (parcels.isEmpty() && arrivals.leaving.isEmpty()) {
-        commits.move(step.arrival("", List.of(), place.time()));
-      } else if (mode == MergeConfig.Mode.APPEND) {
-        loadTogether(place, parcels, new Follow(arrivals.leaving));
-      } else if (mode == MergeConfig.Mode.UPSERT) {
-        loadTogether(place, parcels, new Keyed(false, null));
-      } else {
-        loadInTurn(parcels);
+  private void follow(UpstreamLog.Ahead ahead) {
+    List<Entry> entries = ahead.entries();
+    if (entries.isEmpty()) {
+      advance(step, place(), List.of(), true);
+    } else if (!step.seesEachCommit() && canBeRebuilt() && isBetterRebuilt(ahead)) {
+      rebuild("what it had read upstream was undone or reloaded");
+    } else {
+      int done = advanceWhileClear(Hop.split(entries, this::areApart));
+      if (done == entries.size()) {
+        return;
       }
+      // Something stands in the way. What comes before it goes ahead; what comes after may mend it.
+      List<Hop> singly = Hop.split(entries.subList(done, entries.size()), (first, second) -> true);
+      done += advanceWhileClear(singly.subList(0, singly.size() - 1));
+      advance(step, place(), new Hop(entries.subList(done, entries.size())).changes(), true);
     }
   }
 
-  private void loadTogether(Place place, List<Parcel> parcels, Mode merge) {
-    try (Inflow inflow = new Inflow(step.target(), parcels)) {
-      inflow.read(widened(inflow.committed()));
-      boolean applies = inflow.plan(merge, step.approved()) != null;
-      long time = parcels.isEmpty() ? place.time() : parcels.get(parcels.size() - 1).time();
-      commits.commit(
-          inflow,
-          applies
-              ? step.arrival("", origins(inflow.blocked()), time)
-              : place.tried(step.attempt()));
-    }
-  }
-
-  /** Where a delivery replaces rows, each is a batch of its own. */
-  private void loadInTurn(List<Parcel> parcels) {
-    List<Parcel> blocked = new ArrayList<>();
-    for (int from = 0, to = 0; from < parcels.size(); from = to) {
-      while (to < parcels.size() && parcels.get(to).delivery() == parcels.get(from).delivery()) {
-        to++;
-      }
-      try (Inflow inflow = new Inflow(step.target(), parcels.subList(from, to))) {
-        inflow.read(widened(inflow.committed()));
-        boolean mirror = mode == MergeConfig.Mode.MIRROR;
-        boolean applies =
-            inflow.loadsAny()
-                && inflow.plan(
-                        mirror ? new Keyed(true, inflow.date()) : new ReplacePartitions(),
-                        step.approved())
-                    != null;
-        if (applies && mirror) {
-          blocked.clear();
+  /** Returns the number of commits that it got through. */
+  private int advanceWhileClear(List<Hop> hops) {
+    int done = 0;
+    for (Hop hop : hops) {
+      Step next = step.to(hop.reached());
+      try {
+        if (!advance(next, place(), hop.changes(), next.isLast() && hop.changes().size() <= 1)) {
+          break;
         }
-        blocked.addAll(inflow.blocked());
-        boolean ends =
-            to == parcels.size() || (!blocked.isEmpty() && step.config().quality().stopOnFailure());
-        List<Parcel> pending = Stream.concat(blocked.stream(), parcels.stream().skip(to)).toList();
-        Place place = step.arrival("", origins(pending), parcels.get(from).time());
-        commits.commit(inflow, ends ? place : place.tried(""));
-        if (ends) {
-          return;
-        }
+      } catch (IncomparableException e) {
+        break;
+      }
+      done += hop.entries().size();
+    }
+    return done;
+  }
+
+  /** Besides what a history needs: the net effect across a compaction costs as much as it did. */
+  private boolean areApart(Entry first, Entry second) {
+    return first.cause() != second.cause()
+        || step.config().dependents().keepHistory()
+        || (merge.history()
+            && (first.removes() || second.removes() || second.cause() == Cause.FOREIGN))
+        || followsCompaction(first, second);
+  }
+
+  private static boolean followsCompaction(Entry first, Entry second) {
+    Snapshot before = second.before();
+    return before != null
+        && !before.equals(first.snapshot())
+        && DataOperations.REPLACE.equals(before.operation());
+  }
+
+  /** Whether the table holds nothing but what the upstream's present rows give. */
+  private boolean canBeRebuilt() {
+    return step.derivation().removals() != Derivation.Removals.IGNORE
+        && (merge.mode() == MergeConfig.Mode.APPEND
+            || (place().surplus() == Place.Surplus.NONE
+                && !merge.history()
+                && !merge.softDeletes()
+                && merge.updateColumns() == null));
+  }
+
+  /**
+   * Columns, types and watermarks go back only by a rebuild; and after a reload all rows are new.
+   */
+  private boolean isBetterRebuilt(UpstreamLog.Ahead ahead) {
+    Hop all = new Hop(ahead.entries());
+    return all.has(Cause.RELOAD)
+        || (all.has(Cause.UNDO)
+            && (step.config().watermark() != null
+                || merge.mode() == MergeConfig.Mode.REPLACE_PARTITIONS
+                || !TableState.at(step.upstream(), ahead.base())
+                    .schema()
+                    .sameSchema(step.upstream().schema())));
+  }
+
+  /** Goes on without knowing which rows have come and gone. */
+  private void recover(UpstreamLog.Lost lost) {
+    Place place = place();
+    MergeConfig.Mode mode = mode(place);
+    Derivation.Removals setting = step.derivation().removals();
+    boolean spares =
+        lost.sheds() && setting != Derivation.Removals.ALL && mode != MergeConfig.Mode.APPEND;
+    boolean anonymous =
+        Lineages.columnsOf(step.upstream().schema()).findField(OwnColumns.LOADED_AT) == null;
+    if ((canBeRebuilt() && !spares)
+        || (mode == MergeConfig.Mode.APPEND
+            && (anonymous || setting != Derivation.Removals.IGNORE))) {
+      rebuild(lost.why());
+      return;
+    }
+    boolean removes = setting != Derivation.Removals.IGNORE && (lost.withdraws() || !spares);
+    Place from =
+        place.surplus() == Place.Surplus.NONE && (spares || !removes)
+            ? place.with(Place.Surplus.KEPT)
+            : place;
+    try (Arrivals arrivals = new Arrivals(step, from, mode)) {
+      arrivals.gatherNewer();
+      RowLoading loading = new RowLoading(step, commits, from, arrivals, true);
+      switch (mode) {
+        case APPEND -> loading.append();
+        case UPSERT ->
+            new KeyedFollowing(loading, upstream, transform).compareAll(lost.why(), removes);
+        case MIRROR, REPLACE_PARTITIONS ->
+            new DeliveryFollowing(loading, why -> rebuild(step, why)).resume(removes);
       }
     }
   }
 
   /**
-   * A column that has become text upstream does so here too, where its new values would otherwise
-   * be rejected.
+   * Applies the net effect of some commits. If that cannot be done, the table stays at its place;
+   * and unless the try is {@code last}, nothing is committed and false is returned.
    */
-  private Shape widened(Shape stored) {
-    TableConfig config = step.config();
-    if (config.quality().transform() != null) {
-      return stored;
-    }
-    List<Shape.Field> fields = new ArrayList<>(stored.fields());
-    List<String> renamed = List.copyOf(config.rename().keySet());
-    for (Types.NestedField column : step.upstream().schema().columns()) {
-      int rename = Names.find(renamed, column.name());
-      String name =
-          rename < 0 ? column.name() : requireNonNull(config.rename().get(renamed.get(rename)));
-      int position = OwnColumns.includes(column.name()) ? -1 : Names.find(stored.names(), name);
-      Shape.Field field = position < 0 ? null : fields.get(position);
-      if (field != null
-          && field.origin() == Shape.Origin.INFERRED
-          && field.type().isPrimitiveType()
-          && Names.find(config.merge().sequenceBy(), name) < 0
-          && becameText(column)) {
-        fields.set(
-            position,
-            new Shape.Field(field.name(), column.type(), field.required(), field.origin()));
+  private boolean advance(Step to, Place from, List<Entry> changes, boolean last) {
+    MergeConfig.Mode mode = mode(from);
+    try (Arrivals arrivals = new Arrivals(to, from, mode)) {
+      arrivals.gather(changes);
+      RowLoading loading = new RowLoading(to, commits, from, arrivals, last);
+      if (loading.parcels.isEmpty() && arrivals.leaving.isEmpty()) {
+        commits.move(arrivals.place(List.of(), List.of(), 0));
+        return true;
       }
+      Set<Cause> causes = changes.stream().map(Entry::cause).collect(Collectors.toSet());
+      return switch (mode) {
+        case APPEND -> loading.append();
+        case UPSERT -> new KeyedFollowing(loading, upstream, transform).apply(causes);
+        case MIRROR, REPLACE_PARTITIONS ->
+            new DeliveryFollowing(loading, why -> rebuild(to, why)).apply(causes);
+      };
     }
-    return new Shape(fields, stored.untyped(), stored.dateOrders());
   }
 
-  private boolean becameText(Types.NestedField column) {
-    return column.type().typeId() == Type.TypeID.STRING
-        && step.upstream().schemas().values().stream()
-            .map(earlier -> earlier.asStruct().fieldType(column.name()))
-            .anyMatch(type -> type != null && !type.equals(column.type()));
+  /**
+   * The rows that a file has left in a keyed table are only those that it changed, and no delivery
+   * that could replace others. The whole upstream is the delivery then.
+   */
+  private MergeConfig.Mode mode(Place place) {
+    boolean replaces =
+        merge.mode() == MergeConfig.Mode.REPLACE_PARTITIONS
+            || (merge.mode() == MergeConfig.Mode.MIRROR && merge.sequenceBy().isEmpty());
+    if (!replaces || place.surplus() == Place.Surplus.UNDECIDED || !upstream.get().keyed()) {
+      return merge.mode();
+    }
+    return merge.keyed() ? MergeConfig.Mode.UPSERT : MergeConfig.Mode.APPEND;
   }
 
-  private static List<Origin> origins(List<Parcel> parcels) {
-    return parcels.stream().map(parcel -> requireNonNull(parcel.origin())).toList();
+  private Place place() {
+    Place place =
+        Objects.requireNonNullElse(
+            Place.of(step.table().manifest().notes()), Place.start(step.upstream()));
+    return place.surplus() == Place.Surplus.UNDECIDED && step.derivation().removals() != null
+        ? place.with(Place.Surplus.KEPT)
+        : place;
   }
 }

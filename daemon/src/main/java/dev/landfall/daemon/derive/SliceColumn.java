@@ -68,7 +68,8 @@ record SliceColumn(
             + ", so the slices would be wrong. Write the same expression over one upstream row in both.");
   }
 
-  private static JsonNode item(String name, SqlSyntax query, Set<String> qualifiers) {
+  /** What the query selects under this name; a missing node if it does not name it. */
+  static JsonNode item(String name, SqlSyntax query, Set<String> qualifiers) {
     List<JsonNode> items = query.tree().path("select_list").valueStream().toList();
     List<String> labels =
         items.stream()
@@ -127,7 +128,7 @@ record SliceColumn(
   }
 
   /** Empty unless the expression is just a column. */
-  private static String columnOf(JsonNode expression) {
+  static String columnOf(JsonNode expression) {
     JsonNode parts = expression.path("column_names");
     return parts.size() == 1 ? parts.get(0).asText() : "";
   }

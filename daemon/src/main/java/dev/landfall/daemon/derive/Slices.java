@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Conversions;
@@ -152,7 +151,7 @@ final class Slices {
   }
 
   /** The upstream's files that may hold rows of the slices. */
-  List<StoredFile> files(Table upstream) {
+  List<StoredFile> files(Step step) {
     Expression filter = Expressions.alwaysTrue();
     Map<Integer, Types.NestedField> rising = new HashMap<>();
     for (int i = 0; i < columns.size(); i++) {
@@ -164,8 +163,7 @@ final class Slices {
       }
     }
     List<String> bounded = rising.values().stream().map(Types.NestedField::name).toList();
-    List<StoredFile> files =
-        StoredFile.plannedBy(upstream.newScan().filter(filter).includeColumnStats(bounded));
+    List<StoredFile> files = step.files(filter, bounded);
     for (Map.Entry<Integer, Types.NestedField> entry : rising.entrySet()) {
       files = byBounds(files, entry.getValue(), entry.getKey());
     }

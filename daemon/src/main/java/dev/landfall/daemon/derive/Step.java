@@ -6,6 +6,7 @@ import dev.landfall.catalog.history.Changelog;
 import dev.landfall.catalog.history.TableState;
 import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.config.Derivation;
@@ -13,20 +14,41 @@ import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.load.Inflow;
 import java.util.List;
 import java.util.Objects;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One move of a table to the present state of its upstream.
+ * One move of a table to a state of its upstream.
  *
  * @param live the deleted rows of the upstream's files
  * @param approved whether the user lets through what a guard holds
+ * @param goal null for an upstream without a commit
  */
 record Step(
-    Inflow.Target target, Catalog catalog, Table upstream, LiveRows live, boolean approved) {
+    Inflow.Target target,
+    Catalog catalog,
+    Table upstream,
+    LiveRows live,
+    boolean approved,
+    UpstreamLog log,
+    UpstreamLog.@Nullable Entry goal) {
+  /** To the upstream's present. */
+  static Step of(
+      Inflow.Target target, Catalog catalog, Table upstream, LiveRows live, boolean approved) {
+    UpstreamLog log = new UpstreamLog(((HasTableOperations) upstream).operations().current());
+    return new Step(target, catalog, upstream, live, approved, log, log.present());
+  }
+
+  Step to(UpstreamLog.Entry other) {
+    return new Step(target, catalog, upstream, live, approved, log, other);
+  }
+
   TableConfig config() {
     return target.config();
   }
@@ -47,22 +69,46 @@ record Step(
     return target.checkpoint();
   }
 
-  @Nullable Long snapshotId() {
-    Snapshot snapshot = upstream.currentSnapshot();
-    return snapshot == null ? null : snapshot.snapshotId();
+  /** Whether a history, here or further down, is to see each state of the upstream. */
+  boolean seesEachCommit() {
+    return config().merge().history() || config().dependents().keepHistory();
   }
 
-  /** When the upstream came to its present state, in microseconds. */
+  UpstreamLog.Way wayFrom(Place place) {
+    return log.from(place, upstream.io(), seesEachCommit());
+  }
+
+  boolean isLast() {
+    UpstreamLog.Entry present = log.present();
+    return goal == null
+        || present == null
+        || (goal.at() == present.at() && goal.snapshot().equals(present.snapshot()));
+  }
+
+  /** The upstream at the goal. */
+  TableState state() {
+    return stateOf(goal == null ? null : goal.snapshot());
+  }
+
+  /** Its files then that may hold rows matching a filter in today's columns. */
+  List<StoredFile> files(Expression filter, List<String> bounded) {
+    TableState state = state();
+    return state.hasPresentColumns()
+        ? state.files(filter, bounded)
+        : state.files(Expressions.alwaysTrue());
+  }
+
+  /** When the upstream came to that state, in microseconds. */
   long time() {
-    Snapshot snapshot = upstream.currentSnapshot();
-    return snapshot == null ? 0 : snapshot.timestampMillis() * 1000;
+    return goal == null ? 0 : goal.at() * 1000;
   }
 
   /** Differs whenever another try could end otherwise. */
   String attempt() {
+    Snapshot current = upstream.currentSnapshot();
     return upstream.uuid()
         + " "
-        + snapshotId()
+        + (current == null ? null : current.snapshotId())
         + " "
         + upstream.schema().schemaId()
         + " "
@@ -70,16 +116,37 @@ record Step(
   }
 
   /** The place that this step leads to. */
-  Place arrival(String recipe, List<Lineages.Origin> pending, long time) {
-    return new Place(upstream.uuid().toString(), snapshotId(), recipe, pending, attempt(), time);
+  Place arrival(Place from, String recipe) {
+    return new Place(
+        upstream.uuid().toString(),
+        derivation().from().toString(),
+        goal == null ? null : goal.snapshot().snapshotId(),
+        goal == null ? 0 : goal.at(),
+        recipe,
+        List.of(),
+        isLast() ? attempt() : "",
+        from.time(),
+        from.newest(),
+        from.surplus());
   }
 
   String nameOf(Lineages.Origin origin) {
     return Objects.requireNonNullElse(origin.path(), derivation().from().toString());
   }
 
-  Changelog changelog(Ancestry.Since since, Schema columns) {
+  /** The net effect of some commits, at least one. */
+  Changelog changelog(List<UpstreamLog.Entry> changes, Schema columns) {
     return new Changelog(
-        workshop(), live, TableState.at(upstream, since.base()), TableState.now(upstream), columns);
+        workshop(),
+        live,
+        TableState.at(upstream, changes.get(0).before()),
+        stateOf(changes.get(changes.size() - 1).snapshot()),
+        columns);
+  }
+
+  private TableState stateOf(@Nullable Snapshot snapshot) {
+    return Objects.equals(snapshot, upstream.currentSnapshot())
+        ? TableState.now(upstream)
+        : TableState.at(upstream, snapshot);
   }
 }

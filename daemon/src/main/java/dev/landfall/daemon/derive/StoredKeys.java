@@ -1,8 +1,11 @@
 package dev.landfall.daemon.derive;
 
+import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.rows.Casts;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.read.Names;
@@ -14,10 +17,38 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 
-/** Reads the keys that a table holds in some slices, as rows whose other columns are null. */
+/** Reads the keys that a table holds, as rows whose other columns are null. */
 final class StoredKeys {
   private StoredKeys() {}
 
+  /** One row without any value. */
+  static RowBatch blank(Shape shape) {
+    return RowBatch.of(
+        shape.fields().stream().map(field -> Column.repeating(field.type(), null, 1)).toList());
+  }
+
+  /** Those of the rows with these lineages, and their {@code sequence-by} values. */
+  static void read(Step step, Shape shape, Lineages lineages, Consumer<RowBatch> into) {
+    Table table = step.table().table();
+    MergeConfig merge = step.config().merge();
+    List<String> names =
+        Stream.concat(merge.key().stream(), merge.sequenceBy().stream())
+            .map(name -> shape.names().get(Names.find(shape.names(), name)))
+            .filter(name -> table.schema().asStruct().field(name) != null)
+            .distinct()
+            .toList();
+    Schema projection = new Schema(names.stream().map(table.schema().asStruct()::field).toList());
+    for (StoredFile file : StoredFile.matching(table, lineages.filter(table.schema()))) {
+      LiveRows.readAt(
+          table,
+          file.data(),
+          projection,
+          lineages.positionsIn(table, file, step.table().live()),
+          (rows, positions) -> add(rows, names, shape, into));
+    }
+  }
+
+  /** Those of the current rows in some slices. */
   static void read(Step step, Shape shape, Slices slices, Consumer<RowBatch> into) {
     Table table = step.table().table();
     MergeConfig merge = step.config().merge();
@@ -56,7 +87,7 @@ final class StoredKeys {
             .map(
                 field ->
                     names.contains(field.name())
-                        ? keys.column(names.indexOf(field.name()))
+                        ? Casts.cast(keys.column(names.indexOf(field.name())), field.type())
                         : Column.repeating(field.type(), null, keys.size()))
             .toList();
     into.accept(RowBatch.of(columns));

@@ -9,6 +9,7 @@ import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.load.Parcel;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
@@ -92,8 +93,22 @@ final class Turns {
     return ((LongColumn) rows.column(column)).getLong(row);
   }
 
+  /** The origins in order, with those of one delivery together. */
+  List<List<Origin>> deliveries(Set<Origin> origins) {
+    List<List<Origin>> deliveries = new ArrayList<>();
+    Origin previous = null;
+    for (Origin origin : origins.stream().sorted(order()).toList()) {
+      if (previous == null || !sameDelivery(previous, origin)) {
+        deliveries.add(new ArrayList<>());
+      }
+      deliveries.get(deliveries.size() - 1).add(origin);
+      previous = origin;
+    }
+    return deliveries;
+  }
+
   /** Rows that another engine added have no time, and come last. */
-  Comparator<Origin> order() {
+  private Comparator<Origin> order() {
     return Comparator.<Origin>comparingLong(
             origin -> Objects.requireNonNullElse(origin.loadedAt(), Long.MAX_VALUE))
         .thenComparingLong(
@@ -102,7 +117,7 @@ final class Turns {
             origin -> Objects.requireNonNullElse(origin.path(), ""), FileOrder::compareNames);
   }
 
-  boolean sameDelivery(Origin one, Origin other) {
+  private boolean sameDelivery(Origin one, Origin other) {
     Turn a = turns.get(one);
     Turn b = turns.get(other);
     return a != null && b != null && a.delivery == b.delivery;

@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.landfall.catalog.manifest.FileStatus;
-import dev.landfall.catalog.merge.LocalMerge;
+import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.merge.Restatement;
 import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.catalog.merge.Staging;
 import dev.landfall.catalog.merge.UnfitException;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.JsonUtil;
 import org.jspecify.annotations.Nullable;
@@ -86,19 +88,37 @@ public final class Inflow implements Closeable {
         .orElse(null);
   }
 
-  /** Stages a delete for each row that {@code feed} gives, in the columns of a query's result. */
-  public void delete(long time, Consumer<Consumer<RowBatch>> feed) {
-    LocalMerge merge = requireNonNull(reading).merge();
-    Staging.Input input = merge.staging().input(jobs.size(), 0, "", time);
+  /** The columns that the rows are staged in. */
+  public Shape shape() {
+    return requireNonNull(reading).shape;
+  }
+
+  /** The role of each staged file; the last is that of {@link #stage}. */
+  public List<Restatement.Role> roles() {
+    return Stream.concat(
+            jobs.stream().map(job -> job.parcel.role()), Stream.of(Restatement.Role.DOUBTED))
+        .toList();
+  }
+
+  /** Stages the rows that {@code feed} gives in those columns, after all parcels. Called once. */
+  public void stage(Operation operation, long time, Consumer<Consumer<RowBatch>> feed) {
+    ParcelReading read = requireNonNull(reading);
+    if (read.load == null) {
+      return;
+    }
+    Staging.Input input = read.merge().staging().input(jobs.size(), 0, "", time);
     feed.accept(
         keys -> {
           List<Column> columns = new ArrayList<>(keys.columns());
+          Lineages.COLUMNS.stream()
+              .limit(read.keepsLineage ? 2 : 0)
+              .forEach(column -> columns.add(Column.repeating(column.type(), null, keys.size())));
           columns.add(ParcelJob.times(batch.loadedAt(), keys.size()));
           Operation[] operations = new Operation[keys.size()];
-          Arrays.fill(operations, Operation.DELETE);
+          Arrays.fill(operations, operation);
           input.add(RowBatch.of(columns), new long[keys.size()], operations);
         });
-    merge.accept(input.receipt());
+    read.merge().accept(input.receipt());
   }
 
   /** Whether any parcel is still to load. */
@@ -111,18 +131,26 @@ public final class Inflow implements Closeable {
     alive().forEach(job -> job.drop(status, reason));
   }
 
+  /** The same; if there is none, the reason goes on record under the upstream's name. */
+  public void refuse(FileStatus status, String reason) {
+    if (!loadsAny()) {
+      jobs.add(new ParcelJob(jobs.size(), Parcel.standingFor(config, batch.loadedAt())));
+    }
+    drop(status, reason);
+  }
+
   /** The parcels that are to be tried again. */
   public List<Parcel> blocked() {
     return jobs.stream()
-        .filter(job -> !job.isAlive() && job.status != FileStatus.SKIPPED)
+        .filter(job -> job.arrives() && !job.isAlive() && job.status != FileStatus.SKIPPED)
         .map(job -> job.parcel)
         .toList();
   }
 
-  /** What is wrong with the first parcel that failed; null if none did. */
-  public @Nullable String failure() {
+  /** What is wrong with the first parcel of this role that was dropped; null if none was. */
+  public @Nullable String failure(Restatement.Role role) {
     return jobs.stream()
-        .filter(job -> job.status == FileStatus.FAILED)
+        .filter(job -> job.parcel.role() == role && !job.isAlive())
         .map(job -> job.parcel.name() + ": " + job.reason)
         .findFirst()
         .orElse(null);
@@ -137,7 +165,7 @@ public final class Inflow implements Closeable {
     if (load == null) {
       return counts;
     }
-    alive().stream()
+    reading.alive().stream()
         .map(job -> job.haul().rows())
         .filter(Objects::nonNull)
         .forEach(load.merge()::accept);
@@ -145,16 +173,13 @@ public final class Inflow implements Closeable {
     try {
       effects = load.plan(mode, config.storage().copyOnWrite());
     } catch (UnfitException e) {
-      drop(FileStatus.FAILED, String.valueOf(e.getMessage()));
+      refuse(FileStatus.FAILED, String.valueOf(e.getMessage()));
       return null;
     }
     String excess = approved ? null : Guards.tripped(config, target.table(), effects);
     if (excess != null) {
       String reason = excess + ". To go ahead, run `landfall approve " + config.name() + "`";
-      if (!loadsAny()) {
-        jobs.add(new ParcelJob(jobs.size(), Parcel.standingFor(config, batch.loadedAt())));
-      }
-      drop(FileStatus.HELD, reason);
+      refuse(FileStatus.HELD, reason);
       return null;
     }
     for (ParcelJob job : alive()) {
@@ -174,7 +199,7 @@ public final class Inflow implements Closeable {
   public Outcome commit(ObjectNode own, Set<String> pending) {
     ManagedTable table = target.table();
     ParcelLedger ledger = new ParcelLedger(config, table.manifest(), batch);
-    ledger.add(jobs, pending);
+    ledger.add(jobs.stream().filter(ParcelJob::arrives).toList(), pending);
     String watermark = table.cursor().watermark();
     Batch.Load load = null;
     if (planned) {
@@ -199,7 +224,7 @@ public final class Inflow implements Closeable {
   }
 
   private List<ParcelJob> alive() {
-    return jobs.stream().filter(ParcelJob::isAlive).toList();
+    return jobs.stream().filter(job -> job.arrives() && job.isAlive()).toList();
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.landfall.daemon.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.merge.Lineages.Origin;
+import dev.landfall.catalog.merge.Restatement;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.RawReader;
 import java.util.function.Supplier;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name what the manifest calls it
  * @param origin the lineage that its rows keep; null for the result of a query, which has none
+ * @param role only the parcels that arrive are counted and recorded
  * @param delivery equal for neighbours that apply as one
  * @param time in microseconds: when its versions start, in a history without {@code sequence-by}
  * @param replaces whether the earlier rejects under its name are void
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public record Parcel(
     String name,
     @Nullable Origin origin,
+    Restatement.Role role,
     long delivery,
     long time,
     boolean replaces,
@@ -31,10 +34,11 @@ public record Parcel(
   public static final String VERSION = "upstream";
 
   /** A parcel that is never read, to record what is wrong with the upstream's change as a whole. */
-  public static Parcel standingFor(TableConfig config, long time) {
+  static Parcel standingFor(TableConfig config, long time) {
     return new Parcel(
         requireNonNull(config.derivation()).from().toString(),
         null,
+        Restatement.Role.RETURNED,
         -1,
         time,
         true,

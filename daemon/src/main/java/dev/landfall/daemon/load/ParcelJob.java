@@ -11,6 +11,7 @@ import dev.landfall.daemon.read.ReadResult;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +43,10 @@ final class ParcelJob {
     return status == null;
   }
 
+  boolean arrives() {
+    return parcel.role().arrives();
+  }
+
   void drop(FileStatus newStatus, String why) {
     status = newStatus;
     reason = why;
@@ -56,13 +61,13 @@ final class ParcelJob {
   }
 
   /** Starts a reading. */
-  Intake intake(Intake.Round round, @Nullable Watermarks watermarks, long batchTime) {
+  Intake intake(Intake.Round round, Supplier<Watermarks.@Nullable Gate> gates, long batchTime) {
     return new Intake(
         round,
         readings,
         parcel.name(),
         parcel.time(),
-        () -> watermarks == null ? null : watermarks.gate(),
+        gates,
         (input, rows, lines, operations) ->
             input.add(withLineage(rows, lines, batchTime), lines, operations));
   }

@@ -3,10 +3,14 @@ package dev.landfall.daemon.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.catalog.manifest.TextMaps;
 import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.merge.LocalMerge;
 import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.Restatement;
 import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.table.Batch;
 import dev.landfall.catalog.table.Definition;
@@ -19,7 +23,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a batch's parcels into one stage, again and again until they agree on the types. */
@@ -31,7 +37,11 @@ final class ParcelReading implements Closeable {
   private final List<ParcelJob> jobs;
   private final Shape start;
   private final Set<String> storedUntyped;
-  private final boolean keepsLineage;
+
+  /** How the watermarks were moved, by turn; read when first needed. */
+  private final NavigableMap<Long, Map<String, String>> moves = new TreeMap<>();
+
+  final boolean keepsLineage;
 
   Shape shape;
   Batch.@Nullable Load load;
@@ -86,14 +96,14 @@ final class ParcelReading implements Closeable {
   private boolean holdBack() {
     Map<Long, String> failed = new HashMap<>();
     jobs.stream()
-        .filter(job -> job.status == FileStatus.FAILED)
+        .filter(job -> job.arrives() && job.status == FileStatus.FAILED)
         .forEach(job -> failed.putIfAbsent(job.parcel.delivery(), job.parcel.name()));
     boolean any = false;
     String ahead = null;
     for (ParcelJob job : jobs) {
       String obstacle = ahead == null ? failed.get(job.parcel.delivery()) : ahead;
       ahead = config.quality().stopOnFailure() ? obstacle : null;
-      if (obstacle != null && job.isAlive()) {
+      if (obstacle != null && job.isAlive() && job.arrives()) {
         job.drop(FileStatus.WAITING, "it waits for " + obstacle + ", which is failed");
         any = true;
       }
@@ -175,6 +185,32 @@ final class ParcelReading implements Closeable {
     }
   }
 
+  /** Rows of a file that came before are judged as they were then. */
+  private Watermarks.@Nullable Gate gate(Parcel parcel) {
+    Restatement.Role role = parcel.role();
+    if (watermarks == null || !(role.arrives() || role == Restatement.Role.STANDING)) {
+      return null;
+    }
+    Manifest manifest = target.table().manifest();
+    FileRecord known = manifest.file(parcel.name());
+    if (known == null
+        || known.applied() == null
+        || (role == Restatement.Role.NEW && !parcel.replaces())) {
+      return watermarks.gate();
+    }
+    if (moves.isEmpty()) {
+      manifest.readAll(
+          row -> {
+            if (row.watermarks() != null && manifest.holds(row.batch().id())) {
+              moves.put(row.turn(), TextMaps.read(row.watermarks()));
+            }
+          });
+    }
+    Map<String, String> then = new HashMap<>();
+    moves.headMap(known.applied().firstTurn()).values().forEach(then::putAll);
+    return watermarks.gate(then);
+  }
+
   /** Rows from another table are always merged on this machine. */
   LocalMerge merge() {
     return (LocalMerge) requireNonNull(load).merge();
@@ -182,19 +218,19 @@ final class ParcelReading implements Closeable {
 
   private void read(ParcelJob job, Intake.Round round) {
     target.checkpoint().run();
-    Intake intake = job.intake(round, watermarks, batch.loadedAt());
+    Intake intake = job.intake(round, () -> gate(job.parcel), batch.loadedAt());
     job.haul = null;
     try {
       ReadResult result =
           target.reader().read(job.parcel.name(), job.parcel.rows(), shape, job.evidence, intake);
       if (result instanceof ReadResult.Done done) {
         job.haul = intake.haul();
-        String failure = job.haul().tooManyRejects(config, done.filtered());
+        String failure = job.arrives() ? job.haul().tooManyRejects(config, done.filtered()) : null;
         if (failure != null) {
           throw new BadFileException(failure);
         }
         job.done = done;
-        if (watermarks != null) {
+        if (watermarks != null && job.arrives()) {
           watermarks.advance(job.haul().moved());
         }
       } else {

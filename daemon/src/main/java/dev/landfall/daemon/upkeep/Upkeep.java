@@ -6,6 +6,7 @@ import dev.landfall.catalog.upkeep.Maintenance;
 import dev.landfall.catalog.upkeep.Policy;
 import dev.landfall.catalog.upkeep.Tally;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.derive.AwaitedSnapshots;
 import dev.landfall.daemon.load.Shapes;
 import java.time.Duration;
 import java.util.Map;
@@ -42,7 +43,8 @@ public final class Upkeep {
     this.table = table;
     this.checkpoint = checkpoint;
     maintenance =
-        new Maintenance(table, () -> Shapes.rules(config, table), policy(config), checkpoint);
+        new Maintenance(
+            table, () -> Shapes.rules(config, table), policy(config, table), checkpoint);
   }
 
   /**
@@ -109,13 +111,13 @@ public final class Upkeep {
     return diary;
   }
 
-  private static Policy policy(TableConfig config) {
+  private static Policy policy(TableConfig config, ManagedTable table) {
     TableConfig.Maintenance settings = config.maintenance();
     return new Policy(
         settings.keepSnapshots(),
         config.storage().properties().containsKey(TableProperties.MAX_SNAPSHOT_AGE_MS),
         settings.orphansAfter(),
         settings.keepTombstones(),
-        upstream -> Long.MAX_VALUE);
+        new AwaitedSnapshots(config, table));
   }
 }

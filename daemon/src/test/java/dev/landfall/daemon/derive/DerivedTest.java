@@ -92,11 +92,12 @@ abstract class DerivedTest extends LakeTest {
   }
 
   List<DataFile> write(Table table, List<Record> records) {
-    List<Types.NestedField> fields = table.schema().columns();
+    List<Types.NestedField> fields = TableWriter.fileSchema(table).columns();
     List<Column> columns = RowBatch.emptyColumns(fields, records.size());
     records.forEach(
         record ->
-            IntStream.range(0, fields.size()).forEach(i -> columns.get(i).add(record.get(i))));
+            IntStream.range(0, fields.size())
+                .forEach(i -> columns.get(i).add(record.getField(fields.get(i).name()))));
     try (Workers workers = Workers.forThisMachine()) {
       Workshop workshop =
           new Workshop(workers, lake.root.resolve("engine"), Clock.systemUTC(), 1 << 20);

@@ -1,0 +1,40 @@
+package dev.landfall.daemon.derive;
+
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.TableConfig;
+import java.util.List;
+import java.util.function.ToLongFunction;
+import org.apache.iceberg.TableMetadata;
+
+/**
+ * Tells expiry the least sequence number among a table's snapshots that its followers still need.
+ */
+public final class AwaitedSnapshots implements ToLongFunction<TableMetadata> {
+
+  private final TableConfig config;
+  private final List<ManagedTable> followers;
+
+  public AwaitedSnapshots(TableConfig config, ManagedTable table) {
+    this.config = config;
+    followers = config.dependents().followers().keySet().stream().map(table::neighbour).toList();
+  }
+
+  @Override
+  public long applyAsLong(TableMetadata upstream) {
+    return followers.stream()
+        .mapToLong(follower -> neededBy(follower, upstream))
+        .min()
+        .orElse(Long.MAX_VALUE);
+  }
+
+  private long neededBy(ManagedTable follower, TableMetadata upstream) {
+    follower.refresh(false);
+    Place place = Place.of(follower.manifest().notes());
+    if (place == null || place.snapshot() == null) {
+      return config.dependents().followers().getOrDefault(follower.name(), false)
+          ? 0
+          : Long.MAX_VALUE;
+    }
+    return new UpstreamLog(upstream).neededFrom(place);
+  }
+}

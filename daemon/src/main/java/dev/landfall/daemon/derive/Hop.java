@@ -1,0 +1,54 @@
+package dev.landfall.daemon.derive;
+
+import dev.landfall.daemon.derive.UpstreamLog.Cause;
+import dev.landfall.daemon.derive.UpstreamLog.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiPredicate;
+
+/** Some consecutive commits of the upstream, at least one, whose net effect is applied as one. */
+record Hop(List<Entry> entries) {
+  /** Splits where the test holds for a commit that changes rows and the last such before it. */
+  static List<Hop> split(List<Entry> entries, BiPredicate<Entry, Entry> apart) {
+    List<Hop> hops = new ArrayList<>();
+    int from = 0;
+    Entry last = null;
+    for (int i = 0; i < entries.size(); i++) {
+      Entry entry = entries.get(i);
+      if (entry.cause() != Cause.NONE) {
+        if (last != null && apart.test(last, entry) && !isOverwrite(last, entry)) {
+          hops.add(new Hop(entries.subList(from, i)));
+          from = i;
+        }
+        last = entry;
+      }
+    }
+    if (from < entries.size()) {
+      hops.add(new Hop(entries.subList(from, entries.size())));
+    }
+    return hops;
+  }
+
+  /**
+   * PyIceberg logs an overwrite as a delete and an append, with a state between that nobody saw.
+   */
+  private static boolean isOverwrite(Entry first, Entry second) {
+    return first.cause() == Cause.FOREIGN
+        && second.cause() == Cause.FOREIGN
+        && first.removes()
+        && !second.removes();
+  }
+
+  /** The commits in which rows came or went. */
+  List<Entry> changes() {
+    return entries.stream().filter(entry -> entry.cause() != Cause.NONE).toList();
+  }
+
+  Entry reached() {
+    return entries.get(entries.size() - 1);
+  }
+
+  boolean has(Cause cause) {
+    return entries.stream().anyMatch(entry -> entry.cause() == cause);
+  }
+}

@@ -1,0 +1,154 @@
+package dev.landfall.daemon.derive;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.landfall.catalog.history.TableState;
+import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.sql.SqlSyntax;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * The upstream's columns that reach a table's key unchanged. By them, the rows of some keys are
+ * found without putting the whole upstream through the table's settings.
+ */
+final class KeyColumns {
+  private final Step step;
+
+  /** By position in the key. */
+  private final Map<Integer, Types.NestedField> sources = new TreeMap<>();
+
+  /** For a table with these columns. */
+  KeyColumns(Step step, @Nullable SqlSyntax transform, Shape shape) {
+    this.step = step;
+    TableConfig config = step.config();
+    MergeConfig.Cdc cdc = config.merge().cdc();
+    if (cdc == MergeConfig.Cdc.DEBEZIUM || cdc == MergeConfig.Cdc.DMS) {
+      return;
+    }
+    List<Types.NestedField> columns =
+        step.upstream().schema().columns().stream()
+            .filter(field -> !OwnColumns.includes(field.name()))
+            .toList();
+    List<String> names =
+        columns.stream().map(field -> Names.normalize(renamed(config, field.name()))).toList();
+    List<String> key = config.merge().key();
+    for (int i = 0; i < key.size(); i++) {
+      String input = transform == null ? key.get(i) : inputOf(key.get(i), transform);
+      int source = input == null ? -1 : Names.find(names, input);
+      int stored = Names.find(shape.names(), key.get(i));
+      if (source >= 0
+          && stored >= 0
+          && Collections.frequency(names, names.get(source)) == 1
+          && columns.get(source).type().equals(shape.fields().get(stored).type())) {
+        sources.put(i, columns.get(source));
+      }
+    }
+  }
+
+  /** The name that a column of the upstream has after {@code rename}. */
+  static String renamed(TableConfig config, String column) {
+    List<String> renamed = List.copyOf(config.rename().keySet());
+    int position = Names.find(renamed, column);
+    return position < 0 ? column : requireNonNull(config.rename().get(renamed.get(position)));
+  }
+
+  /** The input column that the transform passes on under this name; null if that is not plain. */
+  private static @Nullable String inputOf(String name, SqlSyntax transform) {
+    if (!Query.readsInputPlainly(transform)) {
+      return null;
+    }
+    Set<String> qualifiers = Query.namesOfInput(transform);
+    JsonNode item = SliceColumn.item(name, transform, qualifiers);
+    if (!item.isMissingNode()) {
+      return SliceColumn.columnOf(item).isEmpty() ? null : SliceColumn.columnOf(item);
+    }
+    List<JsonNode> stars =
+        transform
+            .tree()
+            .path("select_list")
+            .valueStream()
+            .filter(node -> node.path("class").asText().equals("STAR"))
+            .toList();
+    boolean passes =
+        stars.size() == 1
+            && Stream.of("rename_list", "expr", "relation_name").noneMatch(stars.get(0)::has)
+            && Stream.concat(
+                    stars.get(0).path("replace_list").valueStream().map(entry -> entry.path("key")),
+                    stars.get(0).path("exclude_list").valueStream())
+                .noneMatch(column -> Names.find(List.of(column.asText()), name) == 0);
+    return passes ? name : null;
+  }
+
+  Collection<Types.NestedField> upstream() {
+    return sources.values();
+  }
+
+  /** Reads the upstream's rows that may give one of these keys, or all if they are null. */
+  void readRows(
+      @Nullable List<List<@Nullable Object>> keys, Schema columns, Consumer<RowBatch> into) {
+    Map<Types.NestedField, ValueSet> wanted = new LinkedHashMap<>();
+    if (keys != null) {
+      sources.forEach(
+          (position, field) -> {
+            ValueSet values = wanted.computeIfAbsent(field, unused -> new ValueSet(field.type()));
+            keys.forEach(
+                key -> values.add(Column.repeating(field.type(), key.get(position), 1), 0));
+          });
+    }
+    Expression filter =
+        wanted.entrySet().stream()
+            .map(entry -> entry.getValue().filter(entry.getKey().name()))
+            .reduce(Expressions.alwaysTrue(), Expressions::and);
+    TableState state = step.state();
+    for (StoredFile file : step.files(filter, List.of())) {
+      if (wanted.isEmpty()) {
+        state.read(step.live(), file, columns, (rows, positions) -> into.accept(rows));
+      } else {
+        state.read(file, matching(file, wanted), columns, (rows, positions) -> into.accept(rows));
+      }
+    }
+  }
+
+  private RoaringBitmap matching(StoredFile file, Map<Types.NestedField, ValueSet> wanted) {
+    List<ValueSet> values = List.copyOf(wanted.values());
+    RoaringBitmap found = new RoaringBitmap();
+    step.state()
+        .read(
+            step.live(),
+            file,
+            new Schema(List.copyOf(wanted.keySet())),
+            (rows, positions) -> {
+              step.checkpoint().run();
+              IntStream.range(0, rows.size())
+                  .filter(
+                      row ->
+                          IntStream.range(0, values.size())
+                              .allMatch(i -> values.get(i).contains(rows.column(i), row)))
+                  .forEach(row -> found.add(positions[row]));
+            });
+    return found;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.landfall.daemon.derive;
+
+import dev.landfall.catalog.error.IntegrityException;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.Workshop;
+import dev.landfall.daemon.read.Names;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.JsonUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * How the upstream's rows are written, as its own notes say.
+ *
+ * @param keyed whether its rows, or those that it copies, are updated by key; a file's rows are
+ *     then only what that file changed
+ * @param replaces whether a row that leaves was overtaken by events, rather than a mistake
+ * @param uniqueKey columns that no two rows share, without underscores; empty if there are none
+ */
+record UpstreamKind(boolean keyed, boolean replaces, List<String> uniqueKey) {
+  private static final Logger LOG = LoggerFactory.getLogger(UpstreamKind.class);
+  private static final UpstreamKind UNKNOWN = new UpstreamKind(false, true, List.of());
+  private static final Pattern ARRANGEMENT =
+      Pattern.compile("mode (\\S+), key \\[(.*)] and history (\\w+)");
+
+  /** Looks upstreams up, and keeps their manifests so that the next look reads only what is new. */
+  static final class Reader {
+    private final Catalog catalog;
+    private final Workshop workshop;
+    private final Map<TableIdentifier, ManagedTable> tables = new HashMap<>();
+
+    Reader(Catalog catalog, Workshop workshop) {
+      this.catalog = catalog;
+      this.workshop = workshop;
+    }
+
+    UpstreamKind of(TableIdentifier name) {
+      return of(name, new HashSet<>());
+    }
+
+    private UpstreamKind of(TableIdentifier name, Set<TableIdentifier> seen) {
+      String notes = seen.add(name) ? notesOf(name) : null;
+      Matcher stored =
+          ARRANGEMENT.matcher(
+              notes == null ? "" : JsonUtil.parse(notes, all -> all.path("arrangement").asText()));
+      if (!stored.matches()) {
+        return UNKNOWN;
+      }
+      if (!stored.group(2).isEmpty()) {
+        boolean history = Boolean.parseBoolean(stored.group(3));
+        return new UpstreamKind(
+            true, !history, history ? List.of() : List.of(stored.group(2).split(", ", -1)));
+      }
+      Place place = Place.of(notes);
+      UpstreamKind copied =
+          place == null || place.name().isEmpty()
+              ? new UpstreamKind(false, false, List.of())
+              : of(TableIdentifier.parse(place.name()), seen);
+      return new UpstreamKind(
+          copied.keyed, copied.replaces || !stored.group(1).equals("append"), List.of());
+    }
+
+    private @Nullable String notesOf(TableIdentifier name) {
+      ManagedTable table =
+          tables.computeIfAbsent(name, unused -> new ManagedTable(catalog, name, workshop));
+      try {
+        table.refresh(false);
+        return table.manifest().notes();
+      } catch (IntegrityException e) {
+        // That stops the upstream's own loads, but its rows can still be followed.
+        LOG.debug("the notes of {} cannot be read", name, e);
+        return null;
+      }
+    }
+  }
+
+  /** Whether these columns of the upstream tell its rows apart. */
+  boolean isUnique(Collection<Types.NestedField> columns) {
+    return !uniqueKey.isEmpty()
+        && columns.stream()
+            .map(field -> Names.normalize(field.name()).replace("_", ""))
+            .toList()
+            .containsAll(uniqueKey);
+  }
+}

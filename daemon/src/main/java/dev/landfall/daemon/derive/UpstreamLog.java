@@ -1,0 +1,246 @@
+package dev.landfall.daemon.derive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.commit.Cursor;
+import dev.landfall.catalog.table.Batch;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The states that the upstream has shown to its readers, in order: Iceberg's snapshot log. Unlike
+ * the current snapshot's ancestors, it has what was undone, and lacks the inner steps of a commit.
+ */
+final class UpstreamLog {
+  /** What led to a state. */
+  enum Cause {
+    /** No row came or went, as in a compaction. */
+    NONE,
+    LOAD,
+    /** A write by another engine. */
+    FOREIGN,
+    /** A return to an earlier state, by any engine. */
+    UNDO,
+    /** The table was emptied and loaded anew. */
+    RELOAD
+  }
+
+  /**
+   * One state.
+   *
+   * @param at when it became current, in milliseconds
+   * @param removes whether rows may have left on the way from {@code before}
+   */
+  record Entry(
+      @Nullable Snapshot before, Snapshot snapshot, long at, Cause cause, boolean removes) {}
+
+  /** The way from a place to the upstream's present. */
+  sealed interface Way {}
+
+  /** The rows then were those of {@code base}; none if it is null. */
+  record Ahead(@Nullable Snapshot base, List<Entry> entries) implements Way {}
+
+  /**
+   * The rows then are no longer known.
+   *
+   * @param withdraws whether Landfall may have taken rows back since
+   * @param sheds whether another engine is known to have removed rows since
+   */
+  record Lost(String why, boolean withdraws, boolean sheds) implements Way {}
+
+  private record Logged(long id, long at) {}
+
+  private static final String EXPIRED = "its place in the upstream's history has expired";
+
+  private final TableMetadata metadata;
+  private final List<Logged> log = new ArrayList<>();
+  private final Map<Long, Snapshot> known = new HashMap<>();
+
+  UpstreamLog(TableMetadata metadata) {
+    this.metadata = metadata;
+    prepend(metadata);
+  }
+
+  /**
+   * @param whole whether a table without a place goes through the past, too
+   */
+  Way from(Place place, FileIO io, boolean whole) {
+    if (!place.table().equals(metadata.uuid())) {
+      return new Lost("its upstream is another table now", true, false);
+    }
+    if (place.snapshot() == null) {
+      return new Ahead(null, fromNothing(whole));
+    }
+    Deque<TableMetadata.MetadataLogEntry> earlier = new ArrayDeque<>(metadata.previousFiles());
+    try {
+      // Earlier metadata files still tell what the expired snapshots did.
+      while (find(place) < 0 && !earlier.isEmpty()) {
+        prepend(TableMetadataParser.read(io, earlier.removeLast().file()));
+      }
+    } catch (NotFoundException cleanedUp) {
+      return new Lost(EXPIRED, true, false);
+    }
+    int start = find(place);
+    if (start < 0) {
+      return new Lost(EXPIRED, true, false);
+    }
+    List<Entry> entries = entriesAfter(start);
+    Snapshot base = snapshot(start);
+    while (hasExpired(base) && !entries.isEmpty() && entries.get(0).cause() == Cause.NONE) {
+      base = entries.remove(0).snapshot();
+    }
+    if (!hasExpired(base) && entries.stream().map(Entry::snapshot).noneMatch(this::hasExpired)) {
+      return new Ahead(base, entries);
+    }
+    return new Lost(
+        EXPIRED,
+        entries.stream().anyMatch(entry -> entry.removes() && entry.cause() != Cause.FOREIGN),
+        entries.stream().anyMatch(UpstreamLog::sheds));
+  }
+
+  /** The present, as if all of its rows had just come; null before the first commit. */
+  @Nullable Entry present() {
+    return log.isEmpty() ? null : start(log.size() - 1);
+  }
+
+  /** The least sequence number among the snapshots from this place on. */
+  long neededFrom(Place place) {
+    int start = find(place);
+    return start < 0
+        ? Long.MAX_VALUE
+        : IntStream.range(start, log.size())
+            .mapToLong(i -> snapshot(i).sequenceNumber())
+            .min()
+            .orElseThrow();
+  }
+
+  /** What another engine has removed, perhaps to erase it, is not dug up again. */
+  private List<Entry> fromNothing(boolean whole) {
+    if (log.isEmpty()) {
+      return List.of();
+    }
+    List<Entry> all = entriesAfter(0);
+    int first = all.size();
+    while (whole && first > 0 && !sheds(all.get(first - 1))) {
+      first--;
+    }
+    return Stream.concat(Stream.of(start(first)), all.stream().skip(first)).toList();
+  }
+
+  private static boolean sheds(Entry entry) {
+    return entry.removes() && entry.cause() == Cause.FOREIGN;
+  }
+
+  private Entry start(int index) {
+    return new Entry(null, snapshot(index), log.get(index).at(), Cause.LOAD, false);
+  }
+
+  /** A snapshot is in the log once more for each return to it. */
+  private int find(Place place) {
+    Long id = place.snapshot();
+    int exact = id == null ? -1 : log.indexOf(new Logged(id, place.loggedAt()));
+    return exact >= 0
+        ? exact
+        : log.stream().map(Logged::id).toList().lastIndexOf(id == null ? -1L : id);
+  }
+
+  private void prepend(TableMetadata older) {
+    older.snapshots().forEach(snapshot -> known.putIfAbsent(snapshot.snapshotId(), snapshot));
+    List<Logged> entries = new ArrayList<>();
+    older.snapshotLog().stream()
+        .filter(entry -> older.snapshot(entry.snapshotId()) != null)
+        .forEach(entry -> entries.add(new Logged(entry.snapshotId(), entry.timestampMillis())));
+    Snapshot current = older.currentSnapshot();
+    if (current == null) {
+      return;
+    }
+    if (entries.isEmpty() || entries.get(entries.size() - 1).id() != current.snapshotId()) {
+      // The log is optional.
+      entries.clear();
+      SnapshotUtil.ancestorsOf(current.snapshotId(), older::snapshot)
+          .forEach(
+              snapshot ->
+                  entries.add(0, new Logged(snapshot.snapshotId(), snapshot.timestampMillis())));
+    }
+    log.addAll(
+        0,
+        entries.stream().takeWhile(entry -> log.isEmpty() || !entry.equals(log.get(0))).toList());
+  }
+
+  private List<Entry> entriesAfter(int start) {
+    return IntStream.range(start + 1, log.size())
+        .mapToObj(this::entry)
+        .collect(Collectors.toCollection(ArrayList::new));
+  }
+
+  private Entry entry(int index) {
+    Snapshot before = snapshot(index - 1);
+    Snapshot after = snapshot(index);
+    long at = log.get(index).at();
+    List<Snapshot> steps = new ArrayList<>();
+    Snapshot step = after;
+    while (step != null && step.snapshotId() != before.snapshotId()) {
+      steps.add(step);
+      if (step.parentId() == null || step.sequenceNumber() < before.sequenceNumber()) {
+        return new Entry(before, after, at, Cause.UNDO, true);
+      }
+      step = known.get(step.parentId());
+    }
+    boolean gap = step == null;
+    if (!gap && steps.stream().allMatch(UpstreamLog::keepsRows)) {
+      return new Entry(before, after, at, Cause.NONE, false);
+    }
+    Cause cause = Cursor.of(after) == null ? Cause.FOREIGN : Cause.LOAD;
+    if (operation(after).equals("undo")) {
+      cause = Cause.UNDO;
+    } else if (steps.stream().skip(1).anyMatch(inner -> operation(inner).equals("reload"))) {
+      cause = Cause.RELOAD;
+    }
+    return new Entry(
+        before,
+        after,
+        at,
+        cause,
+        gap
+            || steps.stream()
+                .anyMatch(
+                    some -> !keepsRows(some) && !DataOperations.APPEND.equals(some.operation())));
+  }
+
+  private Snapshot snapshot(int index) {
+    return requireNonNull(known.get(log.get(index).id()));
+  }
+
+  private boolean hasExpired(Snapshot snapshot) {
+    return metadata.snapshot(snapshot.snapshotId()) == null;
+  }
+
+  private static String operation(Snapshot snapshot) {
+    return snapshot.summary() == null ? "" : snapshot.summary().getOrDefault(Batch.OPERATION, "");
+  }
+
+  private static boolean keepsRows(Snapshot snapshot) {
+    Map<String, String> summary = snapshot.summary();
+    // Not every engine writes counts, so only Landfall's own silence means that nothing was added.
+    return DataOperations.REPLACE.equals(snapshot.operation())
+        || (DataOperations.APPEND.equals(snapshot.operation())
+            && summary != null
+            && summary.containsKey(Cursor.KEY)
+            && "0".equals(summary.getOrDefault("added-data-files", "0")));
+  }
+}
