@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.history.TableState;
 import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.merge.Lineages.Origin;
+import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Restatement.Role;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.StoredFile;
@@ -27,8 +29,10 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +57,8 @@ final class Arrivals implements Closeable {
   private final Lineages again = new Lineages();
   private final Set<String> shrunk = new HashSet<>();
   private final Map<Origin, Boolean> readsAlike = new HashMap<>();
+  private final boolean sameColumns;
+  private boolean undoes;
   private boolean keepsOrder;
   private boolean sparedRows;
 
@@ -64,12 +70,18 @@ final class Arrivals implements Closeable {
     came = new OriginPiles(step);
     went = new OriginPiles(step);
     from.pending().forEach(again::add);
+    Types.StructType now = step.upstream().schema().asStruct();
+    sameColumns =
+        step.upstream().schemas().values().stream()
+            .flatMap(earlier -> earlier.columns().stream())
+            .allMatch(field -> field.type().equals(now.fieldType(field.name())));
     keepsOrder = step.derivation().removals() != Derivation.Removals.IGNORE;
   }
 
   /** Reads what these commits have changed, and what was pending before them. */
   void gather(List<Entry> changes) {
-    keepsOrder |= changes.stream().anyMatch(entry -> entry.cause() == Cause.UNDO);
+    undoes = changes.stream().anyMatch(entry -> entry.cause() == Cause.UNDO);
+    keepsOrder |= undoes;
     List<Entry> spared =
         changes.stream().filter(entry -> entry.removes() && !applies(entry.cause())).toList();
     sparedRows = !spared.isEmpty();
@@ -170,7 +182,9 @@ final class Arrivals implements Closeable {
       boolean byName = step.config().merge().cdc() == MergeConfig.Cdc.DMS;
       went.add(
           rows,
-          origin -> new Origin(byName ? origin.path() : null, readsAlike(origin) ? 0L : null));
+          origin ->
+              new Origin(
+                  byName ? origin.path() : null, sameColumns && readsAlike(origin) ? 0L : null));
       doubted.add(
           rows.filter(
               row -> Origin.of(rows, row).loadedAt() != null && !readsAlike(Origin.of(rows, row))));
@@ -243,6 +257,39 @@ final class Arrivals implements Closeable {
                     time,
                     false))
         .toList();
+  }
+
+  /**
+   * The files of which the upstream has no row left. Finding out reads the upstream, so it is done
+   * only where rejects are on record, or after an undo.
+   */
+  Set<String> vanishedFiles() {
+    Set<String> names = new HashSet<>();
+    for (String name : withdrawnFiles) {
+      FileRecord file = step.table().manifest().file(name);
+      if (file != null
+          && file.status() == FileStatus.LOADED
+          && (undoes || file.rejected().rows() > 0)) {
+        names.add(name);
+      }
+    }
+    came.origins().forEach(origin -> names.remove(step.nameOf(origin)));
+    Types.NestedField path =
+        Lineages.columnsOf(step.upstream().schema()).findField(OwnColumns.SOURCE_FILE);
+    if (path == null || names.isEmpty()) {
+      return Set.of();
+    }
+    for (StoredFile file : step.files(Expressions.in(path.name(), names), List.of())) {
+      step.state()
+          .read(
+              step.live(),
+              file,
+              new Schema(path),
+              (rows, positions) ->
+                  IntStream.range(0, rows.size())
+                      .forEach(row -> names.remove((String) rows.column(0).get(row))));
+    }
+    return names;
   }
 
   private Role role(Origin origin) {

@@ -127,6 +127,10 @@ public final class Follower implements Closeable {
       return;
     }
     Place place = stored == null ? Place.start(step.upstream()) : stored;
+    if (!anew && step.seesEachCommit() && UpstreamUndo.follow(step, place)) {
+      table.refreshToWrite(false);
+      place = Objects.requireNonNullElse(Place.of(table.manifest().notes()), place);
+    }
     Commits commits = new Commits(step, afterCommit);
     String whyAnew = anew ? "that was asked for" : null;
     if (query != null) {

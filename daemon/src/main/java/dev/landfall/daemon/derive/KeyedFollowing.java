@@ -121,8 +121,9 @@ final class KeyedFollowing {
         return loading.stay(inflow);
       }
       // Withdrawn rows that no longer read as they did are known by what they left in the table.
-      Lineages doubted =
-          inflow.failure(Role.WITHDRAWN) == null ? arrivals.doubted : arrivals.leaving;
+      boolean readable =
+          inflow.failure(Role.WITHDRAWN) == null && inflow.failure(Role.DOUBTED) == null;
+      Lineages doubted = readable ? arrivals.doubted : arrivals.leaving;
       if (terms.everyKey) {
         inflow.stage(
             Operation.TRUNCATE, time, sink -> sink.accept(StoredKeys.blank(inflow.shape())));

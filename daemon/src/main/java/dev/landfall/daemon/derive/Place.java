@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * @param table the upstream's UUID
  * @param name the upstream's name, by which the table's own followers trace their rows further up
  * @param snapshot null before the first
- * @param loggedAt in milliseconds: when the snapshot became current, which it may do more than once
  * @param recipe stands for all else that a query's result depends on; empty without {@code sql}
  * @param pending rows of that snapshot which are yet to load
  * @param tried stands for the upstream and the settings under which nothing more could be done
@@ -28,7 +27,6 @@ record Place(
     String table,
     String name,
     @Nullable Long snapshot,
-    long loggedAt,
     String recipe,
     List<Origin> pending,
     String tried,
@@ -48,8 +46,7 @@ record Place(
   private static final String FIELD = "upstream";
 
   static Place start(Table upstream) {
-    return new Place(
-        upstream.uuid().toString(), "", null, 0, "", List.of(), "", 0, 0, Surplus.NONE);
+    return new Place(upstream.uuid().toString(), "", null, "", List.of(), "", 0, 0, Surplus.NONE);
   }
 
   static @Nullable Place of(@Nullable String notes) {
@@ -68,7 +65,6 @@ record Place(
         json.path("table").asText(),
         json.path("name").asText(),
         snapshot,
-        json.path("logged-at").asLong(),
         json.path("recipe").asText(),
         pending,
         json.path("tried").asText(),
@@ -80,12 +76,11 @@ record Place(
   }
 
   Place tried(String attempt) {
-    return new Place(
-        table, name, snapshot, loggedAt, recipe, pending, attempt, time, newest, surplus);
+    return new Place(table, name, snapshot, recipe, pending, attempt, time, newest, surplus);
   }
 
   Place with(Surplus other) {
-    return new Place(table, name, snapshot, loggedAt, recipe, pending, tried, time, newest, other);
+    return new Place(table, name, snapshot, recipe, pending, tried, time, newest, other);
   }
 
   /** The same place, once rows have been applied there. */
@@ -94,7 +89,6 @@ record Place(
         table,
         name,
         snapshot,
-        loggedAt,
         recipe,
         stillPending,
         tried,
@@ -111,7 +105,6 @@ record Place(
             .put("table", table)
             .put("name", name)
             .put("snapshot", snapshot)
-            .put("logged-at", loggedAt)
             .put("recipe", recipe)
             .put("tried", tried)
             .put("time", time)

@@ -57,19 +57,19 @@ final class QueryFollowing {
     Place place = start;
     List<UpstreamLog.Entry> behind = new ArrayList<>();
     List<Hop> hops = Hop.split(ahead.entries(), (first, second) -> step.seesEachCommit());
-    for (int i = 0; i < hops.size() - 1; i++) {
-      // A past state that the query fails on, or a guard holds, is passed over.
-      behind.addAll(hops.get(i).changes());
-      new QueryFollowing(step.to(hops.get(i).reached()), commits, query)
-          .advance(place, behind, null);
+    if (hops.isEmpty()) {
+      advance(place, behind, null);
+    }
+    for (Hop hop : hops) {
+      // A past state that the query fails on, or that a guard holds, is passed over.
+      behind.addAll(hop.changes());
+      new QueryFollowing(step.to(hop), commits, query).advance(place, behind, null);
       Place reached = Objects.requireNonNullElse(Place.of(step.table().manifest().notes()), place);
       if (!reached.equals(place)) {
         behind.clear();
       }
       place = reached;
     }
-    hops.stream().skip(Math.max(0, hops.size() - 1)).forEach(last -> behind.addAll(last.changes()));
-    advance(place, behind, null);
   }
 
   /** The changes are null where they are not known. */

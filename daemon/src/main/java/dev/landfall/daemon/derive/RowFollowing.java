@@ -44,10 +44,7 @@ final class RowFollowing {
 
   private void rebuild(Step to, String why) {
     Entry goal = to.goal();
-    List<Entry> everything =
-        goal == null
-            ? List.of()
-            : List.of(new Entry(null, goal.snapshot(), goal.at(), Cause.LOAD, false));
+    List<Entry> everything = goal == null ? List.of() : List.of(goal);
     commits.rebuild(why, () -> advance(to, Place.start(step.upstream()), everything, true));
   }
 
@@ -81,7 +78,8 @@ final class RowFollowing {
       // Something stands in the way. What comes before it goes ahead; what comes after may mend it.
       List<Hop> singly = Hop.split(entries.subList(done, entries.size()), (first, second) -> true);
       done += advanceWhileClear(singly.subList(0, singly.size() - 1));
-      advance(step, place(), new Hop(entries.subList(done, entries.size())).changes(), true);
+      Hop rest = new Hop(entries.subList(done, entries.size()));
+      advance(step.to(rest), place(), rest.changes(), true);
     }
   }
 
@@ -89,7 +87,7 @@ final class RowFollowing {
   private int advanceWhileClear(List<Hop> hops) {
     int done = 0;
     for (Hop hop : hops) {
-      Step next = step.to(hop.reached());
+      Step next = step.to(hop);
       try {
         if (!advance(next, place(), hop.changes(), next.isLast() && hop.changes().size() <= 1)) {
           break;
@@ -107,7 +105,10 @@ final class RowFollowing {
     return first.cause() != second.cause()
         || step.config().dependents().keepHistory()
         || (merge.history()
-            && (first.removes() || second.removes() || second.cause() == Cause.FOREIGN))
+            && (first.before() == null
+                || first.removes()
+                || second.removes()
+                || second.cause() == Cause.FOREIGN))
         || followsCompaction(first, second);
   }
 

@@ -60,6 +60,7 @@ final class RowLoading {
 
   /** Commits a batch of all parcels. */
   boolean commit(Inflow inflow) {
+    inflow.forget(arrivals.vanishedFiles());
     commits.commit(inflow, arrivals.place(parcels, inflow.blocked(), arrivals.time(parcels)));
     return true;
   }

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.derive;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.history.Changelog;
@@ -45,8 +46,18 @@ record Step(
     return new Step(target, catalog, upstream, live, approved, log, log.present());
   }
 
-  Step to(UpstreamLog.Entry other) {
-    return new Step(target, catalog, upstream, live, approved, log, other);
+  /** To the end of a hop, as of the last time that rows changed in it. */
+  Step to(Hop hop) {
+    UpstreamLog.Entry end = hop.reached();
+    long at = hop.changes().stream().mapToLong(UpstreamLog.Entry::at).max().orElse(end.at());
+    return new Step(
+        target,
+        catalog,
+        upstream,
+        live,
+        approved,
+        log,
+        UpstreamLog.Entry.first(end.snapshot(), at));
   }
 
   TableConfig config() {
@@ -79,10 +90,7 @@ record Step(
   }
 
   boolean isLast() {
-    UpstreamLog.Entry present = log.present();
-    return goal == null
-        || present == null
-        || (goal.at() == present.at() && goal.snapshot().equals(present.snapshot()));
+    return goal == null || goal.snapshot().equals(upstream.currentSnapshot());
   }
 
   /** The upstream at the goal. */
@@ -121,7 +129,6 @@ record Step(
         upstream.uuid().toString(),
         derivation().from().toString(),
         goal == null ? null : goal.snapshot().snapshotId(),
-        goal == null ? 0 : goal.at(),
         recipe,
         List.of(),
         isLast() ? attempt() : "",

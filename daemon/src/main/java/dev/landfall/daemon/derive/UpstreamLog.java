@@ -10,7 +10,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
@@ -23,8 +23,9 @@ import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The states that the upstream has shown to its readers, in order: Iceberg's snapshot log. Unlike
- * the current snapshot's ancestors, it has what was undone, and lacks the inner steps of a commit.
+ * The states that the upstream has gone through, by Iceberg's snapshot log. Unlike the current
+ * snapshot's ancestors, that leads on from a state which was undone, and lacks the inner steps of a
+ * commit.
  */
 final class UpstreamLog {
   /** What led to a state. */
@@ -47,7 +48,12 @@ final class UpstreamLog {
    * @param removes whether rows may have left on the way from {@code before}
    */
   record Entry(
-      @Nullable Snapshot before, Snapshot snapshot, long at, Cause cause, boolean removes) {}
+      @Nullable Snapshot before, Snapshot snapshot, long at, Cause cause, boolean removes) {
+    /** A state as if all of its rows had just come. */
+    static Entry first(Snapshot snapshot, long at) {
+      return new Entry(null, snapshot, at, Cause.LOAD, false);
+    }
+  }
 
   /** The way from a place to the upstream's present. */
   sealed interface Way {}
@@ -139,7 +145,9 @@ final class UpstreamLog {
     while (whole && first > 0 && !sheds(all.get(first - 1))) {
       first--;
     }
-    return Stream.concat(Stream.of(start(first)), all.stream().skip(first)).toList();
+    Entry oldest =
+        first == 0 ? start(0) : Entry.first(all.get(first - 1).snapshot(), all.get(first - 1).at());
+    return Stream.concat(Stream.of(oldest), all.stream().skip(first)).toList();
   }
 
   private static boolean sheds(Entry entry) {
@@ -147,16 +155,15 @@ final class UpstreamLog {
   }
 
   private Entry start(int index) {
-    return new Entry(null, snapshot(index), log.get(index).at(), Cause.LOAD, false);
+    return Entry.first(snapshot(index), log.get(index).at());
   }
 
   /** A snapshot is in the log once more for each return to it. */
   private int find(Place place) {
-    Long id = place.snapshot();
-    int exact = id == null ? -1 : log.indexOf(new Logged(id, place.loggedAt()));
-    return exact >= 0
-        ? exact
-        : log.stream().map(Logged::id).toList().lastIndexOf(id == null ? -1L : id);
+    return log.stream()
+        .map(Logged::id)
+        .toList()
+        .lastIndexOf(Objects.requireNonNullElse(place.snapshot(), -1L));
   }
 
   private void prepend(TableMetadata older) {
@@ -182,10 +189,27 @@ final class UpstreamLog {
         entries.stream().takeWhile(entry -> log.isEmpty() || !entry.equals(log.get(0))).toList());
   }
 
+  /** Without the states that were undone. */
   private List<Entry> entriesAfter(int start) {
-    return IntStream.range(start + 1, log.size())
-        .mapToObj(this::entry)
-        .collect(Collectors.toCollection(ArrayList::new));
+    Snapshot base = snapshot(start);
+    List<Entry> line = new ArrayList<>();
+    for (int index = start + 1; index < log.size(); index++) {
+      Entry entry = entry(index);
+      Snapshot reached = entry.snapshot();
+      int earlier =
+          entry.cause() == Cause.LOAD
+              ? -1
+              : line.stream().map(Entry::snapshot).toList().indexOf(reached);
+      if (earlier >= 0 || reached.equals(base)) {
+        line.subList(earlier + 1, line.size()).clear();
+      } else if (entry.cause() == Cause.UNDO && reached.sequenceNumber() < base.sequenceNumber()) {
+        line.clear();
+        line.add(new Entry(base, reached, entry.at(), Cause.UNDO, true));
+      } else {
+        line.add(entry);
+      }
+    }
+    return line;
   }
 
   private Entry entry(int index) {

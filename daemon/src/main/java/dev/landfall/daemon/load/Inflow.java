@@ -49,6 +49,7 @@ public final class Inflow implements Closeable {
   private @Nullable ParcelReading reading;
   private RowCounts counts = new RowCounts();
   private boolean planned;
+  private Set<String> vanished = Set.of();
 
   public Inflow(Target target, List<Parcel> parcels) {
     this.target = target;
@@ -139,6 +140,11 @@ public final class Inflow implements Closeable {
     drop(status, reason);
   }
 
+  /** Has these files recorded as removed, which voids their rejects. */
+  public void forget(Set<String> names) {
+    vanished = names;
+  }
+
   /** The parcels that are to be tried again. */
   public List<Parcel> blocked() {
     return jobs.stream()
@@ -200,6 +206,7 @@ public final class Inflow implements Closeable {
     ManagedTable table = target.table();
     ParcelLedger ledger = new ParcelLedger(config, table.manifest(), batch);
     ledger.add(jobs.stream().filter(ParcelJob::arrives).toList(), pending);
+    vanished.forEach(ledger::addVanished);
     String watermark = table.cursor().watermark();
     Batch.Load load = null;
     if (planned) {

@@ -58,6 +58,14 @@ final class ParcelLedger {
     }
   }
 
+  void addVanished(String name) {
+    FileRecord file = requireNonNull(known(name));
+    write(
+        file.with(FileStatus.REMOVED, "its rows have left the upstream")
+            .with(FileRecord.Rejected.NONE, file.applied()),
+        Map.of());
+  }
+
   private void addLoaded(ParcelJob job, long turn) {
     String name = job.parcel.name();
     FileRecord before = known(name);

@@ -23,6 +23,7 @@ import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
 
@@ -38,6 +39,13 @@ abstract class DerivedTest extends LakeTest {
             .formatted(derived, upstream, String.join("\n  ", more)));
   }
 
+  /** Over an append table whose files can be withdrawn. */
+  void configureLog(String derived) {
+    lake.writeConfig(
+        "defaults: {maintenance: {auto: false}}\ntables:\n  db.d: {from: db.t, %s}\n  db.t: {source: {path: landing, order: name, on-remove: delete-rows}}\n"
+            .formatted(derived));
+  }
+
   /** Runs all tables, and gives the counts of the derived one's rows. */
   String run(int code) {
     return Lake.counts(lake.expect(code, "run", "--once", "--json").json().at("/tables/1"), "rows");
@@ -46,6 +54,21 @@ abstract class DerivedTest extends LakeTest {
   String load(String name, String content) {
     lake.land(name, content);
     return run(0);
+  }
+
+  /** Leaves the followers behind. */
+  void loadUpstream(String name, String content) {
+    lake.land(name, content);
+    lake.expect(0, "run", "--once", "db.t");
+  }
+
+  String withdraw(String name) {
+    lake.remove(name);
+    return run(0);
+  }
+
+  void removeAsAnotherEngine(String file) {
+    lake.table().newDelete().deleteFromRowFilter(Expressions.equal("_source_file", file)).commit();
   }
 
   List<String> derived(String... columns) {

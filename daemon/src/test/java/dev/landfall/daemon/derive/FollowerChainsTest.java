@@ -109,6 +109,8 @@ class FollowerChainsTest extends DerivedTest {
                             rows.stream().map(FollowerChainsTest::asWrite).toList(),
                             Row::grp,
                             false))));
+    Definition eras = all.get(all.size() - 1);
+    all.add(new Definition("eager", "t", eras.settings, eras.rows));
     if (root.equals("append")) {
       all.add(
           new Definition(
@@ -162,10 +164,12 @@ class FollowerChainsTest extends DerivedTest {
                 .collect(Collectors.joining()));
     lake.land("000.csv", "op,id,grp,s,v\nU,0,a,1,p\n");
     lake.expect(0, "run", "--once");
-    List<String> past = List.of();
     for (int round = 0; round < rounds; round++) {
       for (int count = 1 + random.nextInt(3); count > 0; count--) {
         happen(root, definitions);
+        if (histories) {
+          lake.expect(0, "run", "--once", "db.eager");
+        }
       }
       events.add("run");
       String story = "seed %d (-Dlandfall.seed), %s: %s".formatted(seed, root, events);
@@ -177,10 +181,10 @@ class FollowerChainsTest extends DerivedTest {
             .containsExactlyInAnyOrderElementsOf(
                 table.rows.apply(current(table.from)).stream().map(Row::text).toList());
       }
-      if (histories) {
-        List<String> versions = rows("db.seen", "id", "s", "v", "_valid_from");
-        assertThat(versions.containsAll(past)).as("db.seen has lost versions, %s", story).isTrue();
-        past = versions;
+      // Only another engine's expiry can take away what a history that lags has yet to see.
+      if (histories && !events.contains("expire unasked")) {
+        String[] columns = {"grp", "id", "s", "v", "_valid_from", "_valid_to"};
+        assertThat(rows("db.eras", columns)).as(story).isEqualTo(rows("db.eager", columns));
       }
       if (histories && root.equals("append")) {
         assertThat(rows("db.timeline", "id", "grp", "s", "v"))
@@ -215,7 +219,7 @@ class FollowerChainsTest extends DerivedTest {
       lake.table(table).updateProperties().set("history.expire.max-snapshot-age-ms", "0").commit();
       lake.expect(0, "maintain", table);
       return;
-    } else if (event == 8) {
+    } else if (event == 8 && random.nextBoolean()) {
       events.add("expire unasked");
       expire();
       return;

@@ -1,0 +1,91 @@
+package dev.landfall.daemon.derive;
+
+import dev.landfall.catalog.commit.Cursor;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.catalog.table.Batch;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.table.Undo;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.HistoryEntry;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Passes an undo on. A history is then what it would be had it never seen the undone loads, as it
+ * would not have if it had lagged.
+ */
+final class UpstreamUndo {
+  private static final Logger LOG = LoggerFactory.getLogger(UpstreamUndo.class);
+
+  private UpstreamUndo() {}
+
+  /**
+   * Returns the table to its last snapshot whose place the upstream still descends from. False if
+   * it is at one, or has none.
+   */
+  static boolean follow(Step step, Place place) {
+    Set<Long> standing = Set.copyOf(SnapshotUtil.currentAncestorIds(step.upstream()));
+    if (place.snapshot() == null || standing.contains(place.snapshot())) {
+      return false;
+    }
+    ManagedTable table = step.table();
+    Snapshot target = lastWith(table, batchesAt(table.manifest(), standing));
+    if (target == null) {
+      return false;
+    }
+    LOG.info(
+        "{}: goes back to snapshot {}, since what it read next was undone upstream",
+        table.name(),
+        target.snapshotId());
+    long before = table.cursor().batch();
+    try {
+      Undo.run(table, target.snapshotId());
+    } catch (OutageException | UsageException e) {
+      table.refresh(false);
+      if (table.cursor().batch() == before) {
+        throw e;
+      }
+      // A rival has come first, most likely with the same undo.
+    }
+    return true;
+  }
+
+  private static Set<Long> batchesAt(Manifest manifest, Set<Long> snapshots) {
+    Set<Long> batches = new HashSet<>();
+    manifest.readAll(
+        row -> {
+          Place place = Place.of(row.notes());
+          if (place != null && place.snapshot() != null && snapshots.contains(place.snapshot())) {
+            batches.add(row.batch().id());
+          }
+        });
+    return batches;
+  }
+
+  /** Neither a reload nor the work of another engine is taken back. */
+  private static @Nullable Snapshot lastWith(ManagedTable table, Set<Long> batches) {
+    Set<Long> published =
+        table.table().history().stream().map(HistoryEntry::snapshotId).collect(Collectors.toSet());
+    for (Snapshot snapshot : SnapshotUtil.currentAncestors(table.table())) {
+      Cursor cursor = Cursor.of(snapshot);
+      if (cursor == null) {
+        if (!DataOperations.REPLACE.equals(snapshot.operation())) {
+          return null;
+        }
+      } else if (batches.contains(cursor.batch()) && published.contains(snapshot.snapshotId())) {
+        return snapshot;
+      } else if ("reload".equals(snapshot.summary().get(Batch.OPERATION))) {
+        return null;
+      }
+    }
+    return null;
+  }
+}
