@@ -13,6 +13,11 @@ public interface Entries {
    */
   record Entry(String name, long size, Supplier<InputStream> bytes) {}
 
+  /** Whether the bytes of an entry can be had more than once after all. */
+  default boolean isRepeatable() {
+    return false;
+  }
+
   /** Null after the last, by when the archive's end has been checked. */
   @Nullable Entry next();
 }

@@ -12,6 +12,11 @@ public final class Expansion {
     this.allowed = Math.max(Limits.EXPANSION_FREE_BYTES, fileSize * Limits.EXPANSION);
   }
 
+  /** For a second pass over the same bytes. */
+  public Expansion again() {
+    return new Expansion(allowed / Limits.EXPANSION);
+  }
+
   void add(int bytes) {
     unpacked += bytes;
     if (unpacked > allowed) {

@@ -19,6 +19,7 @@ import java.util.zip.CRC32;
 import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipFile;
 import org.apache.commons.compress.archivers.zip.ZipMethod;
+import org.jspecify.annotations.Nullable;
 
 /** A zip archive, read by its directory, so that one which is cut off between entries fails too. */
 public final class Zip implements Closeable {
@@ -64,9 +65,17 @@ public final class Zip implements Closeable {
 
   public Entries entries() {
     Iterator<String> remaining = names().iterator();
-    return () -> {
-      String name = remaining.hasNext() ? remaining.next() : null;
-      return name == null ? null : new Entries.Entry(name, size(name), () -> open(name));
+    return new Entries() {
+      @Override
+      public @Nullable Entry next() {
+        String name = remaining.hasNext() ? remaining.next() : null;
+        return name == null ? null : new Entry(name, size(name), () -> open(name));
+      }
+
+      @Override
+      public boolean isRepeatable() {
+        return true;
+      }
     };
   }
 

@@ -15,6 +15,7 @@ import dev.landfall.daemon.format.archive.StreamedArchive;
 import dev.landfall.daemon.format.archive.Zip;
 import dev.landfall.daemon.format.binary.BinaryFormats;
 import dev.landfall.daemon.format.sheet.Workbook;
+import dev.landfall.daemon.format.table.RowSource;
 import dev.landfall.daemon.format.table.TableReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -22,6 +23,7 @@ import java.io.PushbackInputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the reader for one file, or for one entry of an archive, layer by layer. */
@@ -31,7 +33,8 @@ final class Detection {
   /** A guess that sizes the first buffer. */
   private static final int USUAL_EXPANSION = 4;
 
-  private interface Bytes {
+  /** Opens the same bytes any number of times. */
+  interface Bytes {
     InputStream open() throws IOException;
   }
 
@@ -59,14 +62,19 @@ final class Detection {
 
   RawReader open(Content content) {
     plain = content;
-    return open(content::open, content.size());
+    return open(content::open, content.size(), true);
   }
 
-  private RawReader open(Bytes bytes, long size) {
+  private RawReader open(Bytes given, long size, boolean repeatable) {
     name.requirePossibleData();
     boolean opened = false;
     try {
-      RawReader reader = resources.add(detect(resources.add(bytes.open()), size));
+      Bytes bytes =
+          repeatable
+              ? given
+              : resources.add(ScratchFile.copyOf(given.open(), path, hints.scratch()))::open;
+      Bytes owned = () -> resources.add(bytes.open());
+      RawReader reader = resources.add(detect(owned.open(), owned, size));
       opened = true;
       return new OwningReader(reader, resources, plain == null);
     } catch (IOException e) {
@@ -78,7 +86,7 @@ final class Detection {
     }
   }
 
-  private RawReader detect(InputStream source, long size) throws IOException {
+  private RawReader detect(InputStream source, Bytes again, long size) throws IOException {
     PushbackInputStream in = new PushbackInputStream(source, Signature.LENGTH);
     byte[] head = in.readNBytes(Signature.LENGTH);
     if (head.length == 0) {
@@ -113,10 +121,14 @@ final class Detection {
       enterLayer();
       plain = null;
       name = name.unpacked();
-      return detect(resources.add(compression.unpack(in, expansion)), size * USUAL_EXPANSION);
+      Compression found = compression;
+      return detect(
+          resources.add(found.unpack(in, expansion)),
+          () -> resources.add(found.unpack(again.open(), expansion.again())),
+          size * USUAL_EXPANSION);
     }
     return new TextDetection(name, hints)
-        .open(new PushbackInputStream(tapped(in), Signature.LENGTH), head, size);
+        .open(new PushbackInputStream(tapped(in), Signature.LENGTH), head, again, size);
   }
 
   private RawReader openZip(Content content) throws IOException {
@@ -125,8 +137,8 @@ final class Detection {
         resources.add(new Zip(resources.add(content.openRanges()), content.size(), expansion));
     if (Workbook.isIn(zip)) {
       checkType(Kind.XLSX);
-      return TableReader.open(
-          resources.add(resources.add(new Workbook(zip, hints)).rows().get()), hints);
+      Supplier<RowSource> rows = resources.add(new Workbook(zip, hints)).rows();
+      return TableReader.open(resources.add(rows.get()), rows, hints);
     }
     if (zip.names().contains("xl/workbook.bin")
         || zip.names().containsAll(List.of("mimetype", "content.xml"))) {
@@ -147,7 +159,10 @@ final class Detection {
         entries,
         entry ->
             new Detection(entry.name(), hints, expansion, layers, tap)
-                .open(entry.bytes()::get, Math.min(entry.size(), Integer.MAX_VALUE)));
+                .open(
+                    entry.bytes()::get,
+                    Math.min(entry.size(), Integer.MAX_VALUE),
+                    entries.isRepeatable()));
   }
 
   private Content seekable(InputStream in) throws IOException {

@@ -15,12 +15,14 @@ import dev.landfall.daemon.format.ReadHints;
 import dev.landfall.daemon.format.delimited.DelimitedRows;
 import dev.landfall.daemon.format.json.JsonLayout;
 import dev.landfall.daemon.format.json.JsonReader;
+import dev.landfall.daemon.format.table.RowSource;
 import dev.landfall.daemon.format.table.TableReader;
 import dev.landfall.daemon.format.text.EncodingMark;
 import dev.landfall.daemon.format.text.TextWindow;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
+import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -35,7 +37,8 @@ record TextDetection(FileName name, ReadHints hints) {
       ". If it is not meant for this table, add it to source.exclude";
 
   /** The stream must have room to take back as much as the head. */
-  RawReader open(PushbackInputStream in, byte[] head, long size) throws IOException {
+  RawReader open(PushbackInputStream in, byte[] head, Detection.Bytes again, long size)
+      throws IOException {
     FormatConfig format = hints.format();
     Kind expected = format.type() != null ? format.type() : name.kind();
     String other = Signature.neverData(head);
@@ -51,8 +54,7 @@ record TextDetection(FileName name, ReadHints hints) {
               + expected.name().toLowerCase(Locale.ROOT)
               + " by its first bytes. Check how the file was made");
     }
-    TextWindow text =
-        decode(in, head[0] == 0 && EncodingMark.of(head) == null ? skipZeros(in) : head, size);
+    TextWindow text = window(in, head, size);
     refuse(
         Signature.unreadable(
             head, new String(text.bytes(), 0, Math.min(text.limit(), Signature.LENGTH), UTF_8)));
@@ -62,7 +64,23 @@ record TextDetection(FileName name, ReadHints hints) {
     if (!hints.verbatim()) {
       requireRows(text);
     }
-    return TableReader.open(new DelimitedRows(text, hints, name.delimiter()), hints);
+    return TableReader.open(rows(text), () -> reopen(again, head, size), hints);
+  }
+
+  private RowSource rows(TextWindow text) {
+    return new DelimitedRows(text, hints, name.delimiter());
+  }
+
+  private RowSource reopen(Detection.Bytes bytes, byte[] head, long size) {
+    try {
+      return rows(window(new PushbackInputStream(bytes.open(), Signature.LENGTH), head, size));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private TextWindow window(PushbackInputStream in, byte[] head, long size) throws IOException {
+    return decode(in, head[0] == 0 && EncodingMark.of(head) == null ? skipZeros(in) : head, size);
   }
 
   /** Passes over a note, and fails text that is neither that nor plainly rows. */

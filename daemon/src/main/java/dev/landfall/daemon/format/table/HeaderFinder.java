@@ -149,7 +149,7 @@ final class HeaderFinder {
 
   private boolean headsValues(int row) {
     return IntStream.range(0, grid.extent(row))
-        .anyMatch(position -> ColumnLook.of(grid, row + 1, position).onlyValues());
+        .anyMatch(position -> ColumnLook.of(grid, row + 1, position).hasValues());
   }
 
   private int firstOfNames(int leastSpan) {

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /**
  * How a table starts.
@@ -17,16 +18,16 @@ import java.util.function.UnaryOperator;
  * @param firstDataRow in the first grid
  */
 record Heading(List<String> names, List<String> header, int firstDataRow, List<String> notices) {
-  static Heading of(Grid grid, ReadHints hints, boolean sparse) {
+  static Heading of(Grid grid, ReadHints hints, RowSource source) {
     FormatConfig format = hints.format();
     if (Boolean.FALSE.equals(format.header())) {
       return headerless(grid, hints);
     }
     boolean named = !format.names().isEmpty();
     int row =
-        format.skipRows() != null
+        format.skipRows() != null || hints.verbatim()
             ? 0
-            : new HeaderFinder(grid, sparse || format.padShortRows())
+            : new HeaderFinder(grid, source.sparse() || format.padShortRows())
                 .find(named ? null : hints.knownColumn());
     if (named && format.header() == null && !isPlainlyHeader(grid, row, format.names())) {
       return headerless(grid, hints);
@@ -34,14 +35,62 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
     if (grid.defect(row) != null) {
       throw new BadFileException("line " + grid.line(row) + ", the header: " + grid.defect(row));
     }
-    List<String> header = grid.texts(row);
-    List<String> notices = notices(grid, row, format);
-    boolean underlined = row + 1 < grid.rows() && isRule(grid, row + 1);
-    if (underlined) {
-      notices.add("passed over the dashes below the header, on line " + grid.line(row + 1));
+    for (int upper = row; upper >= row - 1 && !named && !hints.verbatim(); upper--) {
+      List<String> joined = TwoRowHeader.join(grid, upper, source);
+      // A table that has its columns from one of the two rows keeps them.
+      if (joined != null && known(joined, hints) >= known(grid.texts(row), hints)) {
+        return below(grid, upper, upper + 1, joined);
+      }
     }
-    return new Heading(
-        named ? format.names() : header, header, row + (underlined ? 2 : 1), notices);
+    if (!named && format.header() == null) {
+      requireNames(grid, row, hints);
+    }
+    return hints.verbatim()
+        ? new Heading(named ? format.names() : grid.texts(0), grid.texts(0), 1, List.of())
+        : below(grid, row, row, named ? format.names() : grid.texts(row));
+  }
+
+  private static long known(List<String> names, ReadHints hints) {
+    return names.stream().distinct().filter(hints::isKnown).count();
+  }
+
+  /** For a header that takes these rows. */
+  private static Heading below(Grid grid, int first, int last, List<String> names) {
+    List<String> notices = new ArrayList<>();
+    if (first > 0) {
+      notices.add(
+          "passed over %s above the header on line %d; set format.skip-rows if that is wrong"
+              .formatted(first == 1 ? "1 row" : first + " rows", grid.line(first)));
+    }
+    boolean underlined = last + 1 < grid.rows() && isRule(grid, last + 1);
+    if (underlined) {
+      notices.add("passed over the dashes below the header, on line " + grid.line(last + 1));
+    }
+    return new Heading(names, grid.texts(last), last + (underlined ? 2 : 1), notices);
+  }
+
+  /** Fails a file whose header would cost a row of data, or name too few of its columns. */
+  private static void requireNames(Grid grid, int row, ReadHints hints) {
+    boolean isKnown = known(grid.texts(row), hints) * 2 > Look.filled(grid, row);
+    boolean sparse =
+        row + 1 < grid.rows() && Look.filled(grid, row) * 2 < Look.filled(grid, row + 1);
+    boolean interrupts =
+        row > 0
+            && grid.extent(row) > 2
+            && grid.extent(row - 1) == grid.extent(row)
+            && Look.filled(grid, row - 1) > 2
+            && grid.ordinal(row - 1) + 1 == grid.ordinal(row)
+            && row + 1 < grid.rows()
+            && FirstRow.isData(grid, row - 1, row + 1);
+    if (!isKnown && (sparse || interrupts || FirstRow.isData(grid, row, row + 1))) {
+      throw new BadFileException(
+          "line "
+              + grid.line(interrupts ? row - 1 : row)
+              + (sparse
+                  ? " has too few names for a header"
+                  : " looks like the rows below it, and not like a header")
+              + "; set format.names if the file has no header, format.skip-rows if it is further down, or format.header: true if this is it");
+    }
   }
 
   /** As database consoles print. A single dash is a null. */
@@ -67,7 +116,7 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
     if (lettersOf(cells).equals(lettersOf(names))) {
       return true;
     }
-    return row == 0 && isTextAboveValues(grid, row, false);
+    return row == 0 && isTextAboveValues(grid, row);
   }
 
   private static List<String> lettersOf(List<String> names) {
@@ -76,45 +125,15 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
         .toList();
   }
 
-  /** Whether the row is text, and one or half of its cells head a column that has only values. */
-  private static boolean isTextAboveValues(Grid grid, int row, boolean half) {
-    int filled = Look.filled(grid, row);
-    if (Look.TEXT.countIn(grid, row) < filled) {
-      return false;
-    }
-    int above = 0;
-    for (int position = 0; position < grid.width(row); position++) {
-      if (Look.of(grid, row, position) == Look.TEXT
-          && ColumnLook.of(grid, row + 1, position).onlyValues()) {
-        above++;
-      }
-    }
-    return above > 0 && (!half || (above * 2 >= filled && (above > 1 || above == filled)));
-  }
-
-  private static List<String> notices(Grid grid, int row, FormatConfig format) {
-    List<String> notices = new ArrayList<>();
-    String line = "line " + grid.line(row);
-    if (row > 0) {
-      notices.add(
-          "passed over %s above the header on %s; set format.skip-rows if that is wrong"
-              .formatted(row == 1 ? "1 row" : row + " rows", line));
-    }
-    boolean sparseHeader =
-        row + 1 < grid.rows() && Look.filled(grid, row) * 2 < Look.filled(grid, row + 1);
-    if (format.header() == null && (sparseHeader || Look.VALUE.countIn(grid, row) > 0)) {
-      notices.add(
-          line
-              + " was taken as the header though it does not look like one; set format.header,"
-              + " with format.names or format.skip-rows if it is not");
-    }
-    if (row + 2 < grid.rows() && !isRule(grid, row + 1) && isTextAboveValues(grid, row + 1, true)) {
-      notices.add(
-          "line "
-              + grid.line(row + 1)
-              + " has only text above columns of values, as a row of units has, and was read as"
-              + " data; to leave it out set format.skip-rows, format.names and format.header: false");
-    }
-    return notices;
+  /** Whether the row is text, and one of its cells heads a column of values. */
+  private static boolean isTextAboveValues(Grid grid, int row) {
+    return Look.TEXT.countIn(grid, row) == Look.filled(grid, row)
+        && IntStream.range(0, grid.width(row))
+            .anyMatch(
+                position -> {
+                  ColumnLook column = ColumnLook.of(grid, row + 1, position);
+                  return Look.of(grid, row, position) == Look.TEXT
+                      && column.values() > 4 * column.texts();
+                });
   }
 }

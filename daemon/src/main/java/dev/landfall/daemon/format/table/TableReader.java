@@ -11,16 +11,19 @@ import dev.landfall.daemon.format.grid.Grid;
 import dev.landfall.daemon.format.grid.GridBatch;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the table that lies in some rows. */
 public final class TableReader implements RawReader {
-  private static final String TOTALS = "a total of other rows";
-
   private final RowSource source;
   private final Layout layout;
   private final RepeatedHeader repeatedHeader;
-  private final Totals totals;
+  private final Supplier<RowSource> again;
+  private final boolean verbatim;
+  private final boolean passesOver;
   private final boolean padded;
   private final boolean loneTextColumn;
   private final List<String> notices;
@@ -30,9 +33,14 @@ public final class TableReader implements RawReader {
   private boolean gaveBatch;
   private boolean lastRowIncomplete;
   private long repeats;
+  private @Nullable NonDataRows nonData;
+  private Map<Long, Verdict> verdicts = Map.of();
+  private @Nullable Verdict units;
+  private boolean inspected;
+  private boolean endsWithNonData;
 
-  private TableReader(RowSource source, Grid first, ReadHints hints) {
-    Heading heading = Heading.of(first, hints, source.sparse());
+  private TableReader(RowSource source, Grid first, Supplier<RowSource> again, ReadHints hints) {
+    Heading heading = Heading.of(first, hints, source);
     this.source = source;
     this.grid = first;
     this.nextRow = heading.firstDataRow();
@@ -42,17 +50,33 @@ public final class TableReader implements RawReader {
       throw new BadFileException("the header has no names; set format.names or format.skip-rows");
     }
     this.repeatedHeader = new RepeatedHeader(heading.header());
-    this.totals = new Totals(layout.namedWidth(), nextRow);
+    this.again = again;
+    this.verbatim = hints.verbatim();
+    this.passesOver = hints.format().passOver() && !verbatim;
+    this.units =
+        passesOver
+                && !heading.header().isEmpty()
+                && layout.namedWidth() > 1
+                && nextRow < first.rows()
+                && !repeatedHeader.matches(first, nextRow)
+            ? UnitsRow.judge(first, nextRow, heading.header())
+            : null;
     this.padded = source.sparse() || hints.format().padShortRows();
     this.loneTextColumn =
         layout.namedWidth() == 1 && ColumnLook.of(first, nextRow, 0).values() == 0;
   }
 
-  /** Finds the header. If that fails, the source stays the caller's to close. */
-  public static RawReader open(RowSource rows, ReadHints hints) {
+  /**
+   * Finds the header. If that fails, the source stays the caller's to close.
+   *
+   * @param again opens the same rows once more, which only a large table with totals or closing
+   *     lines needs
+   */
+  public static RawReader open(RowSource rows, Supplier<RowSource> again, ReadHints hints) {
     FormatConfig format = hints.format();
-    RowSource source =
-        format.skipFooter() > 0 ? new WithoutFooter(rows, format.skipFooter()) : rows;
+    UnaryOperator<RowSource> withoutFooter =
+        all -> format.skipFooter() > 0 ? new WithoutFooter(all, format.skipFooter()) : all;
+    RowSource source = withoutFooter.apply(rows);
     Grid first = source.next();
     if (first == null) {
       boolean skips =
@@ -60,14 +84,16 @@ public final class TableReader implements RawReader {
       throw new NotDataException(
           skips ? "empty, once format.skip-rows and format.skip-footer are applied" : "empty");
     }
-    return new TableReader(source, first, hints);
+    return new TableReader(source, first, () -> withoutFooter.apply(again.get()), hints);
   }
 
   @Override
   public @Nullable RawBatch next() {
     while (grid != null) {
       if (nextRow == grid.rows()) {
-        advance(grid);
+        grid = source.next();
+        nextRow = 0;
+        inspected = false;
       } else if (chooseRows(grid)) {
         return finishBatch();
       }
@@ -79,15 +105,20 @@ public final class TableReader implements RawReader {
     return finishBatch();
   }
 
-  private void advance(Grid done) {
-    if (!source.exhausted()) {
-      totals.leave(done);
+  private void inspect(Grid rows) {
+    inspected = true;
+    int from = units == null ? nextRow : nextRow + 1;
+    if (nonData == null) {
+      nonData = new NonDataRows(rows, from, layout.namedWidth(), repeatedHeader, again);
     }
-    grid = source.next();
-    nextRow = 0;
+    nonData.inspect(rows, from, source.exhausted());
+    verdicts = nonData.verdicts();
   }
 
   private boolean chooseRows(Grid rows) {
+    if (passesOver && !inspected) {
+      inspect(rows);
+    }
     batch.begin(rows);
     int widest = layout.positions().length;
     int most = GridBatch.rowsFor(widest);
@@ -107,42 +138,32 @@ public final class TableReader implements RawReader {
   private void choose(Grid rows, int row) {
     boolean isShort = layout.isShort(rows, row);
     lastRowIncomplete = isShort || rows.defect(row) != null;
-    if (repeatedHeader.matches(rows, row)) {
+    Verdict verdict = units != null || verdicts.isEmpty() ? units : verdicts.get(rows.ordinal(row));
+    units = null;
+    // Rows that are added later could show it to be data after all.
+    endsWithNonData = verdict != null;
+    if (verdict != null && verdict.passedOver()) {
+      rows.setDefect(row, verdict.reason());
+      lastRowIncomplete = false;
+      batch.passOver(row);
+      return;
+    }
+    if (!verbatim && repeatedHeader.matches(rows, row)) {
       if (!loneTextColumn) {
         repeats++;
         return;
       }
       rows.setDefect(row, "the same as the header, so it may be a repeat of it and not a value");
-    } else if (totals.isTotals(rows, row)) {
-      rows.setDefect(row, TOTALS);
-      lastRowIncomplete = false;
-      batch.passOver(row);
-      return;
     } else if (rows.defect(row) == null) {
-      if ((isShort && !padded) || layout.isLong(rows, row)) {
+      if (verdict != null) {
+        rows.setDefect(row, verdict.reason());
+      } else if ((isShort && !padded) || layout.isLong(rows, row)) {
         rows.setDefect(row, ragged(rows.width(row), isShort));
       } else {
         layout.admit(rows, row);
-        noteFootnote(rows, row);
       }
     }
     batch.choose(row);
-  }
-
-  private void noteFootnote(Grid rows, int row) {
-    if (row + 1 == rows.rows()
-        && row > 0
-        && source.exhausted()
-        && layout.namedWidth() > 1
-        && Look.filled(rows, row) == 1
-        && Look.filled(rows, row - 1) > 1
-        && Look.of(rows, row, 0) == Look.TEXT
-        && rows.text(rows.firstCell(row)).contains(" ")) {
-      notices.add(
-          "line "
-              + rows.line(row)
-              + " looks like a note below the table, and was read as data; set format.skip-footer to leave it out");
-    }
   }
 
   private String ragged(int width, boolean isShort) {
@@ -153,7 +174,7 @@ public final class TableReader implements RawReader {
         + " are expected; "
         + (isShort
             ? "set format.short-rows: pad if the last ones may be left out"
-            : "quote values that hold the delimiter, or check format.delimiter and format.skip-rows");
+            : "quote values that hold the delimiter, or check format.delimiter, format.quote and format.skip-rows");
   }
 
   private RawBatch finishBatch() {
@@ -171,7 +192,9 @@ public final class TableReader implements RawReader {
       all.add(
           "passed over " + repeats + (repeats == 1 ? " repeat" : " repeats") + " of the header");
     }
-    return facts.with(true, all).withEnd(facts.appendable(), facts.cutOff() && lastRowIncomplete);
+    return facts
+        .with(true, all)
+        .withEnd(facts.appendable() && !endsWithNonData, facts.cutOff() && lastRowIncomplete);
   }
 
   @Override

@@ -1,143 +1,267 @@
 package dev.landfall.daemon.format.table;
 
-import dev.landfall.daemon.format.grid.Grid;
+import dev.landfall.daemon.format.table.RowSums.Kept;
+import dev.landfall.daemon.format.table.RowSums.Stretch;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells totals rows from data. A label is not enough, since Total is also a company: it must stand
- * in a column of values, or the row must add up, or it must close the table and lack its text.
+ * Finds totals and subtotals by their arithmetic. It walks the rows downwards, for totals below
+ * their rows, and upwards, for those above them, and takes the reading that is least likely to be
+ * chance.
  */
 final class Totals {
-  private static final int SUMMED_COLUMNS = 8;
+  // The bits of evidence that are needed; see SumEvidence.
+  private static final double ONE = 12;
+  private static final double ONE_LIKE_DATA = 13;
+  private static final double ONE_AMID_DATA = 20;
+  private static final double SERIES = 14;
+  private static final double TO_JOIN_SERIES_LIKE_DATA = 7;
 
-  private final int width;
-  private List<ColumnLook> looks = List.of();
-  private @Nullable Sums sums;
-  private boolean sumsLost;
-  private int summedTo;
+  private static final double BLANK = 4;
+  private static final double WORD_AMONG_VALUES = 8;
+  private static final double MOST_FOR_ODDITIES = 12;
+  private static final int MOST_LEVELS = 5;
 
-  Totals(int width, int firstDataRow) {
-    this.width = width;
-    this.summedTo = firstDataRow;
+  /** Which rows a walk may take for totals. */
+  private enum Places {
+    LAST,
+    ANY,
+    /**
+     * Any, and the first is the total of all, as when that stands above groups that end in their
+     * subtotals.
+     */
+    ANY_AND_FIRST
   }
 
-  /** To be asked of the rows in their order. */
-  boolean isTotals(Grid grid, int row) {
-    TotalsLabel label = TotalsLabel.of(grid, row);
-    if (width < 2
-        || (label == TotalsLabel.NONE && row + 1 < grid.rows())
-        || grid.indent(row) >= width) {
-      return false;
+  private record Reading(List<SumEvidence> totals, double bits) {}
+
+  private final RowSums sums;
+  private final List<Kept> rows;
+  private final boolean upwards;
+
+  /** From here on, in the walk's direction, no row is like the data but perhaps this one. */
+  private final int edge;
+
+  private Totals(RowSums sums, boolean upwards) {
+    this.sums = sums;
+    this.upwards = upwards;
+    this.rows = new ArrayList<>(sums.kept);
+    if (upwards) {
+      Collections.reverse(rows);
     }
-    if (label == TotalsLabel.NONE) {
-      return isBareSum(grid, row);
+    int last = rows.size() - 1;
+    while (last > 0 && rows.size() - last < RowSums.TAIL_ROWS && rows.get(last).odd() != 0) {
+      last--;
     }
-    Sums above = sumsAbove(grid, row);
-    boolean totals = hasEvidence(grid, row, label, above);
-    if (totals) {
-      above.startSection();
-      summedTo = row + 1;
-    }
-    return totals;
+    this.edge = last;
   }
 
-  /** To be called before a grid is replaced by another. */
-  void leave(Grid grid) {
-    study(grid);
-    // With a second column of text, its blank gives a total away, and the sums can be saved.
-    sumsLost =
-        looks.stream().filter(ColumnLook::alwaysText).count() > 1 || looks.get(0).onlyValues();
-    sumsAbove(grid, grid.rows());
-    summedTo = 0;
+  static List<Kept> find(RowSums sums) {
+    if (sums.shape.width < 2 || sums.shape.measures.isEmpty() || sums.kept.isEmpty()) {
+      return List.of();
+    }
+    Kept last = sums.kept.get(sums.kept.size() - 1);
+    if (IntStream.range(0, last.numbers().length).allMatch(i -> sums.all().addends(i) == 0)) {
+      // The report of a day on which nothing happened has only its label to go by.
+      boolean zero =
+          sums.shape.numbers(sums.grid(), last.row()) > 0
+              && Look.TEXT.countIn(sums.grid(), last.row()) == 1;
+      return zero && TotalsLabel.of(sums.grid(), last.row()) == TotalsLabel.WHOLE
+          ? List.of(last)
+          : List.of();
+    }
+    if (sums.kept.size() < 2) {
+      return List.of();
+    }
+    Reading best = new Reading(List.of(), 0);
+    for (Totals walk : List.of(new Totals(sums, false), new Totals(sums, true))) {
+      for (Places places : Places.values()) {
+        Reading reading = walk.judge(walk.walk(places));
+        best = reading.bits() > best.bits() ? reading : best;
+      }
+    }
+    return best.totals().stream()
+        .map(SumEvidence::row)
+        .sorted(Comparator.comparingLong(Kept::ordinal))
+        .toList();
+  }
+
+  /** Whether the first rows of a table have what may be subtotals. */
+  static boolean mayRecur(RowSums sums) {
+    return sums.kept.size() > 1
+        && new Totals(sums, false)
+            .walk(Places.ANY).stream()
+                .anyMatch(
+                    total ->
+                        total.addends() > 1
+                            && total.bits()
+                                >= (total.marked() || total.row().odd() != 0
+                                    ? BLANK
+                                    : TO_JOIN_SERIES_LIKE_DATA));
+  }
+
+  /** The rows that add up the data since the last total of their level, or since the start. */
+  private List<SumEvidence> walk(Places places) {
+    Kept first = rows.get(0);
+    if (places == Places.ANY_AND_FIRST
+        && first.odd() == 0
+        && TotalsLabel.of(sums.grid(), first.row()) == TotalsLabel.NONE) {
+      return List.of();
+    }
+    List<SumEvidence> found = new ArrayList<>();
+    Stretch none = Stretch.empty(sums.shape.measures);
+    Stretch taken = places == Places.ANY_AND_FIRST ? none.plus(first.numbers()) : none;
+    Stretch[] starts = new Stretch[MOST_LEVELS + 1];
+    Arrays.fill(starts, none);
+    int from = places == Places.LAST ? Math.max(1, edge) : places == Places.ANY ? 1 : 2;
+    Kept neighbour = rows.get(from - 1);
+    int level = 0;
+    for (int i = from; i < rows.size(); i++) {
+      Kept row = rows.get(i);
+      Stretch data = before(row).minus(taken);
+      // A total that follows another is of the next level. Any may be that of all rows so far.
+      SumEvidence total = evidence(row, data.minus(starts[level]), neighbour, i);
+      for (int higher = level + 1;
+          total == null && level > 0 && higher < MOST_LEVELS && starts[higher].rows() > 0;
+          higher++) {
+        total = evidence(row, data.minus(starts[higher]), neighbour, i);
+      }
+      if (total == null && !found.isEmpty()) {
+        total = evidence(row, data, neighbour, i);
+      }
+      if (total == null) {
+        neighbour = row;
+        level = 0;
+      } else {
+        found.add(total);
+        taken = taken.plus(row.numbers());
+        Arrays.fill(starts, 0, level + 1, data);
+        level = Math.min(level + 1, MOST_LEVELS - 1);
+      }
+    }
+    if (places == Places.ANY_AND_FIRST) {
+      SumEvidence whole = SumEvidence.of(sums, first, sums.all().minus(taken), rows.get(1));
+      return whole == null ? List.of() : Stream.concat(Stream.of(whole), found.stream()).toList();
+    }
+    return found;
+  }
+
+  private Stretch before(Kept row) {
+    return upwards ? sums.all().minus(row.before().plus(row.numbers())) : row.before();
+  }
+
+  private @Nullable SumEvidence evidence(Kept row, Stretch stretch, Kept neighbour, int index) {
+    SumEvidence total = SumEvidence.of(sums, row, stretch, neighbour);
+    boolean likeData = total != null && !total.marked() && row.odd() == 0;
+    return total == null || total.bits() < (likeData && index < edge ? TO_JOIN_SERIES_LIKE_DATA : 0)
+        ? null
+        : total;
   }
 
   /**
-   * A last row with no label: nothing but numbers, no first cell where all others have one, and it
-   * adds up.
+   * Totals that follow each other to the table's end vouch for each other. Any other must convince
+   * by itself.
    */
-  private boolean isBareSum(Grid grid, int row) {
-    if (grid.indent(row) == 0 || Look.VALUE.countIn(grid, row) < Look.filled(grid, row)) {
-      return false;
+  private Reading judge(List<SumEvidence> found) {
+    if (found.isEmpty()) {
+      return new Reading(found, 0);
     }
-    Sums above = sumsAbove(grid, row);
-    int indent = grid.indent(row);
-    return !sumsLost
-        && above.rows() > 2
-        && looks.subList(0, indent).stream().anyMatch(ColumnLook::blankAtMostOnce)
-        && above.areIn(grid, row);
-  }
-
-  private boolean hasEvidence(Grid grid, int row, TotalsLabel label, Sums above) {
-    boolean amongValues = looks.get(grid.indent(row)).onlyValues();
-    if (amongValues && label == TotalsLabel.WHOLE) {
-      return true;
-    }
-    if (Look.VALUE.countIn(grid, row) == 0) {
-      return false;
-    }
-    boolean closes = closesTable(grid, row);
-    if (Look.TEXT.countIn(grid, row) > 1) {
-      // So much like data, it needs every sign.
-      return label == TotalsLabel.WHOLE
-          && closes
-          && !sumsLost
-          && above.rows() > 1
-          && above.areIn(grid, row)
-          && repeatsItsText(grid, row);
-    }
-    boolean addsUp = !sumsLost && (above.rows() > 1 || closes) && above.areIn(grid, row);
-    return amongValues
-        || addsUp
-        || (label == TotalsLabel.WHOLE && (closes || sumsLost) && lacksText(grid, row));
-  }
-
-  /** Whether the text beside the label is that of the two rows above, as a currency is. */
-  private static boolean repeatsItsText(Grid grid, int row) {
-    for (int position = grid.indent(row) + 1; position < grid.width(row); position++) {
-      for (int above = row - 2; above < row && Look.of(grid, row, position) == Look.TEXT; above++) {
-        if (above < 0
-            || position >= grid.width(above)
-            || !grid.texts(above).get(position).equals(grid.texts(row).get(position))) {
-          return false;
-        }
+    long[] expected = new long[Long.SIZE];
+    Set<Long> ordinals =
+        found.stream().map(total -> total.row().ordinal()).collect(Collectors.toSet());
+    for (int i = 0; i < rows.size(); i++) {
+      boolean aside = ordinals.contains(rows.get(i).ordinal()) || isClosing(rows.get(i));
+      for (long odd = aside ? rows.get(i).odd() : 0; odd != 0; odd &= odd - 1) {
+        expected[Long.numberOfTrailingZeros(odd)]++;
       }
     }
-    return true;
-  }
-
-  private boolean lacksText(Grid grid, int row) {
-    for (int position = 0; position < width; position++) {
-      if (looks.get(position).alwaysText() && Look.of(grid, row, position) == Look.BLANK) {
-        return true;
+    ToDoubleFunction<SumEvidence> signs =
+        total -> oddityBits(total.row(), expected, sums.all().rows() - found.size());
+    if (found.size() > 1 && isAtEdge(found.get(found.size() - 1).row())) {
+      // A group of one row proves nothing, but belongs if it is marked as the others are.
+      double bits =
+          found.stream()
+                  .filter(total -> total.addends() > 1)
+                  .mapToDouble(total -> total.bits() + signs.applyAsDouble(total) - 2)
+                  .sum()
+              + 2;
+      boolean alike =
+          found.stream()
+              .allMatch(
+                  total ->
+                      total.marked()
+                          || signs.applyAsDouble(total) > 0
+                          || (total.addends() > 1 && total.row().odd() == 0));
+      if (bits >= SERIES && alike) {
+        return new Reading(found, bits + found.size());
       }
     }
-    return false;
+    List<SumEvidence> sure =
+        found.stream().filter(total -> convinces(total, signs.applyAsDouble(total))).toList();
+    return new Reading(
+        sure,
+        sure.stream().mapToDouble(total -> total.bits() + signs.applyAsDouble(total) - 2).sum());
   }
 
-  /** Whether at most a note or another total comes next. */
-  private static boolean closesTable(Grid grid, int row) {
-    return row + 1 == grid.rows()
-        || Look.filled(grid, row + 1) == 1
-        || TotalsLabel.of(grid, row + 1) != TotalsLabel.NONE;
-  }
-
-  private Sums sumsAbove(Grid grid, int row) {
-    Sums running = study(grid);
-    for (; summedTo < row && !sumsLost; summedTo++) {
-      running.add(grid, summedTo);
+  private boolean convinces(SumEvidence total, double signs) {
+    double bits = total.bits() + signs - (total.addends() == 1 ? 5 : total.addends() == 2 ? 3 : 0);
+    boolean labelled = TotalsLabel.of(sums.grid(), total.row().row()) != TotalsLabel.NONE;
+    if (labelled) {
+      // A table of one row has that row's figures for its total.
+      return bits >= ONE
+          || (total.bits() >= ONE && total.row().before().rows() == 1 && isAtEdge(total.row()));
     }
-    return running;
+    if (signs == 0) {
+      return isAtEdge(total.row()) && total.addends() > 2 && bits >= ONE_LIKE_DATA;
+    }
+    return total.addends() > 1 && bits >= (isAtEdge(total.row()) ? ONE : ONE_AMID_DATA);
   }
 
-  /** Put off until needed, which in most small files is never. */
-  private Sums study(Grid grid) {
-    if (sums == null) {
-      looks = IntStream.range(0, width).mapToObj(at -> ColumnLook.of(grid, summedTo, at)).toList();
-      IntStream numeric = IntStream.range(0, width).filter(at -> looks.get(at).values() > 0);
-      sums = new Sums(numeric.limit(SUMMED_COLUMNS).toArray());
+  private boolean isAtEdge(Kept row) {
+    return upwards
+        ? row.ordinal() <= rows.get(edge).ordinal()
+        : row.ordinal() >= rows.get(edge).ordinal();
+  }
+
+  /** A note at the table's end, whose blanks say nothing of the data. */
+  private boolean isClosing(Kept row) {
+    List<Kept> all = sums.kept;
+    return row.ordinal() >= all.get(Math.max(0, all.size() - RowSums.TAIL_ROWS)).ordinal()
+        && row.odd() != 0
+        && (Look.filled(sums.grid(), row.row()) == 1
+            || (!upwards && isAtEdge(row) && follows(row)));
+  }
+
+  /** Whether another odd row stands before this one at the table's end. */
+  private boolean follows(Kept row) {
+    return edge + 1 < rows.size() && row.ordinal() > rows.get(edge + 1).ordinal();
+  }
+
+  /** An odd cell counts where the data hardly ever has the like. */
+  private double oddityBits(Kept row, long[] expected, long dataRows) {
+    double bits = 0;
+    double kind = 0;
+    for (long odd = row.odd(); odd != 0; odd &= odd - 1) {
+      int position = Long.numberOfTrailingZeros(odd);
+      long others = sums.oddRows(position) - expected[position];
+      if (others * 10 <= dataRows) {
+        bits += SumEvidence.log2((dataRows + 1.0) / (others + 1.0));
+        kind =
+            Math.max(
+                kind,
+                Look.of(sums.grid(), row.row(), position) == Look.TEXT ? WORD_AMONG_VALUES : BLANK);
+      }
     }
-    return sums;
+    return Math.min(MOST_FOR_ODDITIES, bits + kind);
   }
 }

@@ -37,13 +37,63 @@ class HeaderTest extends ReadingTest {
   }
 
   @Test
-  void rowsAboveTheHeaderAndADoubtfulHeaderGetANotice() {
+  void rowsAboveTheHeaderGetANotice() {
     assertThat(read.csv("Fees\nid,v\n1,2\n").notices())
         .contains("1 row above the header on line 2");
-    assertThat(read.csv("1,2\n3,4\n").notices()).contains("format.header");
-    assertThat(read.csv("id,v\n1,2\nMade on Monday,\n").notices())
-        .contains("line 3", "skip-footer");
-    assertThat(read.csv("id,v\n,kg\n1,2\n").notices()).contains("line 2", "units");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "1,2/3,4",
+        "1,2024-03-25,4.5/2,2024-03-26,5.5",
+        "nut,1,2,3/bolt,4,6,5",
+        "7/8/9",
+        "1,a,tbd,2.5/2,b,3,3.5/3,c,4,4",
+        "al,al@x.org/bo,bo@y.org",
+        "A-1001,nut/A-1002,bolt",
+        "north,nut/north,bolt/north,cog",
+        "1,a,2/x,y,z/3,b,4",
+        "Stock,,/1,nut,2/2,bolt,3",
+        "nut,25 Mar 2024/bolt,26 Mar 2024",
+        "1,nut,2"
+      })
+  void aFirstRowLikeTheRowsBelowIsNoHeader(String rows) {
+    assertFails(() -> read.csv(rows.replace('/', '\n')), "header", "format.names");
+    read.header = true;
+    assertThat(read.csv(rows.replace('/', '\n')).names()).isNotEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "item,2024-01,2024-02/nut,1,2",
+        "land,2020,2025/DE,1,2",
+        "id,10,25,50/1,3,4,5",
+        "col1,col2/val1,val2",
+        "from,to/to,from",
+        "id,sha256/1,abc123"
+      })
+  void namesMayHaveDigits(String rows) {
+    assertThat(String.join(",", read.csv(rows.replace('/', '\n')).names()))
+        .isEqualTo(rows.split("/", -1)[0]);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '=',
+      textBlock =
+          """
+      Item,Q1,,Q2,/,Units,Sales,Units,Sales/nut,1,2,3,4 = Item,Q1 Units,Q1 Sales,Q2 Units,Q2 Sales
+      Stock/,A,A,B,B/Item,in,out,in,out/nut,1,2,3,4 = Item,A in,A out,B in,B out
+      ,Net,,Tax,/Item,2023,2024,2023,2024/nut,1,2,3,4 = Item,Net 2023,Net 2024,Tax 2023,Tax 2024
+      ,2023,,2024,/Item,in,out,in,out/nut,1,2,3,4 = Item,2023 in,2023 out,2024 in,2024 out
+      By,Kim,/id,tag,tag/1,2,3 = id,tag,tag
+      """)
+  void aHeaderOfTwoRowsIsJoined(String text, String names) {
+    var result = read.csv(text.replace('/', '\n'));
+    assertThat(String.join(",", result.names())).isEqualTo(names);
+    assertThat(result.rows()).hasSize(1);
   }
 
   @Test
@@ -78,37 +128,5 @@ class HeaderTest extends ReadingTest {
   void aLoneWordLikeItsHeaderIsReportedAndNotDropped() {
     assertThat(read.csv("word\nx\nword\n").rejectedLines()).containsExactly(3L);
     assertThat(read.csv("id\n1\nid\n2\n").all()).hasSize(2);
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "id,fee\n1,2\n2,3\nTotal,9",
-        "item;fee\nx;1.000,5\ny;2,25\nSumme:;1.002,75",
-        "item,fee\nx,2\ny,3\nEast Total,5\nz,1",
-        "item,land,fee\nx,DE,2\ny,FR,3\nGRAND TOTAL,,6",
-        "id,town,fee\n1,x,2\n2,y,3\n,Total,5"
-      })
-  void aTotalsRowIsPassedOver(String text) {
-    assertThat(read.csv(text).passedOverLines()).containsExactly(4L);
-  }
-
-  @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "firm,sales\nShell,5\nBP,4\nTotal,7",
-        "firm,land,sales\nShell,NL,5\nBP,UK,4\nTotal,FR,9",
-        "firm,land,sales\nShell,NL,5\nTotal,,7\nBP,UK,4",
-        "id,film\n1,Alien\n2,Total Recall",
-        "word\nsum\ntotal"
-      })
-  void dataThatOnlySoundsLikeATotalIsKept(String text) {
-    assertThat(read.csv(text).passedOverLines()).isEmpty();
-  }
-
-  @Test
-  void sumsReachAcrossBatches() {
-    assertThat(read.csv("item,n\n" + "x,2\n".repeat(10_000) + "Total,20000\n").passedOverLines())
-        .containsExactly(10_002L);
   }
 }

@@ -191,6 +191,15 @@ class WorkbookTest extends ReadingTest {
   }
 
   @Test
+  void mergedGroupsJoinTheNamesBelowThemAndAMergedTitleDoesNot() throws IOException {
+    assertThat(
+            sheets("Item,From,,To,,/,town,zip,city,code,note/a,b,c,d,e,f|A1:A2|B1:C1|D1:E1")
+                .names())
+        .containsExactly("Item", "From town", "From zip", "To city", "To code", "note");
+    assertThat(sheets("Stock/id,item,n/1,a,2|A1:C1").names()).containsExactly("id", "item", "n");
+  }
+
+  @Test
   void zerosInPlaceOfResultsRejectTheirRowsAndComputedZerosDoNot() throws IOException {
     String zero = "<row><c><f>1-1</f><v>0</v></c></row>";
     String library = "<calcPr fullCalcOnLoad='1'/>";

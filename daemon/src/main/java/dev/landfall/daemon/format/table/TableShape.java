@@ -1,0 +1,120 @@
+package dev.landfall.daemon.format.table;
+
+import dev.landfall.daemon.format.grid.Grid;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** What the first rows show a row of data to be like. */
+final class TableShape {
+  /** Only so many columns are looked at, and only so many added up. */
+  private static final int MOST_COLUMNS = Long.SIZE;
+
+  private static final int MOST_MEASURES = 12;
+  private static final int MOST_PROBES = 4;
+
+  /** How many rows beside it a row is weighed against. */
+  static final int NEIGHBOURS = 128;
+
+  final int width;
+  final List<ColumnLook> columns;
+  final List<Measure> measures;
+
+  /**
+   * The first columns that are nearly always filled, where a blank gives a row away at a glance.
+   */
+  private final int[] probes;
+
+  private final boolean startsWithDigit;
+
+  /** Whether a total could differ from the data in nothing but its label and its size. */
+  private final boolean onlyLabels;
+
+  TableShape(Grid grid, int firstRow, int width) {
+    this.width = width;
+    this.columns =
+        IntStream.range(0, Math.min(width, MOST_COLUMNS))
+            .mapToObj(at -> ColumnLook.of(grid, firstRow, at))
+            .toList();
+    List<Measure> found = new ArrayList<>();
+    for (int at = 0; at < columns.size() && found.size() < MOST_MEASURES; at++) {
+      Measure measure = columns.get(at).hasValues() ? Measure.of(grid, firstRow, at) : null;
+      if (measure != null) {
+        found.add(measure);
+      }
+    }
+    this.measures = List.copyOf(found);
+    this.probes =
+        IntStream.range(0, columns.size())
+            .filter(at -> columns.get(at).isNearlyAlwaysFilled())
+            .limit(MOST_PROBES)
+            .toArray();
+    this.startsWithDigit =
+        columns.get(0).hasValues()
+            && columns.get(0).startsWithValue()
+            && grid.buffer()[grid.start(grid.firstCell(firstRow))] <= '9';
+    this.onlyLabels =
+        !measures.isEmpty() && !columns.get(0).hasValues() && measures.size() == columns.size() - 1;
+  }
+
+  /**
+   * A bit for each column in which the row is blank where others are filled, or has a word among
+   * values.
+   */
+  long oddities(Grid grid, int row) {
+    long odd = 0;
+    for (int position = 0; position < columns.size(); position++) {
+      ColumnLook column = columns.get(position);
+      Look look = Look.of(grid, row, position);
+      if (look == Look.TEXT ? column.hasValues() : look != Look.VALUE && column.isUsuallyFilled()) {
+        odd |= 1L << position;
+      }
+    }
+    return odd;
+  }
+
+  /** The test that every row of a large file meets, which must cost next to nothing. */
+  boolean standsOut(Grid grid, int row) {
+    int first = grid.firstCell(row);
+    int cells = grid.width(row);
+    for (int probe : probes) {
+      if (probe >= cells || grid.isEmpty(first + probe)) {
+        return true;
+      }
+    }
+    if (onlyLabels) {
+      return outweighs(measures.get(0), grid, row, -1, NEIGHBOURS);
+    }
+    return startsWithDigit
+        && !grid.isEmpty(first)
+        && (grid.buffer()[grid.start(first)] & 0xff) > '9';
+  }
+
+  /**
+   * How many of the row's numbers are about as large as those of so many rows together, above it or
+   * below.
+   */
+  int outweighs(Grid grid, int row, int direction, int rows) {
+    int count = 0;
+    for (Measure measure : measures) {
+      count += outweighs(measure, grid, row, direction, rows) ? 1 : 0;
+    }
+    return count;
+  }
+
+  private static boolean outweighs(Measure measure, Grid grid, int row, int direction, int rows) {
+    double rest = Math.abs(measure.in(grid, row)) * 1.1;
+    int other = row + direction;
+    for (int seen = 0;
+        rest > 0 && seen < rows && other >= 0 && other < grid.rows();
+        seen++, other += direction) {
+      double number = measure.in(grid, other);
+      rest -= Double.isNaN(number) ? 0 : Math.abs(number);
+    }
+    return rest > 0;
+  }
+
+  int numbers(Grid grid, int row) {
+    return (int) measures.stream().filter(measure -> !Double.isNaN(measure.in(grid, row))).count();
+  }
+}
