@@ -86,7 +86,7 @@ final class FileFrames implements Frames {
     }
     Cells cells = text.cells().copy(size);
     for (int row = 0; row < size; row++) {
-      if (cells.kind(row) == Cells.STRING) {
+      if (cells.kind(row) == Cells.STRING && !cells.isQuoted(row)) {
         cells.setKind(row, Cells.TEXT);
       }
     }

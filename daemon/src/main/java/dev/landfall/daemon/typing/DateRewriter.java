@@ -57,13 +57,17 @@ final class DateRewriter {
           "(?:(?![A-Z]{2} )[\\p{L}\\p{M}-]{2,}\\.?,? )?\\d[-/. \\d]+?\\.?"
               + "(?: ?\\(\\p{L}+\\.?\\)| ?\\p{Ll}\\.| ?\\P{ASCII}+\\.?)?");
 
-  private static final Pattern PARTED_BY_WORDS = Pattern.compile("\\d[ ,]*[\\p{L}\\p{M}]+ ?\\d");
+  private static final Pattern PARTED_BY_WORDS =
+      Pattern.compile("\\d[ ,]*(?:[\\p{L}\\p{M}]{3,}|[\\p{L}&&\\P{ASCII}]) ?\\d");
+  private static final Pattern MONTH_BETWEEN =
+      Pattern.compile("\\d\\D*(?:\\p{L}{2}[\\p{L}.]|[\\p{L}&&\\P{ASCII}])\\D*\\d");
   private static final Pattern SHORT_DATE =
-      Pattern.compile("\\d\\d?\\W+[\\p{L}\\p{M}]{3,}\\W+\\d\\d");
+      Pattern.compile("^\\d\\d?(?:\\W+[\\p{L}\\p{M}]{3,}\\W+|[A-Z]{3})\\d\\d\\W*$");
+  private static final Pattern FOREIGN = Pattern.compile("\\P{ASCII}");
   private static final Pattern SYMBOL = Pattern.compile("[^\\p{L}\\p{M}\\d ,./()'_،॰׳-]");
   private static final int MAX_NAMES = 64;
 
-  /** Past this a year in another language is likely of another calendar, as the Thai one. */
+  /** Past this a year in another script is likely of another calendar, as the Thai one. */
   private static final int LAST_YEAR = 2399;
 
   private final Set<String> monthNames;
@@ -144,8 +148,11 @@ final class DateRewriter {
         && !NUMERIC_DATE_ALONE.matcher(text).matches()) {
       return null;
     }
+    if (!isShapedLikeADate(text, numbers)) {
+      return null;
+    }
     List<String> words = DateVocabulary.words(text);
-    if (!DateVocabulary.ENGLISH.knows(words) && !mayBeForeign(text, numbers)) {
+    if (numbers.size() == 2 && !MONTH_BETWEEN.matcher(text).find() && !isMonthFirst(numbers, words)) {
       return null;
     }
     List<DateVocabulary> languages = DateVocabulary.knowing(words);
@@ -164,18 +171,26 @@ final class DateRewriter {
     return half == null ? null : date + " " + clock + (clock.endsWith("m") ? "" : half) + zone;
   }
 
-  /** Spares most addresses and remarks the loading of every language. */
-  private static boolean mayBeForeign(String text, List<String> numbers) {
+  /** Spares most codes and remarks the loading of any language. */
+  private static boolean isShapedLikeADate(String text, List<String> numbers) {
+    if (numbers.size() == 3 && !NUMERIC_DATE.matcher(text).find() && !PARTED_BY_WORDS.matcher(text).find()) {
+      return false;
+    }
     List<String> years = numbers.stream().filter(number -> number.length() > 2).toList();
     if (years.isEmpty()) {
-      return SHORT_DATE.matcher(text).matches();
+      return (numbers.size() == 2 ? SHORT_DATE : NUMERIC_DATE).matcher(text).find();
     }
     return years.size() == 1
         && years.get(0).length() == 4
-        && Integer.parseInt(years.get(0)) <= LAST_YEAR
-        && Integer.parseInt(years.get(0)) >= 1000
-        && numbers.stream()
-            .allMatch(number -> number.length() > 2 || Integer.parseInt(number) < 32);
+        && (Integer.parseInt(years.get(0)) <= LAST_YEAR || !FOREIGN.matcher(text).find())
+        && numbers.stream().allMatch(number -> number.length() > 2 || Integer.parseInt(number) < 32);
+  }
+
+  /** Only English starts with the month; OUT-12-2024 and MAR-2024-01 are codes. */
+  private static boolean isMonthFirst(List<String> numbers, List<String> words) {
+    return numbers.get(0).length() <= 2
+        && words.stream().anyMatch(word -> word.length() > 2)
+        && DateVocabulary.ENGLISH.knows(words);
   }
 
   private @Nullable String named(
@@ -228,9 +243,6 @@ final class DateRewriter {
           ? text
           : String.join(
               date.group(2), padded(date.group(1)), padded(date.group(4)), padded(date.group(5)));
-    }
-    if (language.equals(DateVocabulary.ENGLISH) || !PARTED_BY_WORDS.matcher(text).find()) {
-      return null;
     }
     int year = numbers.get(0).length() == 4 ? 0 : 2;
     return numbers.get(year) + "-" + padded(numbers.get(1)) + "-" + padded(numbers.get(2 - year));

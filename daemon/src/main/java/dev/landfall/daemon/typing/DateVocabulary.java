@@ -55,6 +55,7 @@ final class DateVocabulary {
   private final Set<String> fillers = new HashSet<>(SPOKEN);
   private final Set<String> weekdays = new HashSet<>();
   private final Map<String, Integer> months = new HashMap<>();
+  private final Set<String> cutNames = new HashSet<>();
   private final List<String> morning;
   private final List<String> afternoon;
 
@@ -92,7 +93,9 @@ final class DateVocabulary {
         .forEach(
             (cut, names) -> {
               if (names.stream().map(months::get).distinct().count() == 1) {
-                months.putIfAbsent(cut, months.get(names.get(0)));
+                if (months.putIfAbsent(cut, months.get(names.get(0))) == null) {
+                  cutNames.add(cut);
+                }
               }
             });
     DateTimeFormatter half = DateTimeFormatter.ofPattern("a", locale);
@@ -134,7 +137,10 @@ final class DateVocabulary {
       return List.of(ENGLISH);
     }
     List<DateVocabulary> wide = Wide.ALL.stream().filter(one -> one.knows(words)).toList();
-    return wide.isEmpty() ? Other.ALL.stream().filter(one -> one.knows(words)).toList() : wide;
+    List<DateVocabulary> all = wide.isEmpty() ? Other.ALL.stream().filter(one -> one.knows(words)).toList() : wide;
+    // Dutch writes "mei", and Irish only has a month that starts so.
+    List<DateVocabulary> whole = all.stream().filter(one -> Collections.disjoint(one.cutNames, words)).toList();
+    return whole.isEmpty() ? all : whole;
   }
 
   boolean knows(Collection<String> words) {

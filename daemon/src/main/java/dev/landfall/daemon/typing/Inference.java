@@ -173,6 +173,7 @@ public final class Inference {
   private Type moment(Seen seen) {
     if (!seen.has(Seen.ZONED | Seen.ZONELESS)
         || seen.has(Seen.MONTH_IN_DOUBT)
+        || (role == Role.VERSION && seen.has(Seen.VERSION))
         || (role == Role.KEY && seen.has(Seen.PAST_MICROS))) {
       return STRING;
     }

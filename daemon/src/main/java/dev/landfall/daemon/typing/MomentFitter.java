@@ -23,8 +23,8 @@ final class MomentFitter {
   private final boolean zoned;
   private final ZoneRules zone;
   private final Moment moment;
-  private final DeclaredTimes declared;
   private final boolean patterned;
+  private @Nullable DeclaredTimes declared;
   private boolean toldOfOverlap;
 
   MomentFitter(String path, Type type, Reading reading) {
@@ -38,14 +38,13 @@ final class MomentFitter {
             || type.equals(Types.TimestampNanoType.withZone());
     zone = reading.format().timeZone().getRules();
     moment = new Moment(reading.format(), reading.spellings().monthNames());
-    declared = new DeclaredTimes(reading.format(), reading.spellings().pattern(), zoned, moment);
     patterned = reading.spellings().pattern() != null;
   }
 
   @Nullable Misfit add(byte kind, byte[] bytes, int start, int end, LongColumn out) {
     Misfit misfit =
         patterned && kind != Cells.TEMPORAL
-            ? declared.scanPattern(bytes, start, end, id == Type.TypeID.TIME)
+            ? declared().scanPattern(bytes, start, end, id == Type.TypeID.TIME)
             : scan(bytes, start, end);
     if (misfit != null) {
       return misfit;
@@ -71,7 +70,7 @@ final class MomentFitter {
 
   private @Nullable Misfit scan(byte[] bytes, int start, int end) {
     if (id == Type.TypeID.TIME) {
-      return moment.scanTime(bytes, start, end) ? null : declared.scanTime(bytes, start, end);
+      return moment.scanTime(bytes, start, end) ? null : declared().scanTime(bytes, start, end);
     }
     if (moment.scan(bytes, start, end, order)) {
       return moment.doubt();
@@ -87,7 +86,14 @@ final class MomentFitter {
     if (start < end && Placeholders.isError(bytes, start, end)) {
       return Misfit.SPREADSHEET_ERROR;
     }
-    return latitude == Latitude.DECLARED ? declared.scan(bytes, start, end) : Misfit.NOT_A_DATE;
+    return latitude == Latitude.DECLARED ? declared().scan(bytes, start, end) : Misfit.NOT_A_DATE;
+  }
+
+  private DeclaredTimes declared() {
+    if (declared == null) {
+      declared = new DeclaredTimes(reading.format(), reading.spellings().pattern(), zoned, moment);
+    }
+    return declared;
   }
 
   private @Nullable Misfit timestamp(LongColumn out) {

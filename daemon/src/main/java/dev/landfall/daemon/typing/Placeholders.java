@@ -59,6 +59,21 @@ final class Placeholders {
     return matches(VERSION, bytes, start, end);
   }
 
+  /** Whether there is a run of just four digits that starts with 1 or 2. */
+  static boolean hasYear(byte[] bytes, int start, int end) {
+    int run = 0;
+    for (int at = start; at <= end; at++) {
+      if (at < end && bytes[at] >= '0' && bytes[at] <= '9') {
+        run++;
+      } else if (run == 4 && (bytes[at - 4] == '1' || bytes[at - 4] == '2')) {
+        return true;
+      } else {
+        run = 0;
+      }
+    }
+    return false;
+  }
+
   /** Spares nearly all values the patterns. */
   private static boolean mayBeNull(byte[] bytes, int start, int end) {
     int first = bytes[start] | 32;

@@ -258,8 +258,10 @@ public final class Profile {
     } else if ((text ? numbers.add(bytes, start, end) : addNumber(kind, bytes, start, end))
         || moments.add(bytes, start, end, isOpen())) {
       readable++;
-    } else if (kind != Cells.STRING
-        && (Words.is(bytes, start, end, "true") || Words.is(bytes, start, end, "false"))) {
+      if (end - start == 4 && Placeholders.hasYear(bytes, start, end)) {
+        common.traits |= Seen.YEAR;
+      }
+    } else if (kind != Cells.STRING && Words.truth(bytes, start, end) != null) {
       common.traits |= Seen.BOOLEAN;
       common.booleans++;
     } else if (Words.nonFinite(bytes, start, end) != 0) {
@@ -289,14 +291,12 @@ public final class Profile {
     }
   }
 
-  /** A number inside a string is a word, but may land in a numeric column. */
   private boolean addNumber(byte kind, byte[] bytes, int start, int end) {
     if (!number.scan(bytes, start, end, Mark.PLAIN)) {
       return false;
     }
     if (kind == Cells.STRING) {
-      common.words++;
-      common.measure(number);
+      common.addString(number);
     } else {
       common.addNumber(number);
     }
@@ -306,6 +306,9 @@ public final class Profile {
   private void addWord(byte[] bytes, int start, int end) {
     common.words++;
     nearMisses.addWord(bytes, start, end);
+    if (isOpen() && Placeholders.hasYear(bytes, start, end)) {
+      common.traits |= Seen.YEAR;
+    }
     if (isOpen() && Placeholders.isCode(bytes, start, end)) {
       common.traits |=
           Seen.LETTERED_CODE | (Placeholders.isVersion(bytes, start, end) ? Seen.VERSION : 0);

@@ -96,10 +96,9 @@ final class ScalarFitter {
 
   private @Nullable Misfit bool(byte kind, byte[] bytes, int start, int end, LongColumn out) {
     boolean declared = latitude == Latitude.DECLARED;
-    boolean yes =
-        Words.is(bytes, start, end, "true") || (declared && Words.isAny(bytes, start, end, YES));
-    boolean no =
-        Words.is(bytes, start, end, "false") || (declared && Words.isAny(bytes, start, end, NO));
+    Boolean truth = Words.truth(bytes, start, end);
+    boolean yes = truth == null ? declared && Words.isAny(bytes, start, end, YES) : truth;
+    boolean no = truth == null ? declared && Words.isAny(bytes, start, end, NO) : !truth;
     if (yes == no || (kind == Cells.STRING && latitude == Latitude.NONE)) {
       return Misfit.NOT_A_BOOLEAN;
     }

@@ -95,6 +95,9 @@ public record Seen(
   static final long ZONE_IN_DOUBT = 1L << 40;
   static final long MONTH_IN_DOUBT = 1L << 41;
 
+  /** A value that is no date but has a year in it, as 2009 and "spring 2001" have. */
+  static final long YEAR = 1L << 42;
+
   static Seen ofType(Type type) {
     return new Seen(0, 0, 0, Counts.NONE, null, type, Map.of());
   }
@@ -113,13 +116,15 @@ public record Seen(
     return majority == 0 ? all : majority;
   }
 
-  /** Files with types are not counted to their end, and codes belong among whole numbers. */
+  /** Files with types are not counted to their end. Codes belong among whole numbers, and years among dates. */
   private boolean mayHaveStrays() {
     boolean codes =
         counts.numbers() > counts.moments() + counts.booleans()
             && (has(VERSION) || (has(LETTERED_CODE) && !has(FRACTION | MONEY)));
+    boolean years = has(YEAR) && counts.moments() > counts.numbers();
     return typed == null
         && !codes
+        && !years
         && !has(TYPES_DIFFER | (FAMILIES & ~(BOOLEAN | NUMBER | MOMENT)));
   }
 

@@ -25,8 +25,7 @@ final class Tally {
         Seen.NUMBER
             | (doubtful ? 0 : Seen.FINITE)
             | (amount != null || number.isRespelt() ? Seen.RESPELT : 0)
-            | (number.isPointed() ? Seen.POINTED_TEXT : 0)
-            | (number.scale() > 0 ? Seen.FRACTION_TEXT : 0)
+            | spelling(number)
             | (amount != null && amount.percent()
                 ? Seen.PERCENT
                 : number.exceedsOne() ? Seen.PAST_ONE : 0);
@@ -48,8 +47,19 @@ final class Tally {
     measure(number);
   }
 
+  /** A number inside a string is a word, but may land in a numeric column. */
+  void addString(Numeral number) {
+    words++;
+    traits |= spelling(number);
+    measure(number);
+  }
+
+  private static long spelling(Numeral number) {
+    return (number.isPointed() ? Seen.POINTED_TEXT : 0) | (number.scale() > 0 ? Seen.FRACTION_TEXT : 0);
+  }
+
   /** Notes what a type needs to hold the number. */
-  void measure(Numeral number) {
+  private void measure(Numeral number) {
     traits |= (number.isCode() ? Seen.CODE : 0) | (number.isPointed() ? Seen.POINTED : 0);
     int needed = number.digits() + number.scale();
     if (needed > Inference.MAX_PRECISION) {

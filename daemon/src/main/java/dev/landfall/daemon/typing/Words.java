@@ -1,7 +1,19 @@
 package dev.landfall.daemon.typing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
 /** Fixed spellings, compared on bytes in any letter case. */
 public final class Words {
+  /** What spreadsheets save for true and false in other languages; no library has these. */
+  private static final Set<String> TRUE =
+      Set.of("WAHR VRAI VERDADERO VERDADEIRO VERO WAAR SANT SANN TOSI PRAWDA IGAZ DOĞRU ИСТИНА".split(" "));
+
+  private static final Set<String> FALSE =
+      Set.of("FALSCH FAUX FALSO ONWAAR FALSKT USANN EPÄTOSI FAŁSZ HAMIS YANLIŞ ЛОЖЬ".split(" "));
+
   private Words() {}
 
   /** Whether the bytes spell this lower-case ASCII word. */
@@ -31,6 +43,18 @@ public final class Words {
   /** Whether this is null in any column but a string column. */
   public static boolean isNull(byte[] bytes, int start, int end) {
     return Placeholders.isNull(bytes, start, end);
+  }
+
+  /** The truth value that the bytes spell, or null. */
+  static @Nullable Boolean truth(byte[] bytes, int start, int end) {
+    if (is(bytes, start, end, "true") || is(bytes, start, end, "false")) {
+      return end - start == "true".length();
+    }
+    if (end - start < 4 || end - start > 12 || bytes[start + 1] > 'Z' || bytes[start] > 'Z') {
+      return null;
+    }
+    String word = new String(bytes, start, end - start, UTF_8);
+    return TRUE.contains(word) ? Boolean.TRUE : FALSE.contains(word) ? Boolean.FALSE : null;
   }
 
   /** The infinity or NaN that the bytes spell, else 0. */

@@ -43,6 +43,14 @@ class GreatMajorityTest {
     assertThat(lake.types()).isEqualTo("id long, v string");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"2009", "2001?", "2024-03", "spring 1998"})
+  void aVaguerDateIsNoStray(String vague) {
+    Lake lake = new Lake(folder, "");
+    assertThat(lake.csv(file(500, n -> n == 400 ? vague : "2024-03-25")).rows).hasSize(500);
+    assertThat(lake.types()).isEqualTo("id long, v string");
+  }
+
   @Test
   void theShareIsThatOfTheWholeFile() {
     Lake lake = new Lake(folder, "");

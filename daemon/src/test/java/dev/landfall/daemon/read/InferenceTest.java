@@ -35,6 +35,8 @@ class InferenceTest {
       12d 1; string; 12d 1
       TRUE false NA; boolean; true false null
       3 NA n/a NULL \\N -; long; 3 null null null null null
+      WAHR FALSCH; boolean; true false
+      ЛОЖЬ ИСТИНА; boolean; false true
       NA DE; string; NA DE
       2024-03-25 25-Mar-24 2024/03/25 25.03.2024; date; 2024-03-25 2024-03-25 2024-03-25 2024-03-25
       3/25/28 4/2/69; date; 2028-03-25 1969-04-02

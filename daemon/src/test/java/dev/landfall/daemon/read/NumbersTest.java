@@ -102,6 +102,19 @@ class NumbersTest {
   }
 
   @Test
+  void aVersionIsNoDate() {
+    assertThat(new Lake(folder, "").csv("id,os_version\n1,10.11.12\n").rows).containsExactly("1|10.11.12");
+  }
+
+  @Test
+  void keysInJsonStringsStayApartToo() {
+    Lake lake = new Lake(folder, "key: k");
+    lake.json("{'k':12000}");
+    assertThat(lake.json("{'k':'12E3'}", "{'k':'7'}").rows).containsExactly("7");
+    assertThat(lake.json("{'k':'1.1'}", "{'k':'1.10'}").rows).containsExactly("1.1", "1.10");
+  }
+
+  @Test
   void oneVersionOfThreePartsShowsWhatTheOthersAre() {
     Lake lake = new Lake(folder, "");
     lake.csv("id,v\n" + "1,1.10\n".repeat(300) + "2,1.10.1\n");
