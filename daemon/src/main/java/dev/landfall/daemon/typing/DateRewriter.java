@@ -152,7 +152,9 @@ final class DateRewriter {
       return null;
     }
     List<String> words = DateVocabulary.words(text);
-    if (numbers.size() == 2 && !MONTH_BETWEEN.matcher(text).find() && !isMonthFirst(numbers, words)) {
+    if (numbers.size() == 2
+        && !MONTH_BETWEEN.matcher(text).find()
+        && !isMonthFirst(numbers, words)) {
       return null;
     }
     List<DateVocabulary> languages = DateVocabulary.knowing(words);
@@ -173,7 +175,9 @@ final class DateRewriter {
 
   /** Spares most codes and remarks the loading of any language. */
   private static boolean isShapedLikeADate(String text, List<String> numbers) {
-    if (numbers.size() == 3 && !NUMERIC_DATE.matcher(text).find() && !PARTED_BY_WORDS.matcher(text).find()) {
+    if (numbers.size() == 3
+        && !NUMERIC_DATE.matcher(text).find()
+        && !PARTED_BY_WORDS.matcher(text).find()) {
       return false;
     }
     List<String> years = numbers.stream().filter(number -> number.length() > 2).toList();
@@ -183,7 +187,8 @@ final class DateRewriter {
     return years.size() == 1
         && years.get(0).length() == 4
         && (Integer.parseInt(years.get(0)) <= LAST_YEAR || !FOREIGN.matcher(text).find())
-        && numbers.stream().allMatch(number -> number.length() > 2 || Integer.parseInt(number) < 32);
+        && numbers.stream()
+            .allMatch(number -> number.length() > 2 || Integer.parseInt(number) < 32);
   }
 
   /** Only English starts with the month; OUT-12-2024 and MAR-2024-01 are codes. */

@@ -137,9 +137,11 @@ final class DateVocabulary {
       return List.of(ENGLISH);
     }
     List<DateVocabulary> wide = Wide.ALL.stream().filter(one -> one.knows(words)).toList();
-    List<DateVocabulary> all = wide.isEmpty() ? Other.ALL.stream().filter(one -> one.knows(words)).toList() : wide;
+    List<DateVocabulary> all =
+        wide.isEmpty() ? Other.ALL.stream().filter(one -> one.knows(words)).toList() : wide;
     // Dutch writes "mei", and Irish only has a month that starts so.
-    List<DateVocabulary> whole = all.stream().filter(one -> Collections.disjoint(one.cutNames, words)).toList();
+    List<DateVocabulary> whole =
+        all.stream().filter(one -> Collections.disjoint(one.cutNames, words)).toList();
     return whole.isEmpty() ? all : whole;
   }
 

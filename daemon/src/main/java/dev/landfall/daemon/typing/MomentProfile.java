@@ -49,7 +49,8 @@ final class MomentProfile {
       namesInDoubt.add(moment.rewriter().nameInDoubt());
     }
     common.moments++;
-    common.traits |= end - start <= "2024.10.11".length() && bytes[end - 3] == '.' ? Seen.VERSION : 0;
+    common.traits |=
+        end - start <= "2024.10.11".length() && bytes[end - 3] == '.' ? Seen.VERSION : 0;
     common.traits |= Seen.MOMENT | (good ? traits() : 0);
     return true;
   }

@@ -46,7 +46,9 @@ final class NumberFitter {
     if (!number.scan(bytes, start, end, mark)) {
       return addOther(kind, bytes, start, end, local, out);
     }
-    return guardsKey && kind != Cells.NUMBER && number.isRespelt() ? Misfit.RESPELT_KEY : addScanned(out);
+    return guardsKey && kind != Cells.NUMBER && number.isRespelt()
+        ? Misfit.RESPELT_KEY
+        : addScanned(out);
   }
 
   private @Nullable Misfit addOther(

@@ -116,7 +116,10 @@ public record Seen(
     return majority == 0 ? all : majority;
   }
 
-  /** Files with types are not counted to their end. Codes belong among whole numbers, and years among dates. */
+  /**
+   * Files with types are not counted to their end. Codes belong among whole numbers, and years
+   * among dates.
+   */
   private boolean mayHaveStrays() {
     boolean codes =
         counts.numbers() > counts.moments() + counts.booleans()

@@ -55,7 +55,8 @@ final class Tally {
   }
 
   private static long spelling(Numeral number) {
-    return (number.isPointed() ? Seen.POINTED_TEXT : 0) | (number.scale() > 0 ? Seen.FRACTION_TEXT : 0);
+    return (number.isPointed() ? Seen.POINTED_TEXT : 0)
+        | (number.scale() > 0 ? Seen.FRACTION_TEXT : 0);
   }
 
   /** Notes what a type needs to hold the number. */

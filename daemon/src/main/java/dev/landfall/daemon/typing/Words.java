@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 public final class Words {
   /** What spreadsheets save for true and false in other languages; no library has these. */
   private static final Set<String> TRUE =
-      Set.of("WAHR VRAI VERDADERO VERDADEIRO VERO WAAR SANT SANN TOSI PRAWDA IGAZ DOĞRU ИСТИНА".split(" "));
+      Set.of(
+          "WAHR VRAI VERDADERO VERDADEIRO VERO WAAR SANT SANN TOSI PRAWDA IGAZ DOĞRU ИСТИНА"
+              .split(" "));
 
   private static final Set<String> FALSE =
       Set.of("FALSCH FAUX FALSO ONWAAR FALSKT USANN EPÄTOSI FAŁSZ HAMIS YANLIŞ ЛОЖЬ".split(" "));

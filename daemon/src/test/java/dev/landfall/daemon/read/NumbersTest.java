@@ -103,7 +103,8 @@ class NumbersTest {
 
   @Test
   void aVersionIsNoDate() {
-    assertThat(new Lake(folder, "").csv("id,os_version\n1,10.11.12\n").rows).containsExactly("1|10.11.12");
+    assertThat(new Lake(folder, "").csv("id,os_version\n1,10.11.12\n").rows)
+        .containsExactly("1|10.11.12");
   }
 
   @Test

@@ -14,22 +14,28 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class ValueFuzzReplayTest {
   /** Inputs on which a fuzzer once found a fault, each named after its target first. */
-  private static final Path FINDINGS = Path.of("src/test/resources/dev/landfall/daemon/format/fuzz");
+  private static final Path FINDINGS =
+      Path.of("src/test/resources/dev/landfall/daemon/format/fuzz");
 
   @ParameterizedTest
   @EnumSource
   void theSeedsAreNotText(ValueFuzzTarget target) {
     for (byte[] seed : target.seeds()) {
-      assertThat(target.read(seed)).as(new String(seed, UTF_8)).isNotEqualTo(Types.StringType.get());
+      assertThat(target.read(seed))
+          .as(new String(seed, UTF_8))
+          .isNotEqualTo(Types.StringType.get());
     }
   }
 
   @ParameterizedTest
   @EnumSource
   void whatTheFuzzerFoundIsReadWithoutAFault(ValueFuzzTarget target) throws IOException {
-    try (var findings = Files.newDirectoryStream(FINDINGS, target.name().toLowerCase(Locale.ROOT) + "-*")) {
+    try (var findings =
+        Files.newDirectoryStream(FINDINGS, target.name().toLowerCase(Locale.ROOT) + "-*")) {
       for (Path finding : findings) {
-        assertThatCode(() -> target.read(Files.readAllBytes(finding))).as(finding.toString()).doesNotThrowAnyException();
+        assertThatCode(() -> target.read(Files.readAllBytes(finding)))
+            .as(finding.toString())
+            .doesNotThrowAnyException();
       }
     }
   }

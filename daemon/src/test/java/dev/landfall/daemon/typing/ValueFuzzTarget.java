@@ -39,7 +39,9 @@ public enum ValueFuzzTarget {
       "2024-03-25|2024-03-25T10:15:30.5+01:00[Europe/Paris]|3/25/24 1:05 PM|25.03.2024 24:00|25MAR2024:10:15:30|25-MAR-24 10.15.30.000 AM UTC|Mon Mar 25 11:15:30 CET 2024|20240325T101530Z|Montag, 25. März 2024 um 10h15|2024年3月25日 下午3時15分|March 25th, 2024");
 
   private static final List<DatePattern> PATTERNS =
-      Stream.of("yyDDD", "d MMM yyyy HH:mm[:ss] VV", "epoch-days", "epoch-nanos").map(DatePattern::new).toList();
+      Stream.of("yyDDD", "d MMM yyyy HH:mm[:ss] VV", "epoch-days", "epoch-nanos")
+          .map(DatePattern::new)
+          .toList();
 
   private static ValueFuzzTarget chosen = NUMBER;
 
@@ -51,7 +53,9 @@ public enum ValueFuzzTarget {
     this.seeds = seeds;
   }
 
-  /** Takes the target, a scratch folder, and the folder of the corpus, to which it adds the seeds. */
+  /**
+   * Takes the target, a scratch folder, and the folder of the corpus, to which it adds the seeds.
+   */
   public static void fuzzerInitialize(String[] arguments) throws IOException {
     chosen = valueOf(arguments[0].toUpperCase(Locale.ROOT));
     for (byte[] seed : chosen.seeds()) {
@@ -73,14 +77,17 @@ public enum ValueFuzzTarget {
     // A cell that fills its buffer shows any reading past its end.
     byte[] bytes = text.getBytes(UTF_8);
     Values cell =
-        new Values.Text(new Cells(bytes, new int[] {0}, new int[] {bytes.length}, new byte[] {Cells.TEXT}));
+        new Values.Text(
+            new Cells(bytes, new int[] {0}, new int[] {bytes.length}, new byte[] {Cells.TEXT}));
     Profile profile = new Profile(FormatConfig.DEFAULT, null, new AtomicInteger());
     profile.add(cell, BitSet.valueOf(new long[] {1}), row -> true);
     Mark mark = profile.mark(",") == null ? Mark.PLAIN : profile.mark(",");
     Seen seen = profile.seen(mark);
-    Type inferred = new Inference(true, Inference.Role.QUANTITY, Set.of(), path -> false).type("v", null, seen);
+    Type inferred =
+        new Inference(true, Inference.Role.QUANTITY, Set.of(), path -> false).type("v", null, seen);
     DateOrder order = seen.dateOrder() == null ? DateOrder.DMY : seen.dateOrder();
-    Spellings spellings = new Spellings(mark, seen.soleCurrency(), null, false, null, profile.monthNames());
+    Spellings spellings =
+        new Spellings(mark, seen.soleCurrency(), null, false, null, profile.monthNames());
 
     List<Misfit> misfits = new ArrayList<>();
     Object value = fit(cell, inferred, Latitude.EXACT, spellings, order, misfits);
@@ -99,18 +106,33 @@ public enum ValueFuzzTarget {
 
   private static void compareWithJdk(String text, Object value) {
     if (value instanceof Number number && text.matches("-?\\d+(\\.\\d+)?([eE]-?\\d{1,3})?")) {
-      assertThat(number.doubleValue() + 0.0).as(text).isEqualTo(new BigDecimal(text).doubleValue() + 0.0);
+      assertThat(number.doubleValue() + 0.0)
+          .as(text)
+          .isEqualTo(new BigDecimal(text).doubleValue() + 0.0);
     } else if (value instanceof LocalDate day && text.matches("\\d{4}-\\d\\d-\\d\\d")) {
       assertThat(day).isEqualTo(LocalDate.parse(text));
     }
   }
 
   private static Object fit(
-      Values cell, Type type, Latitude latitude, Spellings spellings, DateOrder order, List<Misfit> misfits) {
+      Values cell,
+      Type type,
+      Latitude latitude,
+      Spellings spellings,
+      DateOrder order,
+      List<Misfit> misfits) {
     Reading reading =
-        new Reading(FormatConfig.DEFAULT, latitude, spellings, path -> order, Set.of(), false, notice -> {});
+        new Reading(
+            FormatConfig.DEFAULT,
+            latitude,
+            spellings,
+            path -> order,
+            Set.of(),
+            false,
+            notice -> {});
     Column column =
-        new ColumnFitter("v", type, reading, false).fit(cell, 1, (row, misfit, path, message) -> misfits.add(misfit));
+        new ColumnFitter("v", type, reading, false)
+            .fit(cell, 1, (row, misfit, path, message) -> misfits.add(misfit));
     assertThat(column.size()).isOne();
     return column.get(0);
   }
