@@ -59,7 +59,14 @@ final class DerivationSection {
         TableSection.identifier(from.text(), from),
         sql.orNull(Setting::text),
         slices(refreshBy, key),
-        sql.isSet() ? null : chosen);
+        (sql.isSet() || (removals.place().inherited() && !replacesRows(table, key)))
+            ? null
+            : chosen);
+  }
+
+  /** An append table would keep every version of a row, which `defaults` is unlikely to mean. */
+  private static boolean replacesRows(Setting table, List<String> key) {
+    return !key.isEmpty() || table.get("mode").choice(Mode.APPEND) != Mode.APPEND;
   }
 
   /** The table's settings, with the mode that {@code sql} implies. */

@@ -68,8 +68,8 @@ final class DeliveryFollowing {
 
   /** False as {@link RowLoading#stay} says. */
   boolean apply(Set<Cause> causes) {
-    boolean undecided = loading.isUndecided(causes) && !arrivals.leaving.isEmpty();
-    if (!returned && arrivals.leaving.isEmpty()) {
+    boolean undecided = loading.isUndecided(causes) && !arrivals.withdrawn.isEmpty();
+    if (!returned && arrivals.withdrawn.isEmpty()) {
       return loadFresh();
     }
     if (!merge.keyed()) {
@@ -79,7 +79,7 @@ final class DeliveryFollowing {
     if (!merge.sequenceBy().isEmpty()) {
       return applyDated(mirrored, undecided);
     }
-    return (returned || !Collections.disjoint(mirrored, arrivals.withdrawnFiles))
+    return (returned || !Collections.disjoint(mirrored, arrivals.withdrawn.files))
         ? repair(pending -> restoreExport(pending, undecided))
         : loadFresh();
   }
@@ -94,7 +94,7 @@ final class DeliveryFollowing {
   }
 
   private boolean loadFresh() {
-    loading.loadInTurn(fresh, List.of(), step.approved(), this::mode);
+    loading.loadInTurn(fresh, step.approved(), this::mode);
     return true;
   }
 
@@ -104,7 +104,7 @@ final class DeliveryFollowing {
 
   /** A dated export cannot follow a later one, so only a rebuild leads back to it. */
   private boolean applyDated(Set<String> mirrored, boolean undecided) {
-    Set<String> gone = new HashSet<>(arrivals.withdrawnFiles);
+    Set<String> gone = new HashSet<>(arrivals.withdrawn.files);
     fresh.stream().map(Parcel::name).filter(mirrored::contains).forEach(gone::remove);
     if (!returned && (merge.history() ? gone.isEmpty() : Collections.disjoint(gone, mirrored))) {
       return loadFresh();
@@ -127,7 +127,7 @@ final class DeliveryFollowing {
   private boolean repair(Consumer<List<Parcel>> mend) {
     try {
       loading.commits.together(
-          () -> mend.accept(loading.loadInTurn(fresh, List.of(), step.approved(), this::mode)));
+          () -> mend.accept(loading.loadInTurn(fresh, step.approved(), this::mode)));
       return true;
     } catch (HeldException e) {
       return loading.stay(FileStatus.HELD, String.valueOf(e.getMessage()));
@@ -159,7 +159,7 @@ final class DeliveryFollowing {
   private void refillPartitions(List<Parcel> pending, boolean undecided) {
     try (Inflow inflow = loading.read(List.of())) {
       boolean shrinks =
-          plan(inflow, new Follow(arrivals.leaving)).of(RowCounts.Outcome.REMOVED) > 0;
+          plan(inflow, new Follow(arrivals.withdrawn.rows)).of(RowCounts.Outcome.REMOVED) > 0;
       if (!shrinks && !returned) {
         return;
       }

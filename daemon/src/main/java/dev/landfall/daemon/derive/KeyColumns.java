@@ -106,6 +106,11 @@ final class KeyColumns {
     return sources.values();
   }
 
+  /** The same, but none unless they make the whole key. */
+  Collection<Types.NestedField> ifWhole() {
+    return sources.size() == step.config().merge().key().size() ? sources.values() : List.of();
+  }
+
   /** Reads the upstream's rows that may give one of these keys, or all if they are null. */
   void readRows(
       @Nullable List<List<@Nullable Object>> keys, Schema columns, Consumer<RowBatch> into) {

@@ -72,7 +72,6 @@ final class KeyedFollowing {
         && !loading.commits.areUnpublished()) {
       loading.loadInTurn(
           loading.parcels,
-          List.of(),
           step.approved(),
           inflow -> new Keyed(false, null, restatement(inflow, terms, false, false)));
       return true;
@@ -100,7 +99,7 @@ final class KeyedFollowing {
   }
 
   private boolean onlyAdds() {
-    return arrivals.leaving.isEmpty()
+    return arrivals.withdrawn.isEmpty()
         && loading.parcels.stream().allMatch(parcel -> parcel.role() == Role.NEW);
   }
 
@@ -108,7 +107,7 @@ final class KeyedFollowing {
     long time = arrivals.time(loading.parcels);
     List<Parcel> all =
         Stream.of(
-                arrivals.withdrawn(time),
+                arrivals.withdrawn.parcels(time),
                 Objects.requireNonNullElse(standing, List.<Parcel>of()),
                 loading.parcels)
             .flatMap(List::stream)
@@ -123,7 +122,7 @@ final class KeyedFollowing {
       // Withdrawn rows that no longer read as they did are known by what they left in the table.
       boolean readable =
           inflow.failure(Role.WITHDRAWN) == null && inflow.failure(Role.DOUBTED) == null;
-      Lineages doubted = readable ? arrivals.doubted : arrivals.leaving;
+      Lineages doubted = readable ? arrivals.withdrawn.doubted : arrivals.withdrawn.rows;
       if (terms.everyKey) {
         inflow.stage(
             Operation.TRUNCATE, time, sink -> sink.accept(StoredKeys.blank(inflow.shape())));
@@ -170,7 +169,7 @@ final class KeyedFollowing {
     List<Parcel> blocked = inflow.blocked();
     if (blocked.isEmpty()
         || !step.config().quality().stopOnFailure()
-        || (arrivals.leaving.isEmpty() && !terms.everyKey)) {
+        || (arrivals.withdrawn.isEmpty() && !terms.everyKey)) {
       return false;
     }
     inflow.drop(FileStatus.WAITING, "it waits for " + blocked.get(0).name() + ", which is failed");

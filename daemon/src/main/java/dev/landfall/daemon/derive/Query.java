@@ -31,7 +31,8 @@ record Query(SqlSyntax syntax, List<SliceColumn> sliceColumns) {
   private static final long PARSER_BYTES = 64L << 20;
   private static final Pattern SUBTOTALS =
       Pattern.compile("(?i)\\b(rollup|cube)\\s*\\(|\\bgrouping\\s+sets\\b");
-  private static final Pattern NON_WORD = Pattern.compile("\\W+");
+  private static final Pattern CALLED =
+      Pattern.compile("\\w+(?=\\s*\\()|\\b(current_|localtime)\\w*");
   private static final Set<String> CHANGEABLE =
       Set.of(
           "now",
@@ -116,8 +117,8 @@ record Query(SqlSyntax syntax, List<SliceColumn> sliceColumns) {
   /** Whether the transform or a check may go by the clock or by chance. Errs towards yes. */
   static boolean mayVary(QualityConfig quality) {
     return Stream.concat(Stream.ofNullable(quality.transform()), quality.checks().values().stream())
-        .flatMap(NON_WORD::splitAsStream)
-        .anyMatch(word -> CHANGEABLE.contains(word.toLowerCase(Locale.ROOT)));
+        .flatMap(sql -> CALLED.matcher(sql.toLowerCase(Locale.ROOT)).results())
+        .anyMatch(call -> CHANGEABLE.contains(call.group()));
   }
 
   /** What a plain query may call its input. */

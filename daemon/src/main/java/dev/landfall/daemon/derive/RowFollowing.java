@@ -8,6 +8,7 @@ import dev.landfall.daemon.config.Derivation;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.derive.UpstreamLog.Cause;
 import dev.landfall.daemon.derive.UpstreamLog.Entry;
+import dev.landfall.daemon.load.Inflow;
 import dev.landfall.daemon.sql.SqlSyntax;
 import java.util.List;
 import java.util.Objects;
@@ -183,9 +184,11 @@ final class RowFollowing {
   private boolean advance(Step to, Place from, List<Entry> changes, boolean last) {
     MergeConfig.Mode mode = mode(from);
     try (Arrivals arrivals = new Arrivals(to, from, mode)) {
-      arrivals.gather(changes);
+      arrivals.gather(
+          changes,
+          () -> new KeyColumns(to, transform.get(), Inflow.committed(to.target())).ifWhole());
       RowLoading loading = new RowLoading(to, commits, from, arrivals, last);
-      if (loading.parcels.isEmpty() && arrivals.leaving.isEmpty()) {
+      if (loading.parcels.isEmpty() && arrivals.withdrawn.isEmpty()) {
         commits.move(arrivals.place(List.of(), List.of(), 0));
         return true;
       }

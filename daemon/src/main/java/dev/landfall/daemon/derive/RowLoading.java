@@ -40,7 +40,7 @@ final class RowLoading {
 
   boolean append() {
     try (Inflow inflow = read(parcels)) {
-      return inflow.plan(new Follow(arrivals.leaving), step.approved()) == null
+      return inflow.plan(new Follow(arrivals.withdrawn.rows), step.approved()) == null
           ? stay(inflow)
           : commit(inflow);
     }
@@ -50,7 +50,7 @@ final class RowLoading {
   Inflow read(List<Parcel> some) {
     Inflow inflow = new Inflow(step.target(), some);
     try {
-      inflow.read(widened(inflow.committed()));
+      inflow.read(widened(Inflow.committed(step.target())));
       return inflow;
     } catch (RuntimeException e) {
       inflow.close();
@@ -96,11 +96,9 @@ final class RowLoading {
   /**
    * Commits each delivery as a batch of its own, until one stops the others.
    *
-   * @param waiting other parcels, which stay pending
    * @return the parcels that are yet to load
    */
-  List<Parcel> loadInTurn(
-      List<Parcel> some, List<Parcel> waiting, boolean approved, Function<Inflow, Mode> mode) {
+  List<Parcel> loadInTurn(List<Parcel> some, boolean approved, Function<Inflow, Mode> mode) {
     List<Parcel> blocked = new ArrayList<>();
     for (int start = 0, end = 0; ; start = end) {
       while (end < some.size() && some.get(end).delivery() == some.get(start).delivery()) {
@@ -119,14 +117,8 @@ final class RowLoading {
         boolean ends =
             end == some.size() || (!blocked.isEmpty() && step.config().quality().stopOnFailure());
         List<Parcel> pending =
-            Stream.of(waiting, blocked, some.subList(end, some.size()))
-                .flatMap(List::stream)
-                .toList();
-        Place place =
-            arrivals.place(
-                Stream.concat(parcels.stream(), some.stream()).toList(),
-                pending,
-                arrivals.time(delivery));
+            Stream.of(blocked, some.subList(end, some.size())).flatMap(List::stream).toList();
+        Place place = arrivals.place(parcels, pending, arrivals.time(delivery));
         commits.commit(inflow, ends ? place : place.tried(""));
         if (ends) {
           return pending;

@@ -53,6 +53,17 @@ final class UpstreamLog {
     static Entry first(Snapshot snapshot, long at) {
       return new Entry(null, snapshot, at, Cause.LOAD, false);
     }
+
+    /** Whether files that were loaded before came again, some or all. */
+    boolean reloads() {
+      return operation(snapshot).equals("reload");
+    }
+
+    boolean onlyDeletes() {
+      return DataOperations.DELETE.equals(snapshot.operation())
+          && before != null
+          && Objects.equals(snapshot.parentId(), before.snapshotId());
+    }
   }
 
   /** The way from a place to the upstream's present. */

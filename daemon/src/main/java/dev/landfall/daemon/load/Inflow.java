@@ -60,8 +60,9 @@ public final class Inflow implements Closeable {
   }
 
   /** The columns that the table has. */
-  public Shape committed() {
-    return Shapes.committed(config, target.table(), notes);
+  public static Shape committed(Target target) {
+    return Shapes.committed(
+        target.config(), target.table(), Notes.of(target.table().manifest().notes()));
   }
 
   /** Stages the parcels in these columns, grown as the rows need. */

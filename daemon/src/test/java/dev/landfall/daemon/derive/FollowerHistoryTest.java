@@ -91,9 +91,10 @@ class FollowerHistoryTest extends DerivedTest {
     assertThat(versions()).containsExactly("a", "b", "d*", "gone");
   }
 
-  @Test
-  void aReloadUpstreamAddsOnlyWhatDiffers() {
-    configure("key: id", HISTORY);
+  @ParameterizedTest
+  @CsvSource({"key: id, upsert", "mode: append, upsert", "mode: append, mirror"})
+  void aReloadUpstreamAddsOnlyWhatDiffers(String upstream, String mode) {
+    configure(upstream, HISTORY + ", mode: " + mode);
     load("a.csv", "id,v\n1,a\n");
     load("b.csv", "id,v\n1,b\n");
     lake.expect(0, "reload", "db.t", "--all");

@@ -228,7 +228,9 @@ class RemovalsTest extends DerivedTest {
         .forEach(
             record ->
                 records.add(
-                    record.getField("id").equals(2L) ? record.copy("v", "shut") : record.copy()));
+                    record.getField("id").equals(2L)
+                        ? record.copy("v", "shut", "_source_line", null)
+                        : record.copy()));
     table
         .newOverwrite()
         .overwriteByRowFilter(Expressions.alwaysTrue())
@@ -256,6 +258,18 @@ class RemovalsTest extends DerivedTest {
     removeAsAnotherEngine("1.csv");
     withdraw("2.csv");
     assertThat(derived("id")).containsExactly(left.split(" "));
+  }
+
+  @Test
+  void aCorrectedFileReplacesItsRowsEvenWhereRemovalsAreIgnored() {
+    configureLog("upstream-removals: ignore");
+    load("1.csv", "id\n1\n");
+    load("2.csv", "id\n2\n");
+    load("2.csv", "id\n3\n");
+    withdraw("1.csv");
+    lake.expect(0, "reload", "db.t", "--all");
+    run(0);
+    assertThat(derived("id")).containsExactly("1", "3");
   }
 
   @ParameterizedTest
