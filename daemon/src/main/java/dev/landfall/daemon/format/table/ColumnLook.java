@@ -4,7 +4,7 @@ import dev.landfall.daemon.format.grid.Grid;
 
 /** What the first cells of a column look like. */
 record ColumnLook(int rows, int values, int texts, int blanks, boolean startsWithValue) {
-  static final int SAMPLE_ROWS = 100;
+  static final int SAMPLE_ROWS = 48;
 
   static ColumnLook of(Grid grid, int firstRow, int position) {
     int rows = Math.max(0, Math.min(grid.rows() - firstRow, SAMPLE_ROWS));
@@ -27,6 +27,11 @@ record ColumnLook(int rows, int values, int texts, int blanks, boolean startsWit
   /** Subtotals may be every other row, and a few closing lines as many as the rest. */
   boolean isUsuallyFilled() {
     return rows > 0 && blanks * 3 <= rows * 2;
+  }
+
+  /** Whether a cell breaks the column's pattern. */
+  boolean hasOddCell() {
+    return (hasValues() && texts > 0) || (isUsuallyFilled() && blanks > 0);
   }
 
   boolean isNearlyAlwaysFilled() {

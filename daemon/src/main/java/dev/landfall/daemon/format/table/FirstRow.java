@@ -27,6 +27,10 @@ final class FirstRow {
    */
   static boolean isData(Grid grid, int row, int firstBelow) {
     List<String> cells = grid.texts(row);
+    if (firstBelow < grid.rows() && Look.VALUE.countIn(grid, firstBelow) > 0 && cells.stream().flatMapToInt(String::chars).noneMatch(c -> c == '@' || c == ':' || Character.isDigit(c)) && Look.TEXT.countIn(grid, row) == cells.size()) {
+      // Plain words above values, as most files have.
+      return false;
+    }
     List<List<String>> below =
         IntStream.range(firstBelow, Math.min(grid.rows(), firstBelow + SAMPLE_ROWS))
             .mapToObj(grid::texts)

@@ -22,6 +22,7 @@ public enum Look {
       Set.of(
           "na", "n/a", "n.a.", "null", "(null)", "<null>", "<na>", "none", "nil", "nat", "\\n", "-",
           "--", "–", "—", "nan", "#n/a");
+private static final String INITIALS = "nNtTfF(<\\-#";
   private static final Pattern ERROR = Pattern.compile("#[a-z/0]+[!?]");
   private static final String AMONG_DIGITS = "+-.,:/ %$()'";
   private static final String AFTER_DIGITS = "TZeE";
@@ -45,7 +46,7 @@ public enum Look {
     if (isNumeric(bytes, start, end)) {
       return VALUE;
     }
-    if (end - start > LONGEST_WORD) {
+    if (end - start > LONGEST_WORD || (bytes[start] > 0 && INITIALS.indexOf(bytes[start]) < 0)) {
       return TEXT;
     }
     String word = new String(bytes, start, end - start, UTF_8).toLowerCase(Locale.ROOT);

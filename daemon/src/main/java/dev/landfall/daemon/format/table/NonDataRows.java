@@ -14,6 +14,9 @@ import java.util.function.Supplier;
 final class NonDataRows {
   private static final int EDGE_ROWS = 3;
 
+/** Hardly a row of data is as large as so many others together. */
+private static final int MANY_ROWS = 1024;
+
   private final TableShape shape;
   private final Supplier<RowSource> again;
   private final RepeatedHeader repeatedHeader;
@@ -45,9 +48,7 @@ final class NonDataRows {
    */
   void inspect(Grid grid, int from, boolean last) {
     boolean first = grid.ordinal(from) == firstOrdinal;
-    boolean small = first && last && grid.rows() - from <= TableShape.NEIGHBOURS;
-    if (settled
-        || !(small || (first && startsWithTotals(grid, from)) || hasSuspect(grid, from, last))) {
+    if (settled || !((first && startsWithTotals(grid, from, last)) || hasSuspect(grid, from, first, last))) {
       return;
     }
     settled = true;
@@ -86,46 +87,47 @@ final class NonDataRows {
   }
 
   /** Whether the first row may be the total of those below it, or subtotals come soon after. */
-  private boolean startsWithTotals(Grid grid, int from) {
-    if (shape.measures.isEmpty()) {
-      return false;
+  private boolean startsWithTotals(Grid grid, int from, boolean last) {
+    int end = Math.min(grid.rows(), from + ColumnLook.SAMPLE_ROWS);
+    if (last && end == grid.rows() && (shape.mayHideTotals() || isLarge(grid, end - 1, -1) || isLarge(grid, from, 1))) {
+      return true;
     }
-    boolean odd = shape.oddities(grid, from) != 0;
-    return shape.outweighs(grid, from, 1, TableShape.NEIGHBOURS) > 0
-        || (odd
-            && (isSigned() || shape.outweighs(grid, from, 1, 2) * 2 > shape.numbers(grid, from)))
+    return shape.outweighs(grid, from, 1, MANY_ROWS) > 0
+        || (shape.oddities(grid, from) != 0 && (isSigned() || isLarge(grid, from, 1)))
         || TotalsLabel.of(grid, from) != TotalsLabel.NONE
-        || Totals.mayRecur(sumsOf(grid, from, Math.min(grid.rows(), from + TableShape.NEIGHBOURS)));
+        || (shape.mayHideTotals() && Totals.mayRecur(sumsOf(grid, from, end)));
   }
 
-  private boolean hasSuspect(Grid grid, int from, boolean last) {
+  /** Whether most of the row's numbers are at least those of the next two rows together. */
+  private boolean isLarge(Grid grid, int row, int direction) {
+    return shape.outweighs(grid, row, direction, 2) * 2 > shape.numbers(grid, row);
+  }
+
+  private boolean hasSuspect(Grid grid, int from, boolean first, boolean last) {
     int edge = grid.rows() - EDGE_ROWS;
     for (int row = from; row < grid.rows(); row++) {
       boolean standsOut = shape.standsOut(grid, row);
       if ((standsOut || row >= edge)
-          && isSuspect(grid, row, from, standsOut, last && row >= edge)) {
+          && (isHeavy(grid, row, from, first) || (last && row >= edge && standsOut && isSigned()) || isNote(grid, row))
+          && !repeatedHeader.matches(grid, row)) {
         return true;
       }
     }
     return false;
   }
 
-  private boolean isSuspect(Grid grid, int row, int from, boolean standsOut, boolean atEnd) {
-    // Near the top of a grid, there are too few rows above to weigh against.
-    boolean heavy =
-        shape.outweighs(grid, row, -1, Math.min(row - from, TableShape.NEIGHBOURS)) > 0
-            && (row - from >= TableShape.NEIGHBOURS / 4
-                || shape.outweighs(grid, row, 1, TableShape.NEIGHBOURS / 4) > 0);
-    if (heavy || (atEnd && standsOut && isSigned())) {
-      return !repeatedHeader.matches(grid, row);
-    }
+  /** The first total of a table adds up all rows above it, and so at least those in its grid. */
+  private boolean isHeavy(Grid grid, int row, int from, boolean first) {
+    boolean fewAbove = row - from < (first ? ColumnLook.SAMPLE_ROWS / 2 : MANY_ROWS);
+    return !(first && fewAbove && row < grid.rows() - 1)
+        && shape.outweighs(grid, row, -1, row - from) > 0
+        && (first || !fewAbove || shape.outweighs(grid, row, 1, MANY_ROWS) > 0);
+  }
+
+  private boolean isNote(Grid grid, int row) {
     boolean nearEnd = row >= grid.rows() - EDGE_ROWS;
-    boolean note =
-        (nearEnd || shape.columns.get(0).hasValues())
-            && ClosingLines.mayBe(shape, grid, row)
-            && shape.oddities(grid, row) != 0;
-    return (note || (nearEnd && TotalsLabel.of(grid, row) != TotalsLabel.NONE))
-        && !repeatedHeader.matches(grid, row);
+    return ((nearEnd || shape.columns.get(0).hasValues()) && ClosingLines.mayBe(shape, grid, row) && shape.oddities(grid, row) != 0)
+        || (row == grid.rows() - 1 && TotalsLabel.of(grid, row) != TotalsLabel.NONE);
   }
 
   /** Where numbers cancel out, their sum need not be large. */

@@ -13,9 +13,6 @@ final class TableShape {
   private static final int MOST_MEASURES = 12;
   private static final int MOST_PROBES = 4;
 
-  /** How many rows beside it a row is weighed against. */
-  static final int NEIGHBOURS = 128;
-
   final int width;
   final List<ColumnLook> columns;
   final List<Measure> measures;
@@ -73,6 +70,11 @@ final class TableShape {
     return odd;
   }
 
+  /** Whether the first rows may hide a total that only adding them up would show. */
+  boolean mayHideTotals() {
+    return onlyLabels || columns.stream().anyMatch(ColumnLook::hasOddCell);
+  }
+
   /** The test that every row of a large file meets, which must cost next to nothing. */
   boolean standsOut(Grid grid, int row) {
     int first = grid.firstCell(row);
@@ -83,7 +85,7 @@ final class TableShape {
       }
     }
     if (onlyLabels) {
-      return outweighs(measures.get(0), grid, row, -1, NEIGHBOURS);
+      return outweighs(measures.get(0), grid, row, -1, row);
     }
     return startsWithDigit
         && !grid.isEmpty(first)
