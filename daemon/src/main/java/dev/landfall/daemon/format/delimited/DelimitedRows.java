@@ -48,10 +48,14 @@ public final class DelimitedRows implements RowSource {
     this.strayQuotes = trusted ? null : new StrayQuotes(dialect);
   }
 
-  /** Whether a delimiter cuts at least half of the first lines into even rows. */
-  public static boolean isTable(TextWindow text, ReadHints hints) {
+  /**
+   * Whether a delimiter cuts at least half of the first lines into even rows, or with {@code
+   * belowText}, any into names above values.
+   */
+  public static boolean isTable(TextWindow text, ReadHints hints, boolean belowText) {
     RowSample sample = new DialectFinder(text, hints, ",").sample(hints.format().delimiter());
-    return sample.evenRows().size() > 1 && sample.share() >= 0.5;
+    return sample.evenRows().size() > 1
+        && (sample.share() >= 0.5 || (belowText && sample.headsValues()));
   }
 
   private static @Nullable String readSepLine(TextWindow text) {

@@ -120,7 +120,7 @@ final class DialectFinder {
                     sample.isTable()
                         && (isUsual(sample)
                             || (sample.first == 0 && sample.share() > 0.5)
-                            || sample.headsValues()))
+                            || sample.hasNames()))
             .toList();
     RowSample best = null;
     for (RowSample table : tables) {

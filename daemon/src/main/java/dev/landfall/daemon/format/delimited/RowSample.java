@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -19,6 +20,8 @@ import java.util.stream.IntStream;
  */
 final class RowSample {
   static final int BYTES = 1 << 18;
+
+  private static final Pattern QUOTES = Pattern.compile("[\"'`„“”‘’«»]");
 
   final Dialect dialect;
 
@@ -89,16 +92,29 @@ final class RowSample {
   /** Whether the first of these rows of one width is text, and has a column of values below it. */
   static boolean headsValues(List<List<String>> rows) {
     return rows.size() > 1
-        && rows.get(0).stream().noneMatch(field -> Look.of(field.strip()) == Look.VALUE)
+        && rows.get(0).stream().noneMatch(field -> look(field) == Look.VALUE)
         && IntStream.range(0, rows.get(0).size())
             .anyMatch(
                 position ->
                     rows.stream()
                                 .skip(1)
-                                .filter(row -> Look.of(row.get(position).strip()) == Look.VALUE)
+                                .filter(row -> look(row.get(position)) == Look.VALUE)
                                 .count()
                             * 2
                         >= rows.size());
+  }
+
+  /** Whether the table starts with a row of names, and is too large to be chance. */
+  boolean hasNames() {
+    List<List<String>> even = evenRows();
+    return headsValues()
+        || ((even.size() > 2 || width > 2)
+            && share() >= 0.5
+            && even.get(0).stream().noneMatch(field -> look(field) == Look.VALUE));
+  }
+
+  private static Look look(String field) {
+    return Look.of(QUOTES.matcher(field).replaceAll("").strip());
   }
 
   private void cut(int mostRows) {

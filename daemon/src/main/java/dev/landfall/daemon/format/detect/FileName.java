@@ -25,18 +25,23 @@ record FileName(String stem, String extension, List<String> packings) {
 
   private static final Map<String, Set<String>> NEVER_DATA =
       Map.of(
-          "a document", words("md rst pdf doc docx ppt pptx odt odp rtf"),
+          "a document",
+          words("md rst pdf doc docx ppt pptx odt odp rtf"),
           "an image, a sound or a film",
-              words("png jpg jpeg gif svg webp bmp tif tiff ico mp3 mp4 mov wav"),
+          words("png jpg jpeg gif svg webp bmp tif tiff ico mp3 mp4 mov wav"),
           "a program or its settings",
-              words(
-                  "exe dll so jar class py sh bat js css sql ipynb yaml yml toml ini cfg conf avsc lock"),
-          "a checksum or signature", words("md5 sha1 sha256 sha512 sig"),
-          "a backup copy", words("bak old orig swp"));
+          words(
+              "exe dll so jar class py sh bat js css sql ipynb yaml yml toml ini cfg conf avsc lock"),
+          "a checksum or signature",
+          words("md5 sha1 sha256 sha512 sig"),
+          "a backup copy",
+          words("bak old orig swp"),
+          "a file that is still being written",
+          words("tmp temp inprogress uploading writing"));
 
-  /** Names that are given to notes by convention, and to nothing else. */
+  /** Names that are given to notes by convention. */
   private static final Pattern NOTE =
-      Pattern.compile("read[ _-]?me(?:[ _-].*)?|licen[cs]e|copying|changelog");
+      Pattern.compile("read[ _-]?me(?:[ _-].*)?|licen[cs]e|copying|changelog|notes?");
 
   private static final Pattern TAG = Pattern.compile("(?s)[^a-z0-9].*");
   private static final Pattern NUMBER = Pattern.compile("\\d+$");
@@ -47,7 +52,7 @@ record FileName(String stem, String extension, List<String> packings) {
 
   static FileName of(String path) {
     String name = path.substring(path.lastIndexOf('/') + 1).toLowerCase(Locale.ROOT);
-    String[] parts = name.split("\\.", -1);
+    String[] parts = name.replaceFirst("~$", ".bak").split("\\.", -1);
     List<String> packings = new ArrayList<>();
     boolean last = true;
     for (int i = parts.length - 1; i > 0; i--) {
@@ -82,9 +87,18 @@ record FileName(String stem, String extension, List<String> packings) {
     if (what != null) {
       throw new NotDataException("not data: " + what + " (." + extension + ")");
     }
-    if (!promisesData() && (NOTE.matcher(stem).matches() || stem.equals("thumbs"))) {
-      throw new NotDataException("not data, by its name");
+    if (stem.equals("thumbs") && kind() == null) {
+      throw new NotDataException("not data: thumbnails");
     }
+  }
+
+  boolean isNote() {
+    return !namesData() && NOTE.matcher(stem).matches();
+  }
+
+  /** Whether the extension is one that only data has. */
+  boolean namesData() {
+    return kind() != null && !isVague(extension);
   }
 
   private static @Nullable String neverData(String extension) {
@@ -117,7 +131,7 @@ record FileName(String stem, String extension, List<String> packings) {
 
   /** Whether other content is a fault, rather than some other kind of file. */
   boolean promisesData() {
-    return !packings.isEmpty() || (kind() != null && !isVague(extension));
+    return !packings.isEmpty() || namesData();
   }
 
   boolean saysLines() {

@@ -36,6 +36,9 @@ record TextDetection(FileName name, ReadHints hints) {
   private static final String OR_EXCLUDE =
       ". If it is not meant for this table, add it to source.exclude";
 
+  private static final String PROSE =
+      "prose, not a table. If its first line is the header, set format.header: true";
+
   /** The stream must have room to take back as much as the head. */
   RawReader open(PushbackInputStream in, byte[] head, Detection.Bytes again, long size)
       throws IOException {
@@ -92,25 +95,25 @@ record TextDetection(FileName name, ReadHints hints) {
     }
     boolean described =
         !format.names().isEmpty() || format.header() != null || format.skipRows() != null;
-    if (name.promisesData() || (described && name.kind() == null && format.type() != null)) {
-      if (!described && sample.startsWithSentence() && !sample.isTable()) {
-        throw new BadFileException(
-            "the content is prose, not a table. If its first line is the header, set format.header: true");
+    if (name.namesData()) {
+      if (!described && sample.startsWithSentence() && !sample.isTable(false)) {
+        refuse(PROSE);
       }
       return;
     }
-    if (sample.isTable()) {
+    if (sample.isTable(!name.isNote())) {
       return;
     }
-    String other = sample.neverData();
-    if (other != null && format.names().size() != 1) {
+    String other = name.isNote() ? "a note" : sample.neverData();
+    if (other != null && (name.isNote() || format.names().size() != 1)) {
       throw new NotDataException("not data: " + other);
     }
-    boolean stated =
-        format.type() != null || format.delimiter() != null || !format.names().isEmpty();
-    if (!stated && !sample.mayBeRows()) {
+    boolean stated = format.type() != null || format.delimiter() != null;
+    if (!described && !sample.mayBeRows() && (!stated || sample.startsWithWords())) {
       refuse(
-          "text without a table's shape. Set format.delimiter, or format.type: csv to read it as one column");
+          stated
+              ? PROSE
+              : "text without a table's shape. Set format.delimiter, or format.type: csv to read it as one column");
     }
   }
 
@@ -163,7 +166,13 @@ record TextDetection(FileName name, ReadHints hints) {
                   .formatHex(head, 0, Math.min(8, head.length))
               + ". If it is text, set format.encoding, as to utf-16; if it is binary data, land it in a known format");
     }
-    return new TextWindow(in, charset, size, RowBatch.TARGET_BYTES);
+    try {
+      return new TextWindow(in, charset, size, RowBatch.TARGET_BYTES);
+    } catch (BadFileException e) {
+      throw name.isNote() && name.packings().isEmpty()
+          ? new NotDataException("not data: a note")
+          : e;
+    }
   }
 
   private static long zeros(byte[] head, int parity) {

@@ -66,6 +66,11 @@ final class TextSample {
         && hints.knownColumn().test(firstLine);
   }
 
+  boolean startsWithWords() {
+    return filledLines().stream().limit(2).anyMatch(TextSample::isWordy)
+        && !firstLine.matches("[\\p{L}\\p{N}_]+");
+  }
+
   boolean startsWithSentence() {
     return !firstLine.isEmpty()
         && ".!。".indexOf(firstLine.charAt(firstLine.length() - 1)) >= 0
@@ -74,12 +79,13 @@ final class TextSample {
 
   /**
    * Whether a delimiter cuts the text into even rows, and is not just the commas of its sentences.
+   * With {@code belowText}, any amount of other text may come first.
    */
-  boolean isTable() {
-    return DelimitedRows.isTable(text, hints) && !isPunctuation();
+  boolean isTable(boolean belowText) {
+    return DelimitedRows.isTable(text, hints, belowText) && !isPunctuation();
   }
 
-  /** A header has no more than a few words in each cell, however many its rows have. */
+  /** Rows start with a value or a name, and the clauses of a sentence with several words. */
   private boolean isPunctuation() {
     List<String> cut =
         filledLines().stream()
@@ -95,7 +101,11 @@ final class TextSample {
             .count();
     long stops =
         cut.stream().filter(line -> isWordy(line) && FULL_STOP.matcher(line).find()).count();
-    return valued * 2 < cut.size() && stops * 2 >= cut.size();
+    long clauses = cut.stream().filter(line -> line.matches("(?:[^,; ]++ ){2}.*[,;].*")).count();
+    boolean greeting = cut.get(0).indexOf(',') == cut.get(0).length() - 1;
+    return valued * 2 < cut.size()
+        && (greeting || clauses * 2 >= cut.size())
+        && (stops > 0 || clauses == cut.size());
   }
 
   /** What text that is no table provably is; null if it may be data. */
@@ -120,7 +130,9 @@ final class TextSample {
             && filled.get(0).matches("[\\p{L}\\p{N}_]+");
     boolean stops =
         filled.stream().anyMatch(line -> isWordy(line) && FULL_STOP.matcher(line).find());
-    return stops && wordyShare() > 0.5 && !headed ? "prose" : null;
+    boolean cut =
+        filled.stream().filter(line -> !isWordy(line) && TIGHT.matcher(line).find()).count() > 1;
+    return stops && wordyShare() > 0.5 && !headed && !cut ? "prose" : null;
   }
 
   /**
@@ -134,7 +146,9 @@ final class TextSample {
             .filter(
                 line ->
                     TIGHT.matcher(line).find()
-                        || (SPACES.split(line, -1).length < SENTENCE_WORDS && !line.contains(": ")))
+                        || (SPACES.split(line, -1).length < SENTENCE_WORDS
+                            && !line.contains(": ")
+                            && !line.contains("=")))
             .count();
     boolean titled =
         allLines().size() > 1

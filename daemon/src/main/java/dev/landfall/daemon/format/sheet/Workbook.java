@@ -7,7 +7,6 @@ import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.NotDataException;
 import dev.landfall.daemon.format.ReadHints;
 import dev.landfall.daemon.format.archive.Zip;
-import dev.landfall.daemon.format.grid.Grid;
 import dev.landfall.daemon.format.table.RowSource;
 import java.io.Closeable;
 import java.io.IOException;
@@ -142,16 +141,17 @@ public final class Workbook implements Closeable {
     Map<Sheet, SheetKind> kinds = new LinkedHashMap<>();
     for (Sheet sheet : sheets) {
       try (RowSource rows = open(sheet, List.of(), List.of())) {
-        Grid first = rows.next();
-        kinds.put(
-            sheet, first != null && sheet.hidden() ? SheetKind.COVER : SheetKind.of(first, hints));
+        SheetKind kind = SheetKind.of(rows.next(), hints);
+        // A hidden table is not read unasked, and is named only where nothing better is in sight.
+        boolean table = kind.compareTo(SheetKind.TABLE) >= 0;
+        kinds.put(sheet, !sheet.hidden() ? kind : table ? SheetKind.COVER : SheetKind.EMPTY);
       }
     }
     SheetKind best = Collections.max(kinds.values());
     List<Sheet> chosen = sheets.stream().filter(sheet -> kinds.get(sheet) == best).toList();
-    if (chosen.size() > 1 && best.compareTo(SheetKind.COVER) > 0) {
+    if (chosen.size() > 1 && best != SheetKind.EMPTY) {
       throw new BadFileException(
-          "several sheets hold a table: "
+          "several sheets may hold the table: "
               + names(chosen::contains)
               + "; set format.sheet to the one to read");
     }

@@ -153,7 +153,7 @@ final class ClosingLines {
     if (shape.width == 1) {
       return text.contains(" ") && (counts || punctuated) ? Verdict.CLOSING : null;
     }
-    boolean code = !text.contains(" ") && DIGITS.matcher(text).find();
+    boolean code = isCode(text);
     if (filled == 1) {
       boolean slip =
           shape.width == 2
@@ -272,6 +272,10 @@ final class ClosingLines {
 
   private String firstText(Kept row) {
     return grid.text(grid.firstCell(row.row()) + grid.indent(row.row()));
+  }
+
+  static boolean isCode(String text) {
+    return !text.contains(" ") && DIGITS.matcher(text).find();
   }
 
   private static int words(String text) {

@@ -27,7 +27,12 @@ final class FirstRow {
    */
   static boolean isData(Grid grid, int row, int firstBelow) {
     List<String> cells = grid.texts(row);
-    if (firstBelow < grid.rows() && Look.VALUE.countIn(grid, firstBelow) > 0 && cells.stream().flatMapToInt(String::chars).noneMatch(c -> c == '@' || c == ':' || Character.isDigit(c)) && Look.TEXT.countIn(grid, row) == cells.size()) {
+    if (firstBelow < grid.rows()
+        && Look.VALUE.countIn(grid, firstBelow) > 0
+        && cells.stream()
+            .flatMapToInt(String::chars)
+            .noneMatch(c -> c == '@' || c == ':' || Character.isDigit(c))
+        && Look.TEXT.countIn(grid, row) == cells.size()) {
       // Plain words above values, as most files have.
       return false;
     }

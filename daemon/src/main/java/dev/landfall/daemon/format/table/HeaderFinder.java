@@ -1,7 +1,6 @@
 package dev.landfall.daemon.format.table;
 
 import dev.landfall.daemon.format.grid.Grid;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Predicate;
@@ -14,6 +13,7 @@ final class HeaderFinder {
 
   private final Grid grid;
   private final int rows;
+  private final int top;
   private final boolean anyWidth;
   private final int usualWidth;
   private final int usualExtent;
@@ -25,6 +25,7 @@ final class HeaderFinder {
     this.grid = grid;
     this.rows = Math.min(grid.rows(), SAMPLE_ROWS);
     this.anyWidth = anyWidth;
+    this.top = belowNarrowerRows();
     this.usualWidth = commonest(grid::width);
     this.usualExtent = commonest(grid::extent);
     this.usualIndent = -commonest(row -> -grid.indent(row));
@@ -35,6 +36,21 @@ final class HeaderFinder {
       }
     }
     this.widestExtent = widest;
+  }
+
+  /** Titles may outnumber the rows of a short table, and must not set its usual width. Else 0. */
+  private int belowNarrowerRows() {
+    for (int row = 1, widest = grid.extent(0);
+        row + 1 < rows;
+        widest = Math.max(widest, grid.extent(row++))) {
+      if (grid.extent(row) > widest
+          && Look.TEXT.countIn(grid, row) == grid.extent(row)
+          && grid.extent(row + 1) == grid.extent(row)
+          && Look.VALUE.countIn(grid, row + 1) > 0) {
+        return row;
+      }
+    }
+    return 0;
   }
 
   int find(@Nullable Predicate<String> knownColumn) {
@@ -214,13 +230,11 @@ final class HeaderFinder {
 
   /** The greatest of the commonest values. */
   private int commonest(IntUnaryOperator valueOfRow) {
-    int[] values = new int[rows];
-    Arrays.setAll(values, valueOfRow);
-    Arrays.sort(values);
+    int[] values = IntStream.range(top, rows).map(valueOfRow).sorted().toArray();
     int commonest = 0;
     int most = 0;
     int run = 0;
-    for (int i = 0; i < rows; i++) {
+    for (int i = 0; i < values.length; i++) {
       run = i > 0 && values[i] == values[i - 1] ? run + 1 : 1;
       if (run >= most) {
         most = run;

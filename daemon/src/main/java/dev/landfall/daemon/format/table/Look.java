@@ -1,5 +1,6 @@
 package dev.landfall.daemon.format.table;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.landfall.daemon.format.Cells;
@@ -22,8 +23,15 @@ public enum Look {
       Set.of(
           "na", "n/a", "n.a.", "null", "(null)", "<null>", "<na>", "none", "nil", "nat", "\\n", "-",
           "--", "–", "—", "nan", "#n/a");
-private static final String INITIALS = "nNtTfF(<\\-#";
+  private static final String INITIALS = "nNtTfF(<\\-#";
   private static final Pattern ERROR = Pattern.compile("#[a-z/0]+[!?]");
+  private static final int LONGEST_AMOUNT = 32;
+  private static final String CURRENCY = "[A-Za-z][A-Za-z.]{0,4}";
+  private static final String FIGURE = "-?\\d{1,3}(?:[., ']\\d{2,3})+|-?\\d+[.,]\\d\\d";
+  private static final Pattern AMOUNT =
+      Pattern.compile(
+          "[-(]?(?:[A-Z]{1,3}\\$ ?[-\\d., ']+|(?:%1$s[ -]|[A-Z]{3})(?:%2$s)|(?:%2$s) %1$s\\$?)\\)?"
+              .formatted(CURRENCY, FIGURE));
   private static final String AMONG_DIGITS = "+-.,:/ %$()'";
   private static final String AFTER_DIGITS = "TZeE";
 
@@ -76,25 +84,36 @@ private static final String INITIALS = "nNtTfF(<\\-#";
   }
 
   private static boolean isNumeric(byte[] bytes, int start, int end) {
+    if (Figures.isForeign(bytes, start, end)) {
+      byte[] ascii = Figures.ascii(bytes, start, end);
+      return isNumeric(ascii, 0, ascii.length);
+    }
     boolean digits = false;
-    int at = start;
-    while (at < end) {
+    for (int at = start; at < end; at++) {
       byte value = bytes[at];
-      int sign = signLength(bytes, at);
       if (value >= '0' && value <= '9') {
         digits = true;
-      } else if (sign == 0
-          && AMONG_DIGITS.indexOf(value) < 0
-          && !(digits && AFTER_DIGITS.indexOf(value) >= 0)) {
-        return false;
+      } else if (AMONG_DIGITS.indexOf(value) < 0 && !(digits && AFTER_DIGITS.indexOf(value) >= 0)) {
+        return isAmount(bytes, start, end);
       }
-      at += Math.max(1, sign);
     }
     return digits;
   }
 
-  /** The length of a currency sign or a special space that starts here, else 0. */
-  static int signLength(byte[] bytes, int at) {
-    return bytes[at] == (byte) 0xc2 ? 2 : bytes[at] == (byte) 0xe2 ? 3 : 0;
+  /**
+   * Letters beside a number name a currency if it has cents or groups, or if they end in a dollar
+   * sign.
+   */
+  private static boolean isAmount(byte[] bytes, int start, int end) {
+    boolean marked = false;
+    for (int at = start; at < end - 2 && end - start <= LONGEST_AMOUNT; at++) {
+      marked |=
+          bytes[at] == '$'
+              || (bytes[at] <= '.'
+                  && bytes[at] != '-'
+                  && bytes[at + 1] >= '0'
+                  && bytes[at + 1] <= '9');
+    }
+    return marked && AMOUNT.matcher(new String(bytes, start, end - start, ISO_8859_1)).matches();
   }
 }

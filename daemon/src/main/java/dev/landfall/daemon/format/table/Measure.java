@@ -75,6 +75,10 @@ record Measure(int position, byte mark, double step, long grain, boolean signed,
       return Double.NaN;
     }
     byte mark = grid.kind(cell) == Cells.NUMBER ? (byte) '.' : decimalMark;
+    if (Figures.isForeign(grid.buffer(), grid.start(cell), grid.end(cell))) {
+      byte[] ascii = Figures.ascii(grid.buffer(), grid.start(cell), grid.end(cell));
+      return parse(ascii, 0, ascii.length, mark);
+    }
     return parse(grid.buffer(), grid.start(cell), grid.end(cell), mark);
   }
 
@@ -83,9 +87,9 @@ record Measure(int position, byte mark, double step, long grain, boolean signed,
     int last = end;
     boolean negative = false;
     for (;
-        first < last && !isDigit(bytes[first]) && bytes[first] != '.' && bytes[first] != ',';
+        first < last && !isDigit(bytes[first]) && !startsFraction(bytes, start, first, last);
         first++) {
-      negative |= bytes[first] == '-' || bytes[first] == '(' || bytes[first] == (byte) 0x92;
+      negative |= bytes[first] == '-' || bytes[first] == '(';
     }
     for (; last > first && !isDigit(bytes[last - 1]); last--) {
       negative |= bytes[last - 1] == '-';
@@ -104,25 +108,32 @@ record Measure(int position, byte mark, double step, long grain, boolean signed,
         divisor *= fraction ? 10 : 1;
       } else if (fraction) {
         return Double.NaN;
-      } else if (value != decimalMark && digits > 0 && startsGroup(bytes, at, last)) {
-        at += Math.max(0, Look.signLength(bytes, at) - 1);
-      } else if (value == decimalMark || (decimalMark == 0 && (value == '.' || value == ','))) {
-        fraction = true;
-      } else {
-        return Double.NaN;
+      } else if (value == decimalMark || digits == 0 || !startsGroup(bytes, at, last)) {
+        fraction = value == decimalMark || (decimalMark == 0 && (value == '.' || value == ','));
+        if (!fraction) {
+          return Double.NaN;
+        }
       }
     }
     return Double.isFinite(digits) ? (negative ? -digits : digits) / divisor : Double.NaN;
   }
 
+  /** As in .5, but not in the abbreviation of a currency. */
+  private static boolean startsFraction(byte[] bytes, int start, int at, int end) {
+    return (bytes[at] == '.' || bytes[at] == ',')
+        && at + 1 < end
+        && isDigit(bytes[at + 1])
+        && (at == start || bytes[at - 1] < 'A');
+  }
+
   /** Three digits follow, or two and the same mark again, as in India. */
   private static boolean startsGroup(byte[] bytes, int at, int end) {
-    int from = at + Math.max(1, Look.signLength(bytes, at));
+    int from = at + 1;
     int to = from;
     while (to < end && isDigit(bytes[to])) {
       to++;
     }
-    boolean mark = from > at + 1 || ".,' ".indexOf(bytes[at]) >= 0;
+    boolean mark = ".,' ".indexOf(bytes[at]) >= 0;
     return mark
         && (to - from == 3 || (to - from == 2 && to < end && bytes[at] == ',' && bytes[to] == ','));
   }

@@ -14,8 +14,8 @@ import java.util.function.Supplier;
 final class NonDataRows {
   private static final int EDGE_ROWS = 3;
 
-/** Hardly a row of data is as large as so many others together. */
-private static final int MANY_ROWS = 1024;
+  /** Hardly a row of data is as large as so many others together. */
+  private static final int MANY_ROWS = 1024;
 
   private final TableShape shape;
   private final Supplier<RowSource> again;
@@ -48,7 +48,9 @@ private static final int MANY_ROWS = 1024;
    */
   void inspect(Grid grid, int from, boolean last) {
     boolean first = grid.ordinal(from) == firstOrdinal;
-    if (settled || !((first && startsWithTotals(grid, from, last)) || hasSuspect(grid, from, first, last))) {
+    if (settled
+        || !((first && startsWithTotals(grid, from, last))
+            || hasSuspect(grid, from, first, last))) {
       return;
     }
     settled = true;
@@ -89,7 +91,9 @@ private static final int MANY_ROWS = 1024;
   /** Whether the first row may be the total of those below it, or subtotals come soon after. */
   private boolean startsWithTotals(Grid grid, int from, boolean last) {
     int end = Math.min(grid.rows(), from + ColumnLook.SAMPLE_ROWS);
-    if (last && end == grid.rows() && (shape.mayHideTotals() || isLarge(grid, end - 1, -1) || isLarge(grid, from, 1))) {
+    if (last
+        && end == grid.rows()
+        && (shape.mayHideTotals() || isLarge(grid, end - 1, -1) || isLarge(grid, from, 1))) {
       return true;
     }
     return shape.outweighs(grid, from, 1, MANY_ROWS) > 0
@@ -108,7 +112,9 @@ private static final int MANY_ROWS = 1024;
     for (int row = from; row < grid.rows(); row++) {
       boolean standsOut = shape.standsOut(grid, row);
       if ((standsOut || row >= edge)
-          && (isHeavy(grid, row, from, first) || (last && row >= edge && standsOut && isSigned()) || isNote(grid, row))
+          && (isHeavy(grid, row, from, first)
+              || (last && row >= edge && standsOut && isSigned())
+              || isNote(grid, row))
           && !repeatedHeader.matches(grid, row)) {
         return true;
       }
@@ -126,7 +132,9 @@ private static final int MANY_ROWS = 1024;
 
   private boolean isNote(Grid grid, int row) {
     boolean nearEnd = row >= grid.rows() - EDGE_ROWS;
-    return ((nearEnd || shape.columns.get(0).hasValues()) && ClosingLines.mayBe(shape, grid, row) && shape.oddities(grid, row) != 0)
+    return ((nearEnd || shape.columns.get(0).hasValues())
+            && ClosingLines.mayBe(shape, grid, row)
+            && shape.oddities(grid, row) != 0)
         || (row == grid.rows() - 1 && TotalsLabel.of(grid, row) != TotalsLabel.NONE);
   }
 

@@ -191,7 +191,7 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
         return;
       }
       ownTexts.add(text);
-      amongValues |= sums.shape.columns.get(position).hasValues();
+      amongValues |= sums.shape.columns.get(position).hasValues() && !ClosingLines.isCode(text);
       echoes |=
           beside.length() > 1 && (text.startsWith(beside + " ") || text.endsWith(" " + beside));
     }

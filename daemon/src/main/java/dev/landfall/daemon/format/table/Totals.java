@@ -28,8 +28,8 @@ final class Totals {
   private static final double TO_JOIN_SERIES_LIKE_DATA = 7;
 
   private static final double BLANK = 4;
-  private static final double WORD_AMONG_VALUES = 8;
-  private static final double MOST_FOR_ODDITIES = 12;
+  private static final double WORD_AMONG_VALUES = 12;
+  private static final double MOST_FOR_ODDITIES = 14;
   private static final int MOST_LEVELS = 5;
 
   /** Which rows a walk may take for totals. */
@@ -247,6 +247,16 @@ final class Totals {
     return edge + 1 < rows.size() && row.ordinal() > rows.get(edge + 1).ordinal();
   }
 
+  /** A code such as A17 among numbers is no sign at all. */
+  private double kindBits(Kept row, int position) {
+    if (Look.of(sums.grid(), row.row(), position) != Look.TEXT) {
+      return BLANK;
+    }
+    return ClosingLines.isCode(sums.grid().text(sums.grid().firstCell(row.row()) + position))
+        ? 0
+        : WORD_AMONG_VALUES;
+  }
+
   /** An odd cell counts where the data hardly ever has the like. */
   private double oddityBits(Kept row, long[] expected, long dataRows) {
     double bits = 0;
@@ -256,10 +266,7 @@ final class Totals {
       long others = sums.oddRows(position) - expected[position];
       if (others * 10 <= dataRows) {
         bits += SumEvidence.log2((dataRows + 1.0) / (others + 1.0));
-        kind =
-            Math.max(
-                kind,
-                Look.of(sums.grid(), row.row(), position) == Look.TEXT ? WORD_AMONG_VALUES : BLANK);
+        kind = Math.max(kind, kindBits(row, position));
       }
     }
     return Math.min(MOST_FOR_ODDITIES, bits + kind);

@@ -69,13 +69,35 @@ class DetectionTest extends ReadingTest {
         "Die Dateien kommen jede Nacht um 3 Uhr.\nBei Fragen bitte an das Lager wenden.\n",
         "ファイルは毎晩送られます。\n不明な点は倉庫にお尋ねください。\n",
         "Nothing was sold today",
+        "Hi all,\nSorry, the file is late today.\n",
         "d41d8cd98f00b204e9800998ecf8427e  a.csv\nd41d8cd98f00b204e9800998ecf8427e  b.csv\n"
       })
   void aNoteIsSkippedAndNeverReadAsATable(String note) {
     assertSkipped(() -> read.of("about.txt", note), "not data");
-    assertSkipped(() -> read.of("NOTES", note), "not data");
+    assertSkipped(() -> read.of("ABOUT", note), "not data");
+    assertSkipped(() -> read.of("about.txt.gz", gzip(utf8(note))), "not data");
     read.type = FormatConfig.Kind.CSV;
     assertSkipped(() -> read.of("about.txt", note), "not data");
+  }
+
+  @Test
+  void sentencesInOrAboveATableAndANotesNameDoNotHideIt() {
+    assertThat(
+            read.of(
+                    "a.txt",
+                    "name, comment\nAl, The food was very good.\nBo, The staff was too slow.\n")
+                .rows())
+        .hasSize(2);
+    assertThat(
+            read.of("a.txt", "These figures are not final yet.\n".repeat(9) + "id,n\n1,2\n").rows())
+        .containsExactly("1|2");
+    assertThat(read.of("changelog.txt", "id,n\n1,2\n").rows()).containsExactly("1|2");
+    assertSkipped(() -> read.of("README.txt", "Daily orders\nAsk Kim\n"), "a note");
+    assertSkipped(() -> read.of("a.csv~", "id,n\n1,2\n"), "backup");
+    assertFails(() -> read.of("a.csv.ctl", "rows=3\nsum=5\n"), "exclude");
+    read.type = FormatConfig.Kind.CSV;
+    assertFails(
+        () -> read.of("a.txt", "Files are sent every night\nAsk the depot about gaps\n"), "prose");
   }
 
   @Test

@@ -16,6 +16,10 @@ class DialectTest extends ReadingTest {
       var result =
           read.csv(title + "item#qty\nnut, small#1\nbolt, big#2\n".replace("#", delimiter));
       assertThat(result.rows()).containsExactly("nut, small|1", "bolt, big|2");
+      assertThat(
+              read.csv(title + "\n\"a\"#\"b\"\n\"x\"#\"y\"\n\"z\"#\"w\"\n".replace("#", delimiter))
+                  .rows())
+          .containsExactly("x|y", "z|w");
     }
   }
 

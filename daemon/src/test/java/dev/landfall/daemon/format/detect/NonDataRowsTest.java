@@ -47,6 +47,9 @@ class NonDataRowsTest extends ReadingTest {
         "item;fee/x;1.000,5/y;2,25/*Summe:;1.002,75",
         "item,fee/x,2/y,3/*合計,5",
         "item,fee/*Total,0.00",
+        "id;fee/1;1 200,50 Ft/2;−80,25 Ft/3;NA/*Mind;1 120,25 Ft",
+        "id;fee/1;R$ 1,50/2;R$ 1.000,25/*Tudo;R$ 1.001,75",
+        "id;n/1;١٢/2;٣٠/*كل;٤٢",
         "item,fee/x,2.5/y,3/*Итого,5.5",
         "item,fee/x,1234.56/*Total,1234.56",
         "item,fee/a,12.35/b,80.4/c,7.19/*Alt i alt,99.94",
@@ -95,6 +98,7 @@ class NonDataRowsTest extends ReadingTest {
         "firm,land,n/Alder,NO,4/Birch,US,5/Acme Inc.,,",
         "id,item,n/1,nut,4/2,bolt,5/3,,",
         "bin,n/15,4/16,5/A17,",
+        "bin,n/15,2/16,3/A17,5",
         "item,n/nut,unknown/bolt,5/cog,6",
         "id,a,b/1,none,#DIV!/2,3,4/3,4,5"
       })
