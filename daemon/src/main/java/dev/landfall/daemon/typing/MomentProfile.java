@@ -40,12 +40,13 @@ final class MomentProfile {
     if (!good && !impossible) {
       return false;
     }
-    if (good && Misfit.ZONE_IN_DOUBT.equals(moment.doubt())) {
+    Misfit doubt = good ? moment.doubt() : null;
+    if (doubt != null && doubt.equals(Misfit.ZONE_IN_DOUBT)) {
       common.traits |= Seen.ZONE_IN_DOUBT;
       common.words++;
       return true;
     }
-    if (good && Misfit.MONTH_IN_DOUBT.equals(moment.doubt())) {
+    if (doubt != null && doubt.equals(Misfit.MONTH_IN_DOUBT)) {
       namesInDoubt.add(moment.rewriter().nameInDoubt());
     }
     common.moments++;

@@ -14,10 +14,12 @@ final class Placeholders {
           "\\\\N|NULL|null|(?i:[(<\\[{](?:null|nil|none|na|n/a|nan|blank|empty|missing)[)>\\]}])"
               + "|#(?:\\p{Lu}/\\p{Lu}(?: N/A)?|NV|NA)|0000-00-00(?: 00:00:00)?");
 
-  /** Words for nothing, initials such as n.d., bare dashes or dots, and dates of zeros. */
+  private static final String[] WORDS = {"na", "null", "none", "nan", "nil", "nat", "undefined"};
+
+  /** Initials such as n.d., bare dashes or dots, and dates of zeros. */
   private static final Pattern NOTHING =
       Pattern.compile(
-          "(?iu:null|na|none|nil|-?nan|nat|undefined|\\\\n|#n/a|[nн](?:[./] ?\\p{L}){1,2}\\.?|k\\. ?a\\.)"
+          "(?iu:-nan|\\\\n|#n/a|[nн](?:[./] ?\\p{L}){1,2}\\.?|k\\. ?a\\.)"
               + "|[\\p{Pd}\u2212\u2026._/:\\h]+|\\?|00+([-/.])00\\1(?:00)+(?:[ T][0:.+Z]+)?");
 
   /** An error of a spreadsheet in any language, or a cell too narrow for its value. */
@@ -36,6 +38,9 @@ final class Placeholders {
   static boolean isNull(byte[] bytes, int start, int end) {
     if (start == end) {
       return true;
+    }
+    if (end - start > 1 && isLetter(bytes[start]) && isLetter(bytes[start + 1])) {
+      return "nu".indexOf(bytes[start] | 32) >= 0 && Words.isAny(bytes, start, end, WORDS);
     }
     return mayBeNull(bytes, start, end)
         && (matches(NOTHING, bytes, start, end) || matches(MARKER, bytes, start, end));
@@ -76,9 +81,8 @@ final class Placeholders {
 
   /** Spares nearly all values the patterns. */
   private static boolean mayBeNull(byte[] bytes, int start, int end) {
-    int first = bytes[start] | 32;
     if (end - start > MAX_LENGTH
-        || (first >= 'a' && first <= 'z' && (end - start > 9 || "nuk".indexOf(first) < 0))) {
+        || (isLetter(bytes[start]) && (end - start < 3 || "nk".indexOf(bytes[start] | 32) < 0))) {
       return false;
     }
     for (int at = start; at < end; at++) {
@@ -87,6 +91,10 @@ final class Placeholders {
       }
     }
     return bytes[start] != '0' || end - start >= "00/00/00".length();
+  }
+
+  private static boolean isLetter(byte b) {
+    return (b | 32) >= 'a' && (b | 32) <= 'z';
   }
 
   private static boolean matches(Pattern pattern, byte[] bytes, int start, int end) {

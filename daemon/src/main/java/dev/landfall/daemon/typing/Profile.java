@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Watches the values at one path of one file, and sums them up as {@link Seen}. */
 public final class Profile {
-  /** Past this many words, which outnumber the rest, no rare spelling is looked for. */
+  /** Past this many words, which outnumber the rest, only plain numbers and dates are still looked for. */
   private static final int PLAINLY_TEXT = 200;
 
   private static final int MAX_MARKERS = 16;
@@ -78,8 +78,9 @@ public final class Profile {
       if (values instanceof Values.Text text && text.cells().kind(row) != Cells.NESTED) {
         Cells cells = text.cells();
         common.traits |= Seen.SPELT;
-        scalar(
-            cells.kind(row), cells.buffer(), cells.start(row), cells.end(row), literal.test(row));
+        if (!scalar(cells.kind(row), cells.buffer(), cells.start(row), cells.end(row))) {
+          addNull(cells.buffer(), cells.start(row), cells.end(row), cells.kind(row) == Cells.TEXT && !literal.test(row));
+        }
       } else {
         add(values.node(row));
         if (values instanceof Values.Typed typed && isSettled(typed.column().type())) {
@@ -245,22 +246,28 @@ public final class Profile {
 
   private void scalar(Node.Scalar scalar) {
     byte[] bytes = scalar.text().getBytes(UTF_8);
-    scalar(scalar.kind(), bytes, 0, bytes.length, false);
+    if (!scalar(scalar.kind(), bytes, 0, bytes.length)) {
+      addNull(bytes, 0, bytes.length, scalar.kind() == Cells.TEXT);
+    }
   }
 
-  private void scalar(byte kind, byte[] bytes, int start, int end, boolean literal) {
+  /** Takes in any value but a spelling of null, for which it returns false. */
+  private boolean scalar(byte kind, byte[] bytes, int start, int end) {
     boolean text = kind == Cells.TEXT;
     if (text && !format.inferTypes() && (stored == null || stored.typeId() == Type.TypeID.STRING)) {
       common.traits |= Seen.TEXT;
     }
     if (kind != Cells.NUMBER && Words.isNull(bytes, start, end)) {
-      addNull(bytes, start, end, text && !literal);
-    } else if ((text ? numbers.add(bytes, start, end) : addNumber(kind, bytes, start, end))
+      return false;
+    }
+    if ((text ? numbers.add(bytes, start, end) : addNumber(kind, bytes, start, end))
         || moments.add(bytes, start, end, isOpen())) {
       readable++;
       if (end - start == 4 && Placeholders.hasYear(bytes, start, end)) {
         common.traits |= Seen.YEAR;
       }
+    } else if (!isOpen()) {
+      common.words++;
     } else if (kind != Cells.STRING && Words.truth(bytes, start, end) != null) {
       common.traits |= Seen.BOOLEAN;
       common.booleans++;
@@ -268,11 +275,12 @@ public final class Profile {
       common.traits |= Seen.NON_FINITE;
     } else if (Placeholders.isError(bytes, start, end)) {
       common.traits |= Seen.NULL_WORD;
-    } else if (text && isOpen() && numbers.addAmount(bytes, start, end)) {
+    } else if (text && numbers.addAmount(bytes, start, end)) {
       readable++;
     } else {
       addWord(bytes, start, end);
     }
+    return true;
   }
 
   /** Whether the column may yet be something other than text. */
@@ -306,10 +314,10 @@ public final class Profile {
   private void addWord(byte[] bytes, int start, int end) {
     common.words++;
     nearMisses.addWord(bytes, start, end);
-    if (isOpen() && Placeholders.hasYear(bytes, start, end)) {
+    if (Placeholders.hasYear(bytes, start, end)) {
       common.traits |= Seen.YEAR;
     }
-    if (isOpen() && Placeholders.isCode(bytes, start, end)) {
+    if (Placeholders.isCode(bytes, start, end)) {
       common.traits |=
           Seen.LETTERED_CODE | (Placeholders.isVersion(bytes, start, end) ? Seen.VERSION : 0);
     }
