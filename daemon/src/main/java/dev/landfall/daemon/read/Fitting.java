@@ -12,10 +12,8 @@ import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.typing.Admission;
 import dev.landfall.daemon.typing.ColumnFitter;
 import dev.landfall.daemon.typing.Inference;
-import dev.landfall.daemon.typing.Mark;
 import dev.landfall.daemon.typing.Misfit;
 import dev.landfall.daemon.typing.NameRules;
-import dev.landfall.daemon.typing.Profile;
 import dev.landfall.daemon.typing.Reading;
 import dev.landfall.daemon.typing.Reading.Latitude;
 import dev.landfall.daemon.typing.Seen;
@@ -31,10 +29,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,8 +38,6 @@ import org.jspecify.annotations.Nullable;
  * been surveyed, it gives up at the first value that could change a type or a spelling.
  */
 final class Fitting {
-  private static final int GLANCE_ROWS = 64;
-
   private final TableConfig config;
   private final Shape shape;
   private final List<String> names;
@@ -57,6 +51,7 @@ final class Fitting {
   private final Map<String, Evidence.Column> shown = new HashMap<>();
   private final Set<String> knownNulls;
   private final NullSpellings ownNulls;
+  private final FreshColumns fresh;
   private final BitSet nullable = new BitSet();
   private @Nullable DecimalMarks marks;
   private boolean shares;
@@ -82,6 +77,7 @@ final class Fitting {
           .columns(config.format(), shape.conventions())
           .forEach(column -> shown.put(column.name(), column));
     }
+    fresh = new FreshColumns(config.format(), shape.pending(), notices);
     ownNulls = new NullSpellings(knownNulls, true);
   }
 
@@ -209,7 +205,7 @@ final class Fitting {
               config.merge().partialUpdates());
       fitters[position] = fitter;
       nullable.set(position, field.type().typeId() == Type.TypeID.STRING && !isKey(field));
-      if (!settled && couldOutweighText(field, frame.columns.get(source), sound)) {
+      if (!settled && fresh.couldOutweighText(field, frame.columns.get(source), sound)) {
         gaveUp = true;
       }
     }
@@ -240,29 +236,6 @@ final class Fitting {
           }
           return !gaveUp;
         });
-  }
-
-  /**
-   * A string column takes anything, so a glance must tell that this file has values whose number
-   * could make mere strays of the words that the batch has shown.
-   */
-  private boolean couldOutweighText(Shape.Field field, Values values, BitSet sound) {
-    Seen sofar = shape.pending().ofFresh(field.name());
-    if (sofar == null
-        || field.type().typeId() != Type.TypeID.STRING
-        || !sofar.mayBeOutweighed()
-        || !(values instanceof Values.Text)) {
-      return false;
-    }
-    Profile glance = new Profile(config.format(), null, new AtomicInteger());
-    int step = sound.length() / GLANCE_ROWS + 1;
-    BitSet rows = new BitSet();
-    for (int row = sound.nextSetBit(0); row >= 0; row = sound.nextSetBit(row + step)) {
-      rows.set(row);
-    }
-    glance.add(values, rows, row -> false);
-    Seen seen = glance.seen(Mark.POINT);
-    return seen.looksTyped() && seen.mayBeOutweighed();
   }
 
   private boolean isKey(Shape.Field field) {
@@ -299,7 +272,7 @@ final class Fitting {
           case INFERRED -> Latitude.EXACT;
           case PROVISIONAL -> settled ? Latitude.EXACT : Latitude.NONE;
         };
-    explain(field, seen, evidence == null ? null : evidence.whyText.get(nameInFile));
+    fresh.explain(field, seen, evidence == null ? null : evidence.whyText.get(nameInFile));
     return new Reading(
         config.format(),
         latitude,
@@ -314,39 +287,5 @@ final class Fitting {
     DateOrder order =
         config.format().dateOrder() == null ? seen.dateOrder() : config.format().dateOrder();
     return order == null ? shape.dateOrders().get(path) : order;
-  }
-
-  /** Tells why a column whose type is chosen now is not what its values look like. */
-  private void explain(Shape.Field field, Seen seen, @Nullable String whyText) {
-    if (shape.pending().ofFresh(field.name()) == null) {
-      return;
-    }
-    if (field.type().typeId() != Type.TypeID.STRING) {
-      if (seen.lacksOffsets() && field.type().equals(Types.TimestampType.withZone())) {
-        notices.add(
-            "column "
-                + field.name()
-                + " has times with and without an offset; those without were read in "
-                + config.format().timeZone()
-                + ", as `format.time-zone` says");
-      }
-    } else if (seen.needsDateOrder() && !seen.isMix()) {
-      notices.add(
-          "column "
-              + field.name()
-              + " stays text, since its dates do not show whether the day or the month comes first; set `format.date-order` and run `reload --all` to have dates");
-    } else if (seen.needsDecimalMark()) {
-      notices.add(
-          "column "
-              + field.name()
-              + " stays text, since its numbers do not show whether the decimal mark is a point or a comma; set `format.decimal-mark` and run `reload --all` to have numbers");
-    } else if (whyText != null) {
-      notices.add(
-          "column "
-              + field.name()
-              + " stays text, since "
-              + whyText
-              + "; to have another type, declare it under `columns` and run `reload --all`");
-    }
   }
 }

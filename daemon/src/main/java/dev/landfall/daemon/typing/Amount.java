@@ -49,6 +49,7 @@ record Amount(
       Pattern.compile("[\\p{Sc}&&[^¢]]|[円元원]|\\$\\h?[A-Z]{2,3}|[A-Z]{2,3}\\p{Sc}");
 
   private static final Pattern LEADING_SIGN = Pattern.compile("[A-Z]\\$");
+  private static final Set<String> CUSTOMARY = Set.of("Euro", "Fr", "TL", "руб", "грн");
   private static final Pattern LETTERS = Pattern.compile("[\\p{L}\\p{M}./]{2,5}");
   private static final Pattern LIKE_MONEY = Pattern.compile(".*[.,'\\h]\\d{2,3}");
 
@@ -95,7 +96,7 @@ record Amount(
       if (!(apart || likeMoney) || !LETTERS.matcher(unit).matches() || !isCurrency(unit)) {
         return null;
       }
-      doubtful = !likeMoney && trailing.isEmpty();
+      doubtful = !likeMoney && trailing.isEmpty() && !(isWellKnown(unit) && digits.length() > 1);
     }
     boolean ownMark = digits.indexOf(ARABIC_POINT) >= 0 || digits.indexOf(ARABIC_GROUP) >= 0;
     String figure =
@@ -157,7 +158,15 @@ record Amount(
   }
 
   private static boolean isCurrency(String letters) {
-    return Codes.ALL.contains(letters) || Symbols.ALL.contains(letters);
+    return Codes.ALL.contains(letters)
+        || CUSTOMARY.contains(letters)
+        || Symbols.ALL.contains(letters);
+  }
+
+  /** Whether English has a sign for the currency, which it has for none that is also a word. */
+  private static boolean isWellKnown(String code) {
+    return Codes.ALL.contains(code)
+        && !Currency.getInstance(code).getSymbol(Locale.US).equals(code);
   }
 
   /** Those of ISO 4217. */

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.typing;
 
+import java.time.Instant;
 import java.time.Month;
 import java.util.HashSet;
 import java.util.List;
@@ -19,6 +20,10 @@ final class DateRewriter {
   /** Dates that run into their time: ISO 8601's basic form, and those of SAS, web logs and EXIF. */
   private static final Pattern BASIC_DATE =
       Pattern.compile("^((?:1[6-9]|2\\d)\\d\\d)(\\d\\d)(\\d\\d)(?:T(?=\\d)|[ -](?=\\d\\d?:))");
+
+  /** The count is in UTC, whatever offset follows it. */
+  private static final Pattern DOT_NET =
+      Pattern.compile("/Date\\((-?\\d{1,15})(?:[-+]\\d{4})?\\)/");
 
   private static final Pattern BASIC_TIME =
       Pattern.compile("(?<=-\\d\\dT)(\\d\\d)(\\d\\d)(\\d\\d)?(?![\\d:])");
@@ -97,6 +102,13 @@ final class DateRewriter {
   @Nullable String rewrite(String written) {
     nameInDoubt = null;
     String text = Amount.plain(written).replace('\u00a0', ' ').strip();
+    Matcher count = DOT_NET.matcher(text);
+    if (count.matches()) {
+      return Instant.ofEpochMilli(Long.parseLong(count.group(1))).toString();
+    }
+    if (text.startsWith("[") && text.endsWith("]")) {
+      text = text.substring(1, text.length() - 1);
+    }
     text = BASIC_DATE.matcher(text).replaceFirst("$1-$2-$3T");
     text =
         BASIC_TIME.matcher(text).replaceFirst(time -> time.group(3) == null ? "$1:$2" : "$1:$2:$3");

@@ -35,12 +35,19 @@ final class DateVocabulary {
   private static final Pattern WORD =
       Pattern.compile("[\\p{IsHan}\\p{IsHangul}]|[\\p{L}\\p{M}&&[^\\p{IsHan}\\p{IsHangul}]]+");
 
+  /** Exports in capitals or in ASCII leave these out. */
+  private static final Pattern ACCENT = Pattern.compile("\\p{InCombiningDiacriticalMarks}");
+
   /** A pattern's quoted text, or else one of its letters. */
   private static final Pattern FIELD = Pattern.compile("'([^']*)'|[A-Za-z]");
 
-  /** What people add that no pattern has: ordinals, and words for "o'clock". */
+  /**
+   * What people add that no pattern has: ordinals, articles, and words for "o'clock" and "year".
+   */
   private static final List<String> SPOKEN =
-      List.of("st", "nd", "rd", "th", "er", "o", "at", "of", "h", "uhr", "uur", "kl");
+      List.of(
+          "st", "nd", "rd", "th", "er", "o", "at", "the", "of", "del", "r", "h", "uhr", "uur",
+          "kl");
 
   private static final List<TextStyle> STYLES =
       List.of(
@@ -98,6 +105,10 @@ final class DateVocabulary {
                 }
               }
             });
+    if (locale.getLanguage().equals("de")) {
+      // As Excel and ASCII exports write it.
+      months.putAll(Map.of("mrz", 3, "maerz", 3));
+    }
     DateTimeFormatter half = DateTimeFormatter.ofPattern("a", locale);
     morning = words(half.format(LocalTime.of(1, 0)));
     afternoon = words(half.format(LocalTime.of(13, 0)));
@@ -123,11 +134,9 @@ final class DateVocabulary {
 
   /** The text's words, in the form in which they are compared. */
   static List<String> words(String text) {
+    String bare = ACCENT.matcher(Normalizer.normalize(text, Normalizer.Form.NFKD)).replaceAll("");
     String folded =
-        Normalizer.normalize(text, Normalizer.Form.NFKC)
-            .replace('İ', 'i')
-            .replace('ı', 'i')
-            .toLowerCase(Locale.ROOT);
+        Normalizer.normalize(bare, Normalizer.Form.NFC).replace('ı', 'i').toLowerCase(Locale.ROOT);
     return WORD.matcher(folded).results().map(MatchResult::group).toList();
   }
 

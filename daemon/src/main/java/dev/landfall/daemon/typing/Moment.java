@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Takes a date or time apart. One instance is used for value after value; only those that go
  * through the {@link DateRewriter}, or name a zone, allocate.
  */
-final class Moment {
+final class Moment extends DateCursor {
   static final long SECONDS_A_DAY = 86_400;
   private static final int MAX_LENGTH = 128;
   private static final String[] MONTHS = {
@@ -37,7 +37,6 @@ final class Moment {
   private static final String[] WEEKDAYS = {
     "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"
   };
-  private static final String[] ORDINALS = {"st", "nd", "rd", "th"};
   private static final int[] DAYS_BEFORE = {
     0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365
   };
@@ -52,13 +51,6 @@ final class Moment {
   private final ZoneId configuredZone;
   private final Century century;
   private final DateRewriter rewriter;
-  private byte[] bytes = {};
-  private int at;
-  private int end;
-
-  /** The number of digits in the last {@link #number}. */
-  private int width;
-
   private int epochDay;
   private int second;
   private int nano;
@@ -119,7 +111,7 @@ final class Moment {
   }
 
   private boolean timeAndZone() {
-    if (!skip('T')) {
+    if (!skip('T') && !skip('t')) {
       skip(',');
       if (!spaces()) {
         return false;
@@ -433,84 +425,5 @@ final class Moment {
       offset = meant.getTotalSeconds();
     }
     return true;
-  }
-
-  /** The number, from 1, of the name that stands here in full or shortened; else -1. */
-  private int word(String[] names) {
-    int to = at;
-    while (isLetter(to)) {
-      to++;
-    }
-    for (int i = 0; i < names.length; i++) {
-      int length = to - at;
-      boolean same = length == 3 || length == names[i].length() || (length == 4 && i == 8);
-      for (int n = 0; same && n < length; n++) {
-        same = (bytes[at + n] | 32) == names[i].charAt(n);
-      }
-      if (same) {
-        at = to;
-        return i + 1;
-      }
-    }
-    return -1;
-  }
-
-  private void ordinal() {
-    if (at + 2 < end && !isLetter(at + 2) && Words.isAny(bytes, at, at + 2, ORDINALS)) {
-      at += 2;
-    }
-  }
-
-  private boolean gap() {
-    boolean marked = skip('-') || skip('/') || skip('.') || skip(',');
-    return spaces() || marked;
-  }
-
-  private boolean spaces() {
-    int from = at;
-    while (at < end && bytes[at] == ' ') {
-      at++;
-    }
-    return at > from;
-  }
-
-  private boolean skip(char c) {
-    if (at < end && bytes[at] == c) {
-      at++;
-      return true;
-    }
-    return false;
-  }
-
-  private int number(int maxWidth) {
-    int value = 0;
-    int from = at;
-    while (at - from < maxWidth && isDigit(at)) {
-      value = value * 10 + bytes[at++] - '0';
-    }
-    width = at - from;
-    return value;
-  }
-
-  private int twoDigits() {
-    if (at + 2 > end) {
-      return -1;
-    }
-    at += 2;
-    return pair(at - 2);
-  }
-
-  private int pair(int from) {
-    int tens = bytes[from] - '0';
-    int ones = bytes[from + 1] - '0';
-    return (tens | ones | (9 - tens) | (9 - ones)) < 0 ? -1 : tens * 10 + ones;
-  }
-
-  private boolean isDigit(int position) {
-    return position < end && bytes[position] >= '0' && bytes[position] <= '9';
-  }
-
-  private boolean isLetter(int position) {
-    return position < end && (bytes[position] | 32) >= 'a' && (bytes[position] | 32) <= 'z';
   }
 }

@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Watches the values at one path of one file, and sums them up as {@link Seen}. */
 public final class Profile {
-  /** Past this many words, which outnumber the rest, only plain numbers and dates are still looked for. */
+  /**
+   * Past this many words, which outnumber the rest, only plain numbers and dates are still looked
+   * for.
+   */
   private static final int PLAINLY_TEXT = 200;
 
   private static final int MAX_MARKERS = 16;
@@ -79,7 +82,11 @@ public final class Profile {
         Cells cells = text.cells();
         common.traits |= Seen.SPELT;
         if (!scalar(cells.kind(row), cells.buffer(), cells.start(row), cells.end(row))) {
-          addNull(cells.buffer(), cells.start(row), cells.end(row), cells.kind(row) == Cells.TEXT && !literal.test(row));
+          addNull(
+              cells.buffer(),
+              cells.start(row),
+              cells.end(row),
+              cells.kind(row) == Cells.TEXT && !literal.test(row));
         }
       } else {
         add(values.node(row));

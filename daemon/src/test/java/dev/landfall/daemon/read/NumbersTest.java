@@ -24,6 +24,7 @@ class NumbersTest {
       1.234,50 €|-6,25\u00a0€|12,- €; double; 1234.5|-6.25|12.0
       R$ 1.234,50|R$ 7,00; double; 1234.5|7.0
       CHF 1’234.50|CHF 12.-; double; 1234.5|12.0
+      USD 100|USD 5; long; 100|5
       100 USD|12.50USD; double; 100.0|12.5
       1 234,50 zł|3 zł; double; 1234.5|3.0
       kr. 12,50|kr. 3; double; 12.5|3.0

@@ -1,0 +1,85 @@
+package dev.landfall.daemon.read;
+
+import dev.landfall.daemon.config.FormatConfig;
+import dev.landfall.daemon.typing.Mark;
+import dev.landfall.daemon.typing.Profile;
+import dev.landfall.daemon.typing.Seen;
+import dev.landfall.daemon.typing.Values;
+import java.util.BitSet;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** What one file has to say about the columns that get their type from the batch in hand. */
+final class FreshColumns {
+  private static final int GLANCE_ROWS = 64;
+
+  private final FormatConfig format;
+  private final Pending pending;
+  private final Set<String> notices;
+
+  FreshColumns(FormatConfig format, Pending pending, Set<String> notices) {
+    this.format = format;
+    this.pending = pending;
+    this.notices = notices;
+  }
+
+  /**
+   * A string column takes anything, so a glance must tell that this file has values whose number
+   * could make mere strays of the words that the batch has shown.
+   */
+  boolean couldOutweighText(Shape.Field field, Values values, BitSet sound) {
+    Seen sofar = pending.ofFresh(field.name());
+    if (sofar == null
+        || field.type().typeId() != Type.TypeID.STRING
+        || !sofar.mayBeOutweighed()
+        || !(values instanceof Values.Text)) {
+      return false;
+    }
+    Profile glance = new Profile(format, null, new AtomicInteger());
+    int step = sound.length() / GLANCE_ROWS + 1;
+    BitSet rows = new BitSet();
+    for (int row = sound.nextSetBit(0); row >= 0; row = sound.nextSetBit(row + step)) {
+      rows.set(row);
+    }
+    glance.add(values, rows, row -> false);
+    Seen seen = glance.seen(Mark.POINT);
+    return seen.looksTyped() && seen.mayBeOutweighed();
+  }
+
+  /** Tells why a column whose type is chosen now is not what its values look like. */
+  void explain(Shape.Field field, Seen seen, @Nullable String whyText) {
+    if (pending.ofFresh(field.name()) == null) {
+      return;
+    }
+    if (field.type().typeId() != Type.TypeID.STRING) {
+      if (seen.lacksOffsets() && field.type().equals(Types.TimestampType.withZone())) {
+        notices.add(
+            "column "
+                + field.name()
+                + " has times with and without an offset; those without were read in "
+                + format.timeZone()
+                + ", as `format.time-zone` says");
+      }
+    } else if (seen.needsDateOrder() && !seen.isMix()) {
+      notices.add(
+          "column "
+              + field.name()
+              + " stays text, since its dates do not show whether the day or the month comes first; set `format.date-order` and run `reload --all` to have dates");
+    } else if (seen.needsDecimalMark()) {
+      notices.add(
+          "column "
+              + field.name()
+              + " stays text, since its numbers do not show whether the decimal mark is a point or a comma; set `format.decimal-mark` and run `reload --all` to have numbers");
+    } else if (whyText != null) {
+      notices.add(
+          "column "
+              + field.name()
+              + " stays text, since "
+              + whyText
+              + "; to have another type, declare it under `columns` and run `reload --all`");
+    }
+  }
+}
