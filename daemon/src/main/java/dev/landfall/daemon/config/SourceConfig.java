@@ -10,8 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path an absolute local path, or a URI, which may hold a password
  * @param poll the source's own interval, or else the file's
- * @param onChange null unless set, which matters: the default is {@code replace}, with notices and
- *     holds
+ * @param onChange null unless set, which matters: a new version then replaces the old only if it is a correction
  * @param moveTo an absolute local path or a URI; set exactly when {@code afterLoad} is {@code MOVE}
  */
 public record SourceConfig(
@@ -54,12 +53,16 @@ public record SourceConfig(
 
   /** The order in which files apply. */
   public enum Order {
+    /** By modification time, where that can be trusted. It is not written out. */
+    AUTO,
     MODIFIED,
     NAME
   }
 
   /** What applies as a whole. */
   public enum Delivery {
+    /** Each file, unless it looks like a part. It is not written out. */
+    AUTO,
     FILE,
     FOLDER
   }
@@ -67,6 +70,7 @@ public record SourceConfig(
   /** What a change to a loaded file means. */
   public enum OnChange {
     REPLACE,
+    RETRACT,
     APPEND,
     IGNORE,
     FAIL
@@ -105,9 +109,9 @@ public record SourceConfig(
         .with("include", include)
         .with("exclude", exclude)
         .with("pattern", pattern)
-        .with("order", order)
+        .with("order", order == Order.AUTO ? Order.MODIFIED : order).with("orderWritten", order == Order.MODIFIED, false)
         .with("readyMarker", readyMarker)
-        .with("delivery", delivery)
+        .with("delivery", delivery == Delivery.AUTO ? Delivery.FILE : delivery).with("deliveryWritten", delivery == Delivery.FILE, false)
         .with("onChange", onChange)
         .with("onRemove", onRemove)
         .with("duplicates", duplicates)

@@ -111,6 +111,11 @@ public record TableConfig(
         && merge.mode() != MergeConfig.Mode.APPEND;
   }
 
+  /** Whether nothing but the order of files keeps old values from overwriting new ones. */
+  public boolean dependsOnFileOrder() {
+    return merge.mode() != MergeConfig.Mode.APPEND && merge.sequenceBy().isEmpty();
+  }
+
   /** A declared column. Field ids inside a nested type are arbitrary. */
   public record Declared(Type type, boolean required, @Nullable DatePattern format) {
     public Declared(Type type, boolean required) {
