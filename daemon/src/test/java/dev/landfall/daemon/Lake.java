@@ -9,8 +9,10 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.landfall.catalog.open.CatalogSettings;
 import dev.landfall.catalog.open.Catalogs;
 import dev.landfall.daemon.cli.Main;
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -25,6 +27,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -106,6 +110,35 @@ public final class Lake implements Closeable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Renames a file, which keeps its time. */
+  public void move(String name, String to) {
+    try {
+      Files.createDirectories(landing.resolve(to).getParent());
+      Files.move(landing.resolve(name), landing.resolve(to), StandardCopyOption.REPLACE_EXISTING);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * A header, and a line for each number in {@code [from, to)}, which stands for each {@code #}.
+   */
+  public static String csv(String header, String line, int from, int to) {
+    return IntStream.range(from, to)
+        .mapToObj(n -> line.replace("#", Integer.toString(n)) + "\n")
+        .collect(Collectors.joining("", header + "\n", ""));
+  }
+
+  public static byte[] gzip(byte[] content) {
+    ByteArrayOutputStream packed = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(packed)) {
+      out.write(content);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return packed.toByteArray();
   }
 
   public void remove(String name) {

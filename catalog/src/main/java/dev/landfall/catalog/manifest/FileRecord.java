@@ -27,6 +27,8 @@ public record FileRecord(
     @Nullable String copyOf,
     Rejected rejected,
     @Nullable Applied applied) {
+  private static final String OVERWRITTEN = "another file has taken its name";
+
   /** In place of a marker's modification time. */
   public static final long NO_MARKER = Long.MIN_VALUE;
 
@@ -176,7 +178,25 @@ public record FileRecord(
 
   /** The last record of a loaded file whose path another takes, and whose rows stay. */
   public FileRecord overwritten() {
-    return with(FileStatus.REMOVED, "another file has taken its name")
+    return with(FileStatus.REMOVED, OVERWRITTEN)
         .with(rejected, requireNonNull(applied).withTakenAway(true));
+  }
+
+  public boolean isOverwritten() {
+    return status == FileStatus.REMOVED && OVERWRITTEN.equals(reason);
+  }
+
+  /** The record of a duplicate, which has no rows of its own. */
+  public FileRecord asCopyOf(String original) {
+    return new FileRecord(
+        path,
+        FileStatus.SKIPPED,
+        "it is a duplicate of " + original + "; set duplicates: load to load such files",
+        seen,
+        settings,
+        place,
+        original,
+        Rejected.NONE,
+        null);
   }
 }

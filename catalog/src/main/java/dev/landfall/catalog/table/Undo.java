@@ -13,6 +13,7 @@ import dev.landfall.catalog.manifest.Manifest;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -155,11 +156,13 @@ public final class Undo {
     Manifest earlier = table.manifestAt(then);
     List<String> undone = new ArrayList<>();
     try (Batch batch = new Batch(table, table.manifest().nextBatch(then.batch()))) {
+      Map<String, FileRecord> moved = followMoves(earlier, batch);
       for (FileRecord now : table.manifest().files()) {
-        FileRecord before = earlier.file(now.path());
-        if (now.equals(before)) {
+        if (now.equals(earlier.file(now.path()))) {
           continue;
         }
+        FileRecord before =
+            moved.containsKey(now.path()) ? moved.get(now.path()) : earlier.file(now.path());
         FileRecord after = takenBack(now, before, earlier);
         batch.record(after, Map.of());
         if (after.status() == FileStatus.UNDONE && now.status() != FileStatus.UNDONE) {
@@ -179,6 +182,39 @@ public final class Undo {
   }
 
   /**
+   * A move is not taken back, since the file stays where it is now.
+   *
+   * @return the earlier records as they read after those moves, for the paths that they concern
+   */
+  private Map<String, FileRecord> followMoves(Manifest earlier, Batch batch) {
+    Map<Long, String> paths = new HashMap<>();
+    table.manifest().files().stream()
+        .filter(file -> file.applied() != null)
+        .forEach(file -> paths.put(requireNonNull(file.applied()).firstTurn(), file.path()));
+    Map<String, FileRecord> left = new HashMap<>();
+    Map<String, FileRecord> arrived = new HashMap<>();
+    for (FileRecord file : earlier.files()) {
+      FileRecord.Applied applied = file.applied();
+      String path = applied == null ? null : paths.get(applied.firstTurn());
+      if (applied != null && path != null && !path.equals(file.path())) {
+        left.put(file.path(), file.with(FileRecord.Rejected.NONE, null));
+        arrived.put(
+            path,
+            file.at(path)
+                .with(file.rejected(), applied.movedFrom(file.path(), earlier.nextLoadedAt())));
+      }
+    }
+    for (String path : arrived.keySet()) {
+      FileRecord overwritten = earlier.file(path);
+      if (overwritten != null && overwritten.applied() != null && !left.containsKey(path)) {
+        batch.record(overwritten.overwritten(), Map.of());
+      }
+    }
+    left.putAll(arrived);
+    return left;
+  }
+
+  /**
    * The version last seen stays on record, so that it is not loaded again; what the table holds of
    * the file is as before.
    */
@@ -187,9 +223,19 @@ public final class Undo {
     FileRecord.Applied held = before == null ? null : before.applied();
     FileRecord.Applied applied = now.applied();
     if (held != null && applied != null && held.turn() == applied.turn()) {
-      return now.status() == FileStatus.FAILED
-          ? now.with(requireNonNull(before).rejected(), applied)
-          : now;
+      FileRecord.Applied kept =
+          held.repacked(applied.sha256(), applied.size()).withTakenAway(applied.takenAway());
+      return now.with(
+          now.status() == FileStatus.FAILED ? requireNonNull(before).rejected() : now.rejected(),
+          kept);
+    }
+    // Its rows were only written again under its new path.
+    if (held != null
+        && applied != null
+        && !held.earlierPaths().isEmpty()
+        && held.content().equals(applied.content())) {
+      return now.with(
+          requireNonNull(before).rejected(), held.repacked(applied.sha256(), applied.size()));
     }
     // The earlier record is then that of another file, which had this name before.
     if (held != null && held.takenAway() && (applied == null || applied.since() != held.since())) {

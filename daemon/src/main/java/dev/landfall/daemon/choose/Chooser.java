@@ -4,43 +4,57 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.work.Workers;
+import dev.landfall.catalog.work.Workshop;
+import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.fetch.ContentProbe;
+import dev.landfall.daemon.fetch.LandedFile;
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.UnreadableFileException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Compares a listing with the manifest. For one table and one thread. */
 public final class Chooser {
   final TableConfig config;
   final PathRules rules;
   final FileOrder order;
-  final Checksums checksums;
+  final Workers workers;
+  final ContentProbe probe;
+  final ContentMatcher matcher = new ContentMatcher(this);
 
-  private final Workers workers;
-  private final Function<Listed, String> hasher;
+  /** The SHA-256 of versions that the manifest does not name, so that a touch costs no commit. */
+  final VersionCache checksums;
 
-  /**
-   * When each version that looked too fresh was first listed. Its own time may be ahead of our
-   * clock.
-   */
-  private final Map<Listed, Long> firstSeen = new HashMap<>();
+  /** The loaded files that a finished poll has found missing. */
+  private final VersionCache missing;
 
+  private final Settling settling;
+  private final Function<Listed, LandedFile> files;
+
+  /** The versions that earlier polls could not read. */
+  private final Set<Listed> retried = ConcurrentHashMap.newKeySet();
+
+  /** The name of {@code cache} is the table's own. */
   public Chooser(
-      TableConfig config, Workers workers, Checksums checksums, Function<Listed, String> hasher) {
+      TableConfig config, Workshop workshop, String cache, Function<Listed, LandedFile> files) {
     this.config = config;
-    this.workers = workers;
-    this.checksums = checksums;
-    this.hasher = hasher;
+    this.files = files;
+    workers = workshop.workers();
+    probe = new ContentProbe(config, workshop.scratch());
+    checksums = new VersionCache(workshop.stateDir().resolve("checksums").resolve(cache));
+    missing = new VersionCache(workshop.stateDir().resolve("missing").resolve(cache));
+    settling = new Settling(config.source());
     rules = new PathRules(config.source());
     order = new FileOrder(config);
   }
@@ -58,40 +72,119 @@ public final class Chooser {
    */
   public Choice choose(
       Listing listing, Manifest manifest, Predicate<String> approved, Set<Listed> tried) {
-    firstSeen.keySet().removeIf(version -> !version.equals(listing.files().get(version.path())));
-    hashLookalikes(listing, manifest, tried);
-    return new Selection(this, listing, manifest, approved, tried).choose();
+    return new Selection(this, listing, manifest, known(listing, manifest, tried), approved, tried)
+        .choose();
   }
 
   /** The next batch of files that the user wants applied again. */
   public Choice chooseAgain(Listing listing, Manifest manifest, Again again) {
-    return new Selection(this, listing, manifest, path -> false, Set.of()).chooseAgain(again);
+    return new ReloadSelection(this, listing, manifest, known(listing, manifest)).choose(again);
   }
 
-  /** Drops the checksums that the manifest has come to hold, or whose versions have gone. */
-  public void remember(Listing listing, Manifest manifest) {
-    checksums.keep(
+  /** The manifest's records, with the moves that the listing shows. */
+  public KnownFiles known(Listing listing, Manifest manifest) {
+    return known(listing, manifest, ConcurrentHashMap.newKeySet());
+  }
+
+  private KnownFiles known(Listing listing, Manifest manifest, Set<Listed> tried) {
+    Predicate<Listed> listed = version -> version.equals(listing.files().get(version.path()));
+    settling.forgetAllBut(listed);
+    matcher.forgetAllBut(listed);
+    retried.removeIf(listed.negate());
+    hashLookalikes(listing, manifest, tried);
+    return MovedFiles.find(this, listing, manifest, tried);
+  }
+
+  /**
+   * Ends a poll: drops what the manifest has come to hold, and notes what is missing or could not
+   * be read.
+   */
+  public void remember(Listing listing, Manifest manifest, Set<Listed> tried, boolean isSettling) {
+    Predicate<Listed> unrecorded =
         version -> {
           FileRecord known = manifest.file(version.path());
           return version.equals(listing.files().get(version.path()))
-              && known != null
-              && !Candidate.isVersion(version, known.seen());
-        });
+              && (known == null || !Candidate.isVersion(version, known.seen()));
+        };
+    checksums.keep(unrecorded);
+    matcher.forgetAllBut(unrecorded);
+    if (config.source().afterLoad() == SourceConfig.AfterLoad.KEEP) {
+      settling.forgetAllBut(unrecorded);
+    }
+    retried.addAll(tried);
+    boolean equalIsSame =
+        config.merge().mode() == MergeConfig.Mode.APPEND
+            && config.source().duplicates() == SourceConfig.Duplicates.SKIP;
+    if (!equalIsSame && !isSettling) {
+      Set<Listed> gone = new HashSet<>();
+      for (FileRecord known : manifest.files()) {
+        if (known.applied() != null
+            && !known.applied().takenAway()
+            && !listing.files().containsKey(known.path())) {
+          gone.add(versionOf(known));
+        }
+      }
+      gone.forEach(version -> missing.put(version, ""));
+      missing.keep(gone::contains);
+    }
   }
 
   /** Equal for the files of one delivery. */
-  public String deliveryOf(String path, Set<String> markers) {
-    return config.source().delivery() == SourceConfig.Delivery.FILE
+  public String deliveryOf(String path, Listing listing) {
+    return config.source().delivery() != SourceConfig.Delivery.FOLDER
         ? path
-        : PathRules.folderOf(Objects.requireNonNullElse(rules.markerOf(path, markers), path));
+        : PathRules.folderOf(
+            Objects.requireNonNullElse(rules.markerOf(path, listing.markers().keySet()), path));
   }
 
-  boolean isQuiet(Listed file, Listing listing) {
-    long settle = TimeUnit.MICROSECONDS.convert(config.source().settle());
-    long now = listing.startedMicros();
-    return settle == 0
-        || now - file.modifiedMicros() >= settle
-        || now - firstSeen.computeIfAbsent(file, unused -> now) >= settle;
+  public boolean isQuiet(Listed file, Manifest manifest, Listing listing) {
+    return settling.isQuiet(file, manifest.file(file.path()), listing);
+  }
+
+  /** Whether it has the bytes that its record is about, as far as is known without reading it. */
+  public boolean isUnchanged(Listed file, FileRecord known) {
+    return Candidate.isVersion(file, known.seen())
+        || (known.seen().sha256() != null && known.seen().sha256().equals(checksums.of(file)));
+  }
+
+  /** Null unless it is known without reading the file. */
+  public @Nullable String sha256Of(Listed file, @Nullable FileRecord known) {
+    return known != null
+            && known.status() != FileStatus.REMOVED
+            && Candidate.isVersion(file, known.seen())
+        ? known.seen().sha256()
+        : checksums.of(file);
+  }
+
+  boolean isRetried(Listed file) {
+    return retried.contains(file);
+  }
+
+  boolean wasMissing(FileRecord known) {
+    return missing.of(versionOf(known)) != null;
+  }
+
+  private static Listed versionOf(FileRecord known) {
+    return new Listed(
+        known.path(),
+        known.seen().size(),
+        known.seen().modifiedMicros(),
+        known.seen().token(),
+        null);
+  }
+
+  /**
+   * Looks into a file. One that cannot be read is left for the next poll, since not knowing its
+   * bytes must not make it pass for new; after that, it is for the load to report.
+   */
+  void withFile(Listed file, Set<Listed> tried, Consumer<LandedFile> look) {
+    try {
+      look.accept(files.apply(file));
+    } catch (FileChangedException | UnreadableFileException e) {
+      if (!retried.contains(file)) {
+        tried.add(file);
+      }
+    }
   }
 
   /**
@@ -115,19 +208,18 @@ public final class Chooser {
           && (applied == null || !applied.takenAway())
           && checksums.of(file) == null
           && !tried.contains(file)
-          && isQuiet(file, listing)) {
+          && isQuiet(file, manifest, listing)) {
         lookalikes.add(file);
       }
     }
     workers.forEach(
-        lookalikes,
-        file -> {
-          try {
-            checksums.put(file, hasher.apply(file));
-          } catch (FileChangedException | UnreadableFileException e) {
-            // Not knowing its bytes must not make it pass for changed.
-            tried.add(file);
-          }
-        });
+        lookalikes, file -> withFile(file, tried, bytes -> checksums.put(file, bytes.sha256())));
+  }
+
+  /** The listed markers that have released no load yet. */
+  public Set<String> freshMarkers(Listing listing, Manifest manifest) {
+    Set<String> fresh = new HashSet<>(listing.markers().keySet());
+    fresh.removeAll(new ReadyMarkers(rules, listing, manifest).used());
+    return fresh;
   }
 }

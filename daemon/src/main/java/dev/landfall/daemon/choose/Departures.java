@@ -2,7 +2,6 @@ package dev.landfall.daemon.choose;
 
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
-import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import java.util.ArrayList;
@@ -14,18 +13,31 @@ public final class Departures {
   /** In place of a size: it is the removal of this file that is held. */
   private static final long GONE = -1;
 
+  private static final String ALL_GONE = "every file of the source has gone at once";
+
   private final List<FileRecord> withdrawn = new ArrayList<>();
   private final List<FileRecord> records = new ArrayList<>();
   private int held;
+  private boolean unapproved;
 
   Departures(
       TableConfig config,
       PathRules rules,
       Listing listing,
-      Manifest manifest,
+      KnownFiles files,
       Predicate<String> approved) {
     boolean deletesRows = config.source().onRemove() == SourceConfig.OnRemove.DELETE_ROWS;
-    for (FileRecord known : manifest.files()) {
+    // What is left, such as a note, may be all that a mount point has of its own.
+    boolean allGone =
+        deletesRows
+            && listing.files().keySet().stream()
+                .map(files::file)
+                .allMatch(
+                    other ->
+                        other != null
+                            && other.status() == FileStatus.SKIPPED
+                            && other.copyOf() == null);
+    for (FileRecord known : files.files()) {
       boolean removalUndone = known.status() == FileStatus.UNDONE && isHeldRemoval(known);
       if (listing.files().containsKey(known.path())
           || known.status() == FileStatus.REMOVED
@@ -39,19 +51,21 @@ public final class Departures {
               && !known.applied().takenAway()
               && rules.isData(known.path());
       if (takesRows && isHeldRemoval(known)) {
-        if (approved.test(known.path()) || !known.settings().equals(config.fingerprint())) {
+        // New settings may have lifted a guard, but they do not bring a mount back.
+        boolean judgedAgain =
+            !known.settings().equals(config.fingerprint())
+                && !String.valueOf(known.reason()).startsWith(ALL_GONE);
+        if (approved.test(known.path()) || judgedAgain) {
           withdrawn.add(known);
+          unapproved |= !approved.test(known.path());
         } else {
           held++;
         }
-      } else if (takesRows && listing.files().isEmpty()) {
-        records.add(
-            hold(
-                known,
-                "every file of the source has gone at once, which looks like a lost mount",
-                config));
+      } else if (takesRows && allGone) {
+        records.add(hold(known, ALL_GONE + ", which looks like a lost mount", config));
       } else if (takesRows) {
         withdrawn.add(known);
+        unapproved = true;
       } else if (known.status().needsAttention() || known.status() == FileStatus.WAITING) {
         records.add(
             known.with(
@@ -89,6 +103,11 @@ public final class Departures {
 
   List<FileRecord> records() {
     return records;
+  }
+
+  /** Whether there are removals, and the user has approved each. */
+  boolean isApproved() {
+    return !withdrawn.isEmpty() && !unapproved;
   }
 
   int held() {

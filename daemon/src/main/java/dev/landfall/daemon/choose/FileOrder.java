@@ -1,5 +1,8 @@
 package dev.landfall.daemon.choose;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
@@ -8,7 +11,16 @@ import java.util.Comparator;
 /** The order in which files apply. */
 public final class FileOrder implements Comparator<FileOrder.Place> {
   /** Where a file stands: normally at its modification time, in microseconds. */
-  public record Place(long time, String path) {}
+  public record Place(long time, String path) {
+    /** Where a loaded file stands. A move does not change that. */
+    public static Place of(FileRecord file) {
+      return of(file.path(), requireNonNull(file.applied()));
+    }
+
+    public static Place of(String path, FileRecord.Applied version) {
+      return new Place(version.details().place(), FileRecord.spans(path, version).get(0).path());
+    }
+  }
 
   private final boolean byName;
   private final boolean dms;

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param path an absolute local path, or a URI, which may hold a password
  * @param poll the source's own interval, or else the file's
- * @param onChange null unless set, which matters: a new version then replaces the old only if it is a correction
+ * @param onChange null unless set, which matters: a new version then replaces the old only if it is
+ *     a correction
  * @param moveTo an absolute local path or a URI; set exactly when {@code afterLoad} is {@code MOVE}
  */
 public record SourceConfig(
@@ -109,13 +110,20 @@ public record SourceConfig(
         .with("include", include)
         .with("exclude", exclude)
         .with("pattern", pattern)
-        .with("order", order == Order.AUTO ? Order.MODIFIED : order).with("orderWritten", order == Order.MODIFIED, false)
+        .with("order", order == Order.AUTO ? Order.MODIFIED : order)
+        .with("orderWritten", order == Order.MODIFIED, false)
         .with("readyMarker", readyMarker)
-        .with("delivery", delivery == Delivery.AUTO ? Delivery.FILE : delivery).with("deliveryWritten", delivery == Delivery.FILE, false)
+        .with("delivery", delivery == Delivery.AUTO ? Delivery.FILE : delivery)
+        .with("deliveryWritten", delivery == Delivery.FILE, false)
         .with("onChange", onChange)
         .with("onRemove", onRemove)
         .with("duplicates", duplicates)
         .with("afterLoad", afterLoad)
         .with("followLinks", followLinks);
+  }
+
+  /** Whether {@code after-load} acts on a loaded file. What went unread is never deleted. */
+  public boolean takesAway(boolean readWhole) {
+    return afterLoad == AfterLoad.MOVE || (afterLoad == AfterLoad.DELETE && readWhole);
   }
 }

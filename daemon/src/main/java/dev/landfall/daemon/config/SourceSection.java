@@ -62,10 +62,19 @@ final class SourceSection {
             source.get("exclude").list(SourceSection::relative),
             source.get("pattern").orNull(SourceSection::pattern),
             source.get("poll").or(poll, Quantities::interval),
-            source.get("order").or(merge.cdc() == Cdc.DMS ? Order.NAME : Order.AUTO, order -> order.either("modified", "name") ? Order.NAME : Order.MODIFIED),
+            source
+                .get("order")
+                .or(
+                    merge.cdc() == Cdc.DMS ? Order.NAME : Order.AUTO,
+                    order -> order.either("modified", "name") ? Order.NAME : Order.MODIFIED),
             source.get("settle").or(settle(path), Quantities::duration),
             source.get("ready-marker").orNull(SourceSection::marker),
-            source.get("delivery").or(Delivery.AUTO, delivery -> delivery.either("file", "folder") ? Delivery.FOLDER : Delivery.FILE),
+            source
+                .get("delivery")
+                .or(
+                    Delivery.AUTO,
+                    delivery ->
+                        delivery.either("file", "folder") ? Delivery.FOLDER : Delivery.FILE),
             source.get("on-change").orNull(onChange -> onChange.choice(OnChange.class)),
             source.get("on-remove").choice(OnRemove.KEEP),
             source.get("duplicates").choice(Duplicates.SKIP),

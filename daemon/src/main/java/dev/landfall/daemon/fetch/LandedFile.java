@@ -3,17 +3,17 @@ package dev.landfall.daemon.fetch;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.manifest.ContentDigest;
 import dev.landfall.daemon.format.Content;
+import dev.landfall.daemon.format.UnpackedTap;
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.channels.SeekableByteChannel;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.commons.compress.utils.SeekableInMemoryByteChannel;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +34,8 @@ public final class LandedFile implements Content {
   private byte @Nullable [] bytes;
   private boolean released;
   private volatile @Nullable String sha256;
+  private volatile @Nullable ContentDigest raw;
+  private volatile HashingTap tap = new HashingTap();
   private volatile @Nullable RuntimeException trouble;
 
   /** {@code budget} is how many more bytes of small files may be held; it is shared by a batch. */
@@ -81,10 +83,31 @@ public final class LandedFile implements Content {
 
   /** Reads the file if no pass has reached its end yet. */
   public String sha256() {
-    if (sha256 == null) {
-      digestOfFirst(Long.MAX_VALUE);
+    String known = sha256;
+    return known != null ? known : rawDigest().sha256();
+  }
+
+  /** Of the bytes as they lie in the source. */
+  ContentDigest rawDigest() {
+    if (raw == null) {
+      try (InputStream in = open()) {
+        in.transferTo(OutputStream.nullOutputStream());
+      } catch (IOException e) {
+        throw note(outage(e));
+      }
     }
-    return requireNonNull(sha256);
+    return requireNonNull(raw);
+  }
+
+  @Override
+  public UnpackedTap newTap() {
+    tap = new HashingTap();
+    return tap;
+  }
+
+  /** What the last reading has shown of the content; null if it left unpacked bytes unread. */
+  @Nullable ContentDigest contentSeen() {
+    return tap.isPacked() ? tap.digest() : rawDigest();
   }
 
   /** Null if no pass has reached its end yet. */
@@ -95,11 +118,6 @@ public final class LandedFile implements Content {
   /** Takes the result of a pass that another process made, which all later ones must match. */
   public void expect(@Nullable String seen) {
     sha256 = seen == null ? sha256 : seen;
-  }
-
-  /** Whether the file begins with the bytes of an earlier version. */
-  public boolean startsWith(long length, String earlierSha256) {
-    return digestOfFirst(length).equals(earlierSha256);
   }
 
   /** Throws what the source threw while the file was read, if it did. */
@@ -147,24 +165,6 @@ public final class LandedFile implements Content {
     return bytes;
   }
 
-  private String digestOfFirst(long length) {
-    MessageDigest digest = newDigest();
-    byte[] buffer = new byte[(int) Math.min(1 << 16, size() + 1)];
-    try (InputStream in = open()) {
-      long left = length;
-      for (int read;
-          left > 0 && (read = in.read(buffer, 0, (int) Math.min(buffer.length, left))) >= 0;
-          left -= read) {
-        if (length != Long.MAX_VALUE) {
-          digest.update(buffer, 0, read);
-        }
-      }
-    } catch (IOException e) {
-      throw note(outage(e));
-    }
-    return HexFormat.of().formatHex(digest.digest());
-  }
-
   private OutageException outage(IOException cause) {
     return new OutageException(
         "cannot read " + path() + " from " + source.describe() + ": " + cause, cause);
@@ -187,20 +187,12 @@ public final class LandedFile implements Content {
     return failure;
   }
 
-  private static MessageDigest newDigest() {
-    try {
-      return MessageDigest.getInstance("SHA-256");
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
   /**
    * One pass over the source's bytes. Every pass that reaches the end must have seen the same ones.
    */
   private final class Hashed extends InputStream {
     private final InputStream in = watch(() -> source.open(file));
-    private final MessageDigest digest = newDigest();
+    private final ContentHash hash = new ContentHash();
     private boolean ended;
 
     @Override
@@ -213,14 +205,15 @@ public final class LandedFile implements Content {
     public int read(byte[] into, int start, int length) {
       int read = ended ? -1 : watch(() -> in.read(into, start, length));
       if (read >= 0) {
-        digest.update(into, start, read);
+        hash.update(into, start, read);
       } else if (!ended) {
         ended = true;
-        String seen = HexFormat.of().formatHex(digest.digest());
-        if (sha256 != null && !sha256.equals(seen)) {
+        ContentDigest seen = hash.digest();
+        if (sha256 != null && !sha256.equals(seen.sha256())) {
           throw note(new FileChangedException(path()));
         }
-        sha256 = seen;
+        sha256 = seen.sha256();
+        raw = seen;
       }
       return read;
     }

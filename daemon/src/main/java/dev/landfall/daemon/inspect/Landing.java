@@ -20,7 +20,8 @@ public final class Landing {
 
   public static List<Listed> files(TableConfig table) {
     try (Source source = Sources.open(table.source())) {
-      return List.copyOf(Listing.of(source, new PathRules(table.source()), 0).files().values());
+      return List.copyOf(
+          Listing.of(source, new PathRules(table.source()), () -> 0).files().values());
     }
   }
 

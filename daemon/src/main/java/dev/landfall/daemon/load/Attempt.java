@@ -6,6 +6,7 @@ import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.index.DamagedIndexException;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.manifest.RowOrigins;
 import dev.landfall.catalog.manifest.RowSpan;
 import dev.landfall.catalog.merge.Append;
 import dev.landfall.catalog.merge.FileRows;
@@ -19,18 +20,19 @@ import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.Departures;
 import dev.landfall.daemon.config.MergeConfig;
-import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.Fetcher;
 import dev.landfall.daemon.read.Names;
 import dev.landfall.daemon.source.Listed;
 import java.io.Closeable;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -70,12 +72,20 @@ final class Attempt implements Closeable {
     jobs = deliveries.stream().flatMap(List::stream).toList();
     try (Reading reading = new Reading(loader, batch, jobs, storedNotes())) {
       for (int damaged = 0; ; reading.discard()) {
-        Judge judge = readAndJudge(reading);
+        BatchState state = readAndCheck(reading);
         try {
-          RowCounts counts = plan(reading, judge);
-          if (counts != null) {
-            return commit(reading, judge.notes, counts);
+          MergePlan plan = plan(reading, state);
+          Guards.Objection objection =
+              changesRows(reading) ? Guards.checkPlan(alive(), plan, state) : null;
+          if (objection == null) {
+            return commit(reading, state.notes, plan.counts());
+          } else if (objection.guard() instanceof RollbackGuard
+              && choice.intent() == Choice.Intent.RELOAD) {
+            return new Outcome.OutOfPlace(
+                requireNonNull(RollbackGuard.earliest(alive(), state.stored.furthest, state))
+                    .standing());
           }
+          giveWay(objection.why());
         } catch (UnfitException e) {
           alive().stream()
               .filter(
@@ -111,7 +121,7 @@ final class Attempt implements Closeable {
    * A file that is dropped must leave no mark on the types or the watermark, so both steps repeat
    * until none is.
    */
-  private Judge readAndJudge(Reading reading) {
+  private BatchState readAndCheck(Reading reading) {
     while (true) {
       reading.settle();
       int before = alive().size();
@@ -124,28 +134,50 @@ final class Attempt implements Closeable {
                       "in mode mirror, sequence-by must name a column of the file's path, and "
                           + config.merge().sequenceBy().get(0)
                           + " is none; set source.pattern, or remove sequence-by"));
-      Judge judge = new Judge(config, storedNotes(), reading.committed(), reading.shape());
-      judge.judge(deliveries);
-      if (alive().size() == before
-          && config.merge().mode() == MergeConfig.Mode.APPEND
-          && config.source().duplicates() == SourceConfig.Duplicates.SKIP) {
-        Copies.skip(loader, jobs, leaving().keySet());
+      Copies copies = new Copies(loader, choice, jobs);
+      boolean appends = config.merge().mode() == MergeConfig.Mode.APPEND;
+      if (appends) {
+        copies.findRotated();
+      } else {
+        copies.skip(Set.of());
+      }
+      new ChangedFiles(loader, reading.shape()).compare(jobs);
+      if (startRetracting()) {
+        continue;
+      }
+      BatchState state = new BatchState(loader, choice, jobs, reading.committed(), reading.shape());
+      Guards.check(deliveries, state);
+      if (appends && alive().size() == before) {
+        copies.skip(leaving().keySet());
       }
       if (alive().size() == before) {
-        return judge;
+        return state;
       }
     }
   }
 
-  /**
-   * The files whose rows leave an append table, each with the time from which its rows were loaded.
-   */
-  private Map<String, Long> leaving() {
-    Map<String, Long> leaving = new HashMap<>();
-    withdrawn.forEach(file -> leaving.put(file.path(), requireNonNull(file.applied()).since()));
+  /** Whether some file must be read again, now with the deletes of the keys that it has lost. */
+  private boolean startRetracting() {
+    boolean any = false;
+    for (Job job : alive()) {
+      List<List<String>> lost = job.change == null ? null : job.change.retractable();
+      if (lost != null && !lost.isEmpty() && !job.retracts()) {
+        job.retracted = lost;
+        job.done = null;
+        any = true;
+      }
+    }
+    return any;
+  }
+
+  /** The files whose rows leave an append table, each with where those rows are. */
+  private Map<String, List<RowSpan>> leaving() {
+    Map<String, List<RowSpan>> leaving = new HashMap<>();
+    withdrawn.forEach(file -> leaving.put(file.path(), file.spans()));
     for (Job job : jobs) {
       if (job.replacesRows(config)) {
-        leaving.put(job.path(), requireNonNull(job.candidate.loaded()).since());
+        leaving.put(
+            job.path(), FileRecord.spans(job.path(), requireNonNull(job.candidate.loaded())));
       }
     }
     return leaving;
@@ -155,8 +187,7 @@ final class Attempt implements Closeable {
     return reading.load() != null && (!alive().isEmpty() || !leaving().isEmpty());
   }
 
-  /** Null if a guard has held the batch's delivery. */
-  private @Nullable RowCounts plan(Reading reading, Judge judge) {
+  private MergePlan plan(Reading reading, BatchState state) {
     List<Job> loading = alive();
     RowCounts counts = new RowCounts();
     if (changesRows(reading)) {
@@ -165,52 +196,84 @@ final class Attempt implements Closeable {
           .filter(Objects::nonNull)
           .forEach(requireNonNull(reading.load()).merge()::accept);
       counts =
-          requireNonNull(reading.load()).plan(mode(judge, loading), config.storage().copyOnWrite());
-      boolean approved =
-          loading.stream().anyMatch(Job::isApproved)
-              || withdrawn.stream().anyMatch(Departures::isHeldRemoval);
-      String excess = approved ? null : Guards.tripped(config, loader.table(), counts);
-      if (excess != null) {
-        Judge.hold(
-            jobs.stream().filter(job -> job.isAlive() || job.replacesRows(config)).toList(),
-            excess,
-            config);
-        jobs.forEach(
-            job ->
-                job.copyOf =
-                    job.dropped != null && job.dropped.status() == FileStatus.SKIPPED
-                        ? job.copyOf
-                        : null);
-        withdrawn.forEach(
-            file -> records.add(Departures.hold(file, "it has gone, and " + excess, config)));
-        withdrawn.clear();
-        return null;
-      }
+          requireNonNull(reading.load()).plan(mode(state, loading), config.storage().copyOnWrite());
     }
     for (Job job : loading) {
       job.haul().addTo(counts, job.done().filtered());
+      // A key that is taken back is no row of the file.
+      counts.add(RowCounts.Outcome.DELETED, -job.retracted.size());
+      counts.add(RowCounts.Outcome.REMOVED, job.retracted.size());
     }
-    return counts;
+    return new MergePlan(counts, () -> displaced(requireNonNull(reading.load())));
   }
 
-  private Mode mode(Judge judge, List<Job> loading) {
+  private List<FileRecord> displaced(Batch.Load load) {
+    RowOrigins origins = new RowOrigins(loader.table().manifest());
+    return load.merge().displaced().stream()
+        .filter(origin -> origin.path() != null && origin.loadedAt() != null)
+        .map(
+            origin ->
+                origins.fileOf(requireNonNull(origin.path()), requireNonNull(origin.loadedAt())))
+        .filter(Objects::nonNull)
+        .sorted(Comparator.comparing(FileRecord::path))
+        .toList();
+  }
+
+  /**
+   * A guard is against what the batch would do. Of several deliveries, the later half is left for
+   * the next batch, until it is known which one to hold.
+   */
+  private void giveWay(String why) {
+    List<List<Job>> loading =
+        deliveries.stream()
+            .filter(
+                delivery ->
+                    !Guards.alive(delivery).isEmpty() && !delivery.get(0).candidate.ridesAlong())
+            .toList();
+    if (loading.size() > 1 && choice.intent() == Choice.Intent.POLL) {
+      int first = loading.get(loading.size() / 2).get(0).place;
+      jobs.stream()
+          .filter(
+              job ->
+                  job.place >= first && !job.candidate.ridesAlong() && !job.isSettledForThisPoll())
+          .forEach(job -> job.postpone("it starts the next batch"));
+      return;
+    }
+    Guards.drop(
+        jobs.stream().filter(job -> job.isAlive() || job.replacesRows(config)).toList(),
+        new Job.Dropped(FileStatus.HELD, why),
+        config);
+    withdrawn.forEach(
+        file -> records.add(Departures.hold(file, "it has gone, and " + why, config)));
+    withdrawn.clear();
+  }
+
+  private Mode mode(BatchState state, List<Job> loading) {
     return switch (config.merge().mode()) {
       case APPEND ->
-          new Append(
-              FileRows.of(
-                  leaving().entrySet().stream()
-                      .map(file -> new RowSpan(file.getKey(), file.getValue(), Long.MAX_VALUE))
-                      .toList()));
-      case UPSERT -> new Keyed(choice.whole(), null);
-      case MIRROR -> new Keyed(true, judge.dateOf(loading));
+          new Append(FileRows.of(leaving().values().stream().flatMap(List::stream).toList()));
+      case UPSERT -> new Keyed(choice.intent() == Choice.Intent.FULL_EXTRACT, null);
+      case MIRROR -> new Keyed(true, state.dateOf(loading));
       case REPLACE_PARTITIONS -> new ReplacePartitions();
     };
   }
 
   private Outcome commit(Reading reading, Notes notes, RowCounts counts) {
     List<Job> loaded = alive();
-    Ledger ledger = new Ledger(config, loader.table().manifest(), batch);
-    records.forEach(ledger::add);
+    Ledger ledger =
+        new Ledger(
+            config,
+            loader.table().manifest(),
+            batch,
+            choice.intent() == Choice.Intent.FULL_EXTRACT);
+    Set<String> judged =
+        jobs.stream()
+            .filter(job -> job.dropped == null || job.dropped.status() != null)
+            .map(Job::path)
+            .collect(Collectors.toSet());
+    records.stream()
+        .filter(file -> file.status() != FileStatus.WAITING || !judged.contains(file.path()))
+        .forEach(ledger::add);
     withdrawn.forEach(ledger::addWithdrawal);
     deliveries.forEach(delivery -> ledger.add(delivery, notes));
     List<Listed> settled =
@@ -231,6 +294,12 @@ final class Attempt implements Closeable {
     if (changesRows(reading)) {
       notes.arrangement = Shapes.arrangement(config);
       notes.untyped = reading.shape().untyped();
+      boolean confirms = counts.of(RowCounts.Outcome.UNCHANGED) > 0;
+      boolean deletes =
+          counts.of(RowCounts.Outcome.DELETED) + counts.of(RowCounts.Outcome.REMOVED) > 0
+              || (confirms && config.merge().cdc() != MergeConfig.Cdc.NONE);
+      notes.lastConfirmed = confirms ? notes.furthest : notes.lastConfirmed;
+      notes.lastDeleted = deletes ? notes.furthest : notes.lastDeleted;
       notes.dateOrders = reading.shape().dateOrders();
       notes.conventions = reading.shape().conventions();
       Drift.note(storedNotes(), notes, reading.committed(), reading.shape(), loaded, counts);

@@ -2,64 +2,158 @@ package dev.landfall.daemon.load;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.choose.Choice;
+import dev.landfall.daemon.choose.PathKinship;
+import dev.landfall.daemon.compare.VersionDiff;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.config.TableConfig;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * In {@code append} mode, finds the files whose rows the table holds already, or will after this
- * batch.
- */
+/** Finds the files whose rows the table holds already, or will after this batch. */
 final class Copies {
   /** Two files are copies if both of these are equal. */
   private record Identity(String sha256, Map<String, String> pathColumns) {}
 
-  private Copies() {}
+  private final Loader loader;
+  private final TableConfig config;
+  private final List<Job> jobs;
+  private final Map<String, FileRecord> current = new HashMap<>();
+  private final List<FileRecord> recorded = new ArrayList<>();
+
+  /** The choice's records count as if they were in the manifest. */
+  Copies(Loader loader, Choice choice, List<Job> jobs) {
+    this.loader = loader;
+    this.config = loader.config();
+    this.jobs = jobs;
+    choice.records().forEach(file -> current.put(file.path(), file));
+    Set<String> hashes = new HashSet<>();
+    Guards.alive(jobs).forEach(job -> hashes.addAll(List.of(job.digest().sha256(), job.sha256)));
+    Manifest manifest = loader.table().manifest();
+    Stream.of(
+            manifest.predecessors().stream(),
+            manifest.files().stream()
+                .filter(file -> !current.containsKey(file.path()) || isTakenAway(file)),
+            choice.records().stream())
+        .flatMap(files -> files)
+        .filter(
+            file -> file.applied() != null && hashes.contains(file.applied().content().sha256()))
+        .forEach(recorded::add);
+  }
+
+  private static boolean isTakenAway(FileRecord file) {
+    return file.applied() != null && file.applied().takenAway();
+  }
+
+  /** Marks the loaded files that a rotation has overwritten with a copy: their old rows stay. */
+  void findRotated() {
+    Map<Identity, String> holders = holders(Set.of());
+    Guards.alive(jobs).forEach(job -> holders.putIfAbsent(identity(job), job.path()));
+    for (Job job : Guards.alive(jobs)) {
+      String holder = holders.get(identity(job));
+      job.rotated |=
+          job.isNewVersion() && holder != null && PathKinship.isRotatedFrom(job.path(), holder);
+    }
+  }
 
   /** Drops the copies. {@code leaving} names the files whose earlier rows go in this batch. */
-  static void skip(Loader loader, List<Job> jobs, Set<String> leaving) {
-    Set<String> hashes =
-        jobs.stream().filter(Job::isAlive).map(job -> job.sha256).collect(Collectors.toSet());
-    Manifest manifest = loader.table().manifest();
-    Map<Identity, String> holders = new HashMap<>();
-    Stream.concat(
-            manifest.predecessors().stream(),
-            manifest.files().stream().filter(file -> !leaving.contains(file.path())))
-        .forEach(
-            file -> {
-              if (file.applied() != null && hashes.contains(file.applied().sha256())) {
-                holders.put(
-                    new Identity(file.applied().sha256(), loader.paths().columns(file.path())),
-                    file.path());
-              }
-            });
-    for (Job job : jobs) {
-      if (!job.isAlive()) {
+  void skip(Set<String> leaving) {
+    if (config.source().duplicates() == SourceConfig.Duplicates.LOAD) {
+      return;
+    } else if (config.merge().mode() != MergeConfig.Mode.APPEND) {
+      Guards.alive(jobs).forEach(this::skipIfFiled);
+      return;
+    }
+    Map<Identity, String> holders = holders(leaving);
+    // A file that has grown holds the rows of its own start, whatever its place among its copies.
+    Guards.alive(jobs).stream()
+        .filter(job -> job.grown || job.candidate.cause() == Candidate.Cause.MOVED)
+        .forEach(job -> holders.put(identity(job), job.path()));
+    for (Job job : Guards.alive(jobs)) {
+      String original = job.wasCopyOf();
+      if (original != null && isStillCopy(job, original, leaving)) {
+        if (job.candidate.cause() == Candidate.Cause.COPY) {
+          job.postpone("the rows of its original stay");
+        } else {
+          job.dropAsCopyOf(original);
+        }
         continue;
       }
-      String original =
-          job.candidate.cause() == Candidate.Cause.COPY
-              ? requireNonNull(job.candidate.known()).copyOf()
-              : null;
-      if (original != null && !leaving.contains(original)) {
-        job.postpone("the rows of its original stay");
-        continue;
-      }
-      String holder =
-          holders.putIfAbsent(
-              new Identity(requireNonNull(job.sha256), job.pathColumns), job.path());
-      if (holder != null && job.afterLine == 0) {
-        job.copyOf = holder;
-        job.drop(
-            FileStatus.SKIPPED,
-            "it is a duplicate of " + holder + "; set duplicates: load to load such files");
+      String holder = holders.get(new Identity(requireNonNull(job.sha256), job.pathColumns));
+      holder = holder != null ? holder : holders.putIfAbsent(identity(job), job.path());
+      boolean own = job.grown || job.candidate.cause() == Candidate.Cause.MOVED;
+      if (holder != null && !own) {
+        job.dropAsCopyOf(holder);
       }
     }
+  }
+
+  /** A copy takes over if its original is withdrawn or rotated, but not if that is corrected. */
+  private boolean isStillCopy(Job copy, String original, Set<String> leaving) {
+    if (!leaving.contains(original)) {
+      FileRecord holder = current.getOrDefault(original, loader.table().manifest().file(original));
+      return copy.candidate.cause() == Candidate.Cause.COPY
+          || (holder != null && holder.applied() != null);
+    }
+    return jobs.stream()
+        .filter(job -> job.path().equals(original))
+        .anyMatch(
+            job ->
+                job.change == null
+                    || (job.change.rows().isCorrection()
+                        && (job.change.rows().sharesRows()
+                            || !PathKinship.isRotatedFrom(copy.path(), original)
+                            || job.change.rows().rowsBefore() >= VersionDiff.FEWEST_ROWS)));
+  }
+
+  /** In the other modes equal content is new, unless the name says that it is the same file. */
+  private void skipIfFiled(Job job) {
+    if (job.candidate.loaded() != null
+        || job.candidate.cause() != Candidate.Cause.DUE
+        || config.appliesFoldersAgain()) {
+      return;
+    }
+    for (FileRecord file : recorded) {
+      FileRecord.Applied applied = requireNonNull(file.applied());
+      boolean sameTime = file.seen().modifiedMicros() == job.candidate.file().modifiedMicros();
+      if (!applied.takenAway()
+          && identity(file).equals(identity(job))
+          && (PathKinship.isFiledFrom(job.path(), file.path())
+              || (sameTime && PathKinship.hasStemOf(job.path(), file.path())))) {
+        job.dropAsCopyOf(file.path());
+        return;
+      }
+    }
+  }
+
+  private Map<Identity, String> holders(Set<String> leaving) {
+    Map<Identity, String> holders = new HashMap<>();
+    for (FileRecord file : recorded) {
+      boolean isCurrent =
+          file.equals(
+              current.getOrDefault(file.path(), loader.table().manifest().file(file.path())));
+      if (!isCurrent || !leaving.contains(file.path())) {
+        holders.put(identity(file), file.path());
+      }
+    }
+    return holders;
+  }
+
+  private Identity identity(FileRecord file) {
+    return new Identity(
+        requireNonNull(file.applied()).content().sha256(), loader.paths().columns(file.path()));
+  }
+
+  private static Identity identity(Job job) {
+    return new Identity(job.digest().sha256(), job.pathColumns);
   }
 }

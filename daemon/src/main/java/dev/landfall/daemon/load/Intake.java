@@ -1,5 +1,7 @@
 package dev.landfall.daemon.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.manifest.Rejects;
 import dev.landfall.catalog.merge.Staging;
 import dev.landfall.catalog.rows.Operation;
@@ -95,6 +97,13 @@ final class Intake implements RowSink {
       date = passed.column(round.dateColumn()).get(0);
     }
     inlet.add(input, passed, lines, operations);
+  }
+
+  /** Stages deletes that no line of the file asks for. They are not counted. */
+  void delete(RowBatch keys) {
+    Operation[] operations = new Operation[keys.size()];
+    Arrays.fill(operations, Operation.DELETE);
+    inlet.add(requireNonNull(input), keys, new long[keys.size()], operations);
   }
 
   private boolean passes(Watermarks.Gate watermark, TypedRows rows, int row) {

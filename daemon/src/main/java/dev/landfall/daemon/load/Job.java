@@ -2,8 +2,11 @@ package dev.landfall.daemon.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.manifest.ContentDigest;
+import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
@@ -15,7 +18,9 @@ import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
 import dev.landfall.daemon.source.UnreadableFileException;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One file on its way through a batch. On a cluster, a copy of it goes to an executor and back. */
@@ -28,6 +33,10 @@ final class Job implements Serializable {
   record Dropped(@Nullable FileStatus status, String reason) {}
 
   final int place;
+
+  /** Equal for the files of one delivery. */
+  final int delivery;
+
   final Candidate candidate;
   transient LandedFile content;
   final Readings readings;
@@ -39,7 +48,25 @@ final class Job implements Serializable {
   /** For a file that has only grown, the last line that was loaded before; else 0. */
   long afterLine;
 
+  /** It begins with the whole of its loaded version. */
+  boolean grown;
+
+  /** A rotation has overwritten it, so it is another file than the one that was loaded. */
+  boolean rotated;
+
   @Nullable String sha256;
+
+  /** Known once it has been read whole. */
+  @Nullable ContentDigest unpacked;
+
+  /** For a new version of a loaded file, if that was worth finding out. */
+  transient @Nullable VersionChange change;
+
+  /** The keys, as text, that it has lost and takes back. */
+  List<List<String>> retracted = List.of();
+
+  /** The columns that the files before it had, and it has not. */
+  List<String> lacking = List.of();
 
   /** For a file that came before, the watermarks as they stood then. */
   @Nullable Map<String, String> marksBefore;
@@ -73,15 +100,17 @@ final class Job implements Serializable {
   boolean undated;
 
   /** What {@link #content}, which does not travel, has seen. */
-  private @Nullable String digest;
+  private @Nullable String seenSha256;
 
   Job(
       int place,
+      int delivery,
       Candidate candidate,
       LandedFile content,
       Map<String, String> pathColumns,
       long time) {
     this.place = place;
+    this.delivery = delivery;
     this.candidate = candidate;
     this.content = content;
     this.pathColumns = pathColumns;
@@ -98,7 +127,73 @@ final class Job implements Serializable {
   }
 
   boolean isApproved() {
-    return candidate.cause() == Candidate.Cause.APPROVED || isReloaded();
+    return candidate.isApproved();
+  }
+
+  ContentDigest digest() {
+    return requireNonNull(unpacked);
+  }
+
+  /** Where its loaded version stands in the order, or else it does. */
+  FileOrder.Place standing() {
+    FileRecord.Applied loaded = candidate.loaded();
+    return loaded == null ? candidate.place() : FileOrder.Place.of(path(), loaded);
+  }
+
+  /** Whether it has other content than was loaded, and not just more. */
+  boolean isNewVersion() {
+    FileRecord.Applied loaded = candidate.loaded();
+    return loaded != null
+        && !grown
+        && !loaded.sha256().equals(sha256)
+        && !loaded.content().sha256().equals(digest().sha256());
+  }
+
+  boolean hasShrunk() {
+    return digest().size() < requireNonNull(candidate.loaded()).content().size();
+  }
+
+  /**
+   * Whether it is plain delimited text whose last row has no line end. Packed text ends provably.
+   */
+  boolean endsInMidLine() {
+    return done().facts().delimiter() != null
+        && !done().facts().appendable()
+        && digest().sha256().equals(sha256);
+  }
+
+  boolean retracts() {
+    return !retracted.isEmpty();
+  }
+
+  /** The file that this very version was skipped as a copy of, if it was. */
+  @Nullable String wasCopyOf() {
+    FileRecord known = candidate.known();
+    return known != null && !isReloaded() && Objects.equals(known.seen().sha256(), sha256)
+        ? known.copyOf()
+        : null;
+  }
+
+  boolean isCopyOf(String original) {
+    return original.equals(wasCopyOf());
+  }
+
+  /**
+   * Whether it is another file than the loaded one of its name, whose rows stay on record as its
+   * predecessor's.
+   */
+  boolean succeeds(TableConfig config) {
+    if (candidate.loaded() == null || unpacked == null || !isNewVersion()) {
+      return false;
+    }
+    return switch (config.merge().mode()) {
+      case APPEND -> rotated || config.source().onChange() == SourceConfig.OnChange.APPEND;
+      case UPSERT ->
+          config.merge().cdc() != MergeConfig.Cdc.NONE
+              || (change != null && change.lostKeys() > 0 && !retracts());
+      case MIRROR -> false;
+      case REPLACE_PARTITIONS -> true;
+    };
   }
 
   boolean isReloaded() {
@@ -124,9 +219,9 @@ final class Job implements Serializable {
    */
   boolean replacesRows(TableConfig config) {
     return config.merge().mode() == MergeConfig.Mode.APPEND
-        && (config.source().onChange() != SourceConfig.OnChange.APPEND || isReloaded())
         && isCorrection()
-        && (isAlive() || copyOf != null);
+        && (isAlive() || copyOf != null)
+        && !succeeds(config);
   }
 
   /** Whether reading it again before the next listing would only give the same result. */
@@ -146,7 +241,19 @@ final class Job implements Serializable {
     dropped = new Dropped(status, reason);
   }
 
+  void hold(String why, TableConfig config) {
+    copyOf = null;
+    drop(FileStatus.HELD, Candidate.holdReason(why, config));
+  }
+
+  void dropAsCopyOf(String original) {
+    copyOf = original;
+    drop(FileStatus.SKIPPED, "it is a duplicate of " + original);
+  }
+
   void postpone(String reason) {
+    copyOf = null;
+    restored = false;
     dropped = new Dropped(null, reason);
   }
 
@@ -169,8 +276,15 @@ final class Job implements Serializable {
         throw e;
       }
     } catch (FileChangedException e) {
-      outOfReach = true;
-      postpone("it changed or vanished while it was read");
+      if (candidate.retried() && !e.isStillOpen()) {
+        sha256 = null;
+        drop(
+            FileStatus.FAILED,
+            "twice the source has listed it unchanged, and then given another version or none; check that its listings and its downloads agree on size, time and ETag");
+      } else {
+        outOfReach = true;
+        postpone("it changed or vanished while it was read");
+      }
     } catch (UnreadableFileException e) {
       sha256 = null;
       drop(FileStatus.FAILED, String.valueOf(e.getMessage()));
@@ -179,19 +293,20 @@ final class Job implements Serializable {
 
   /** Before it travels. */
   void noteDigest() {
-    digest = content.knownSha256();
+    seenSha256 = content.knownSha256();
   }
 
   /** On an executor. */
   void attach(Source source, Listed file) {
     content = new LandedFile(source, file, path());
-    content.expect(digest);
+    content.expect(seenSha256);
   }
 
   /** Takes over what a {@link Pass} has left in a copy. */
   void adopt(Job read) {
-    content.expect(read.digest);
+    content.expect(read.seenSha256);
     sha256 = read.sha256;
+    unpacked = read.unpacked;
     evidence = read.evidence;
     tries = read.tries;
     haul = read.haul;

@@ -1,12 +1,16 @@
 package dev.landfall.daemon.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Delivery;
+import dev.landfall.daemon.choose.FilePlaces;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.fetch.ContentProbe;
 import dev.landfall.daemon.fetch.Fetcher;
 import dev.landfall.daemon.read.Names;
 import java.util.ArrayList;
@@ -26,18 +30,23 @@ final class Jobs {
     long lastPlace = notes.lastPlaceTime;
     long lastTime = notes.lastVersionTime;
     int place = 0;
+    long now = loader.table().workshop().nowMicros();
     for (Delivery delivery : deliveries) {
-      long modified = delivery.place().time();
+      long placed = delivery.place().time();
+      boolean ahead =
+          FilePlaces.isAhead(
+              delivery.files().get(delivery.files().size() - 1).file().modifiedMicros(), now);
+      long modified = ahead ? now : placed;
       // Versions from a later file must start later, even where the files' times are equal or play
       // no part.
-      lastTime =
-          alwaysForward || modified == lastPlace ? Math.max(modified, lastTime + 1) : modified;
-      lastPlace = modified;
+      lastTime = alwaysForward || placed >= lastPlace ? Math.max(modified, lastTime + 1) : modified;
+      lastPlace = placed;
       List<Job> jobs = new ArrayList<>();
       for (Candidate file : delivery.files()) {
         jobs.add(
             new Job(
                 place++,
+                all.size(),
                 file,
                 fetcher.file(file.file()),
                 loader.paths().columns(file.path()),
@@ -50,18 +59,21 @@ final class Jobs {
         .table()
         .workshop()
         .workers()
-        .forEach(known, job -> job.withSource(() -> screen(config, job)));
+        .forEach(known, job -> job.withSource(() -> screen(loader, job, notes)));
     return all;
   }
 
-  private static void screen(TableConfig config, Job job) {
+  private static void screen(Loader loader, Job job, Notes notes) {
+    TableConfig config = loader.config();
     String refusal = job.candidate.file().refusal();
     FileRecord.Applied loaded = job.candidate.loaded();
     MergeConfig merge = config.merge();
     if (refusal != null) {
       job.drop(FileStatus.SKIPPED, refusal);
-    } else if (loaded != null && !job.isBystander()) {
-      screenChange(config, job, loaded);
+    } else if (job.candidate.doubt() != null && !job.isApproved()) {
+      job.hold(job.candidate.doubt(), config);
+    } else if (loaded != null && !job.isCompanion()) {
+      screenChange(loader, job, loaded, notes);
       job.content.release();
     }
     if (job.isAlive()
@@ -72,16 +84,30 @@ final class Jobs {
     }
   }
 
-  private static void screenChange(TableConfig config, Job job, FileRecord.Applied loaded) {
-    long size = job.content.size();
-    if (size == loaded.size() && job.content.sha256().equals(loaded.sha256())) {
-      job.sha256 = loaded.sha256();
+  private static void screenChange(Loader loader, Job job, FileRecord.Applied loaded, Notes notes) {
+    TableConfig config = loader.config();
+    boolean readsWhole = job.isReloaded() || job.candidate.cause() == Candidate.Cause.MOVED;
+    if (readsWhole
+        && Candidate.isVersion(job.candidate.file(), requireNonNull(job.candidate.known()).seen())
+        && loaded.sha256().equals(job.candidate.known().seen().sha256())) {
+      return;
+    }
+    ContentProbe.Result content = loader.probe().probe(job.content, loaded.content());
+    boolean same =
+        content.is(loaded.content())
+            || (job.content.size() == loaded.size()
+                && job.content.sha256().equals(loaded.sha256()));
+    job.grown = !same && content.beginsWith(loaded.content()) && loaded.details().rows() != 0;
+    if (readsWhole) {
+      return;
+    } else if (same) {
+      job.sha256 = job.content.sha256();
       job.restored = true;
       job.drop(FileStatus.SKIPPED, "it is as it was loaded");
-    } else if (config.merge().mode() == MergeConfig.Mode.APPEND
+    } else if (content.beginsWith(loaded.content())
         && loaded.lines() > 0
-        && size > loaded.size()
-        && job.content.startsWith(loaded.size(), loaded.sha256())) {
+        && addsOnlyItsTail(config, loaded, notes)) {
+      job.grown = true;
       job.afterLine = loaded.lines();
     } else if (config.source().onChange() == SourceConfig.OnChange.IGNORE) {
       job.sha256 = job.content.sha256();
@@ -93,5 +119,22 @@ final class Jobs {
           FileStatus.FAILED,
           "it changed after it was loaded, and on-change is fail; put the loaded version back, or set on-change: replace");
     }
+  }
+
+  /** A file that later ones have overtaken may be an old one that was edited. */
+  private static boolean addsOnlyItsTail(
+      TableConfig config, FileRecord.Applied loaded, Notes notes) {
+    SourceConfig.OnChange onChange = config.source().onChange();
+    return switch (config.merge().mode()) {
+      case APPEND -> true;
+      case UPSERT ->
+          !config.appliesFoldersAgain()
+              && onChange != SourceConfig.OnChange.IGNORE
+              && onChange != SourceConfig.OnChange.FAIL
+              && (onChange != null
+                  || !config.dependsOnFileOrder()
+                  || loaded.turn() >= notes.lastTurn);
+      case MIRROR, REPLACE_PARTITIONS -> false;
+    };
   }
 }

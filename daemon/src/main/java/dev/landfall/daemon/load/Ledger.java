@@ -6,12 +6,14 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.table.Batch;
+import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.RawReader;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -25,10 +27,13 @@ final class Ledger {
   private final TableConfig config;
   private final Manifest manifest;
   private final Batch batch;
+  private final boolean fullExtract;
   private final List<FileRecord> recorded = new ArrayList<>();
+  private final Map<String, FileRecord> latest = new HashMap<>();
   private final List<String> notices = new ArrayList<>();
 
-  Ledger(TableConfig config, Manifest manifest, Batch batch) {
+  Ledger(TableConfig config, Manifest manifest, Batch batch, boolean fullExtract) {
+    this.fullExtract = fullExtract;
     this.config = config;
     this.manifest = manifest;
     this.batch = batch;
@@ -51,7 +56,7 @@ final class Ledger {
    * nothing.
    */
   void add(FileRecord file) {
-    if (!file.equals(manifest.file(file.path()))) {
+    if (!file.equals(latest.getOrDefault(file.path(), manifest.file(file.path())))) {
       write(file, Map.of());
     }
   }
@@ -82,22 +87,21 @@ final class Ledger {
       return;
     }
     FileRecord file =
-        job.restored
-            ? job.candidate.record(FileStatus.LOADED, null, job.sha256, config.fingerprint())
-            : job.candidate.record(
-                dropped.status(), dropped.reason(), job.sha256, config.fingerprint());
-    if (job.copyOf != null) {
+        job.candidate.record(dropped.status(), dropped.reason(), job.sha256, config.fingerprint());
+    FileRecord.Applied loaded = job.candidate.loaded();
+    if (job.restored) {
       file =
-          new FileRecord(
-              file.path(),
-              file.status(),
-              file.reason(),
-              file.seen(),
-              file.settings(),
-              file.place(),
-              job.copyOf,
-              FileRecord.Rejected.NONE,
-              job.replacesRows(config) ? null : file.applied());
+          file.with(FileStatus.LOADED, null)
+              .with(
+                  file.rejected(),
+                  requireNonNull(loaded).repacked(requireNonNull(job.sha256), job.content.size()));
+    } else if (job.copyOf != null) {
+      retire(job);
+      file = file.asCopyOf(job.copyOf);
+    } else if (job.candidate.cause() == Candidate.Cause.REVISITED
+        && dropped.status() == FileStatus.FAILED) {
+      // It was no trouble before, and nobody has asked for it.
+      file = job.candidate.record(FileStatus.SKIPPED, dropped.reason(), null, config.fingerprint());
     } else if (job.failedByRejects
         && dropped.status() == FileStatus.FAILED
         && (job.afterLine == 0 || file.rejected().rows() == 0)) {
@@ -117,8 +121,27 @@ final class Ledger {
     haul.keepRejects(batch, false);
     FileRecord file =
         job.candidate.record(FileStatus.LOADED, null, job.sha256, config.fingerprint());
-    FileRecord.Applied before = job.candidate.loaded();
+    FileRecord.Applied before = retire(job) ? null : job.candidate.loaded();
     RawReader.Facts facts = job.done().facts();
+    String unread =
+        facts.unread().isEmpty()
+            ? null
+            : String.join(", ", facts.unread().stream().limit(5).toList());
+    long earlierRows = job.afterLine > 0 ? requireNonNull(before).details().rows() : 0;
+    FileRecord.Details details =
+        new FileRecord.Details(
+            job.digest(),
+            job.candidate.placeTime(),
+            (earlierRows < 0 ? job.afterLine : earlierRows)
+                + haul.taken()
+                + haul.skipped()
+                + haul.rejected()
+                + job.done().filtered(),
+            job.candidate.marker(),
+            job.grown,
+            fullExtract,
+            unread);
+    boolean anew = before == null || job.replacesRows(config);
     FileRecord.Applied applied =
         new FileRecord.Applied(
             requireNonNull(job.sha256),
@@ -127,9 +150,16 @@ final class Ledger {
             before == null ? batch.loadedAt() : before.since(),
             before == null ? batch.nextTurn() : before.firstTurn(),
             turn,
-            config.source().afterLoad() != SourceConfig.AfterLoad.KEEP,
-            FileRecord.Details.assumed(job.sha256, job.content.size(), job.candidate.placeTime()),
-            List.of());
+            config.source().takesAway(unread == null),
+            details,
+            anew ? List.of() : requireNonNull(before).earlierPaths());
+    if (unread != null && config.source().afterLoad() == SourceConfig.AfterLoad.DELETE) {
+      file =
+          file.with(
+              FileStatus.LOADED,
+              "after-load leaves it in place, since " + unread + " in it went unread");
+      notice(job.path() + ": " + file.reason());
+    }
     // A file that grew still has the rejects of its earlier lines.
     FileRecord.Rejected earlier = job.afterLine > 0 ? file.rejected() : FileRecord.Rejected.NONE;
     FileRecord.Rejected rejected =
@@ -142,13 +172,29 @@ final class Ledger {
     addNotices(job);
   }
 
+  /** Puts the loaded version on record as a predecessor, if the new one is another file. */
+  private boolean retire(Job job) {
+    if (job.succeeds(config)) {
+      FileRecord known = requireNonNull(job.candidate.known());
+      FileRecord.Applied loaded = requireNonNull(job.candidate.loaded());
+      add(
+          known
+              .with(
+                  new FileRecord.Seen(
+                      loaded.size(), known.seen().modifiedMicros(), "", loaded.sha256()))
+              .overwritten());
+    }
+    return job.succeeds(config);
+  }
+
   private void addNotices(Job job) {
     job.done().notices().forEach(text -> notice(job.path() + ": " + text));
     job.haul().notices().forEach(text -> notice(job.path() + ": " + text));
-    if (job.replacesRows(config) && config.source().onChange() == null && !job.isReloaded()) {
-      notice(
-          job.path()
-              + ": it changed, so its new rows replace its old ones; set on-change to confirm that, or to keep them");
+    if (job.replacesRows(config)
+        && job.isNewVersion()
+        && config.source().onChange() == null
+        && !job.isReloaded()) {
+      notice(job.path() + ": it was corrected, so its new rows replace its old ones");
     }
   }
 
@@ -171,5 +217,6 @@ final class Ledger {
   private void write(FileRecord file, Map<String, String> watermarks) {
     batch.record(file, watermarks);
     recorded.add(file);
+    latest.put(file.path(), file);
   }
 }

@@ -4,6 +4,7 @@ import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.PathRules;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.fetch.ContentProbe;
 import dev.landfall.daemon.read.RowReader;
 import dev.landfall.daemon.source.Source;
 import java.util.Objects;
@@ -24,6 +25,10 @@ public record Loader(
     table.create(
         Objects.requireNonNullElse(config.storage().formatVersion(), 2),
         config.storage().properties());
+  }
+
+  public ContentProbe probe() {
+    return new ContentProbe(config, table.workshop().scratch());
   }
 
   Loader alsoAtCheckpoints(Runnable more) {

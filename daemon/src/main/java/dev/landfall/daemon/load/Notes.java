@@ -55,6 +55,20 @@ public final class Notes {
   /** The {@code sequence-by} value of the export that the table mirrors. */
   @Nullable String exportDate;
 
+  /** The columns that no loaded row has left null; null before the first. */
+  @Nullable Set<String> alwaysFilled;
+
+  /** Whether the last delivery was text that ended with a line end. */
+  boolean lastEndedWithLine;
+
+  /**
+   * How far the files reach that have confirmed or deleted keys. Neither leaves a row with the
+   * file's name, so the table does not show what an earlier file would undo.
+   */
+  FileOrder.@Nullable Place lastConfirmed;
+
+  FileOrder.@Nullable Place lastDeleted;
+
   /** Running averages, for {@link Drift}. */
   Map<String, Double> rates = Map.of();
 
@@ -81,10 +95,14 @@ public final class Notes {
     notes.lastColumns = list(all.path("last-columns"), JsonNode::asText);
     notes.recentRows = list(all.path("recent-rows"), JsonNode::asLong);
     notes.lastTurn = all.path("last-turn").asLong();
-    notes.furthest =
-        all.hasNonNull("furthest-path")
-            ? new FileOrder.Place(
-                all.path("furthest-time").asLong(), all.path("furthest-path").asText())
+    notes.furthest = place(all, "furthest");
+    boolean tellsUnseen = all.has("last-ended-with-line");
+    notes.lastConfirmed = tellsUnseen ? place(all, "confirmed") : notes.furthest;
+    notes.lastDeleted = tellsUnseen ? place(all, "deleted") : notes.furthest;
+    notes.lastEndedWithLine = all.path("last-ended-with-line").asBoolean();
+    notes.alwaysFilled =
+        all.has("always-filled")
+            ? Set.copyOf(list(all.path("always-filled"), JsonNode::asText))
             : null;
     notes.lastPlaceTime = all.path("last-place-time").asLong(Long.MIN_VALUE);
     notes.lastVersionTime = all.path("last-version-time").asLong(Long.MIN_VALUE);
@@ -106,8 +124,12 @@ public final class Notes {
         .put("last-place-time", lastPlaceTime)
         .put("last-version-time", lastVersionTime)
         .put("export-date", exportDate);
-    if (furthest != null) {
-      all.put("furthest-time", furthest.time()).put("furthest-path", furthest.path());
+    put(all, "furthest", furthest);
+    put(all, "confirmed", lastConfirmed);
+    put(all, "deleted", lastDeleted);
+    all.put("last-ended-with-line", lastEndedWithLine);
+    if (alwaysFilled != null) {
+      new TreeSet<>(alwaysFilled).forEach(all.putArray("always-filled")::add);
     }
     new TreeMap<>(rates).forEach(all.putObject("rates")::put);
     drift.forEach(all.putArray("drift")::add);
@@ -125,6 +147,18 @@ public final class Notes {
                 recentRows.stream().skip(Math.max(0, recentRows.size() + 1 - RECENT_FILES)),
                 Stream.of(rows))
             .toList();
+  }
+
+  private static FileOrder.@Nullable Place place(JsonNode all, String name) {
+    return all.hasNonNull(name + "-path")
+        ? new FileOrder.Place(all.path(name + "-time").asLong(), all.path(name + "-path").asText())
+        : null;
+  }
+
+  private static void put(ObjectNode all, String name, FileOrder.@Nullable Place place) {
+    if (place != null) {
+      all.put(name + "-time", place.time()).put(name + "-path", place.path());
+    }
   }
 
   private static <T> List<T> list(JsonNode array, Function<JsonNode, T> read) {

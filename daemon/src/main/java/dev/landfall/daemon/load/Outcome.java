@@ -2,6 +2,7 @@ package dev.landfall.daemon.load;
 
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.source.Listed;
 import java.util.List;
 
@@ -34,6 +35,9 @@ public sealed interface Outcome {
 
   /** There was nothing new to say. */
   record Idle(List<Listed> settled) implements Outcome {}
+
+  /** A reload would roll back rows of files after this place, and so has done nothing. */
+  record OutOfPlace(FileOrder.Place place) implements Outcome {}
 
   /** A rival committed first; the source must be looked at again. */
   record Overtaken() implements Outcome {}

@@ -3,11 +3,20 @@ package dev.landfall.daemon.load;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.Staging;
 import dev.landfall.catalog.merge.UnfitException;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.rows.ValueText;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.fetch.ContentProbe;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.NotDataException;
+import dev.landfall.daemon.read.Names;
 import dev.landfall.daemon.read.ReadResult;
 import dev.landfall.daemon.read.RowReader;
+import dev.landfall.daemon.read.Shape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +24,11 @@ import org.jspecify.annotations.Nullable;
  * went. Thread-safe where there is no watermark.
  */
 record Pass(
-    TableConfig config, RowReader reader, Intake.Round round, @Nullable Watermarks watermarks) {
+    TableConfig config,
+    RowReader reader,
+    ContentProbe probe,
+    Intake.Round round,
+    @Nullable Watermarks watermarks) {
   /** A file that still outgrows the types after this many tries would never stop. */
   private static final int MOST_TRIES = 12;
 
@@ -36,6 +49,9 @@ record Pass(
                     job.afterLine,
                     intake);
             job.content.rethrowTrouble();
+            if (job.retracts()) {
+              intake.delete(retraction(job));
+            }
             job.haul = intake.haul();
             if (result instanceof ReadResult.Done done) {
               finish(job, done);
@@ -54,6 +70,25 @@ record Pass(
     job.content.release();
   }
 
+  /** The keys that a corrected file has lost. */
+  private RowBatch retraction(Job job) {
+    List<String> names = round.shape().names();
+    List<String> key = config.merge().key();
+    List<Column> columns = new ArrayList<>();
+    for (Shape.Field field : round.shape().fields()) {
+      int part =
+          IntStream.range(0, key.size())
+              .filter(i -> Names.find(names, key.get(i)) == names.indexOf(field.name()))
+              .findFirst()
+              .orElse(-1);
+      Column column = Column.of(field.type(), job.retracted.size());
+      job.retracted.forEach(
+          lost -> column.add(part < 0 ? null : ValueText.parse(field.type(), lost.get(part))));
+      columns.add(column);
+    }
+    return RowBatch.of(columns);
+  }
+
   private Watermarks.@Nullable Gate gate(Job job) {
     return watermarks == null
         ? null
@@ -69,6 +104,7 @@ record Pass(
 
   private void finish(Job job, ReadResult.Done done) {
     job.sha256 = job.content.sha256();
+    job.unpacked = probe.digestOf(job.content);
     Haul haul = job.haul();
     String failure = haul.tooManyRejects(config, done.filtered() + job.afterLine);
     if (failure != null) {

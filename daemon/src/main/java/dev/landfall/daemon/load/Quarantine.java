@@ -180,16 +180,7 @@ public final class Quarantine {
         return loader.load(narrow(choice, List.of(culprit)));
       }
     }
-    return loader.load(
-        new Choice(
-            List.of(),
-            List.of(),
-            records,
-            List.of(),
-            choice.standing(),
-            choice.settling(),
-            false,
-            choice.backlog()));
+    return loader.load(choice.withOnly(records));
   }
 
   /** Copies stay, since they must take over in the very commit in which their originals go. */
@@ -197,18 +188,10 @@ public final class Quarantine {
     List<Delivery> deliveries =
         Stream.concat(taken.stream(), choice.deliveries().stream().filter(Quarantine::isCopy))
             .toList();
-    return new Choice(
-        deliveries,
-        choice.withdrawn(),
-        choice.records(),
-        choice.takeAway(),
-        choice.standing(),
-        choice.settling(),
-        choice.whole(),
-        choice.backlog());
+    return choice.withDeliveries(deliveries);
   }
 
   private static boolean isCopy(Delivery delivery) {
-    return delivery.files().get(0).cause() == Candidate.Cause.COPY;
+    return delivery.files().get(0).ridesAlong();
   }
 }

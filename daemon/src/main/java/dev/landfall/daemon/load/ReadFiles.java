@@ -10,6 +10,7 @@ import dev.landfall.catalog.merge.Target;
 import dev.landfall.catalog.storage.Locations;
 import dev.landfall.catalog.write.Shipment;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.fetch.ContentProbe;
 import dev.landfall.daemon.read.RowReader;
 import dev.landfall.daemon.read.Shape;
 import dev.landfall.daemon.source.Source;
@@ -67,7 +68,11 @@ record ReadFiles(
             ReadFiles::stopIfKilled);
     Pass pass =
         new Pass(
-            config, site.own(new RowReader(config, site.workshop().scratch())), round, watermarks);
+            config,
+            site.own(new RowReader(config, site.workshop().scratch())),
+            new ContentProbe(config, site.workshop().scratch()),
+            round,
+            watermarks);
     Map<String, Source> sources = new HashMap<>();
     for (Job job : share.jobs()) {
       Source.Moved moved = share.moved().get(job.path());

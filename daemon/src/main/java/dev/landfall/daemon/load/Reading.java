@@ -9,6 +9,8 @@ import dev.landfall.catalog.merge.Merge;
 import dev.landfall.catalog.merge.SpreadMerge;
 import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.table.Batch;
+import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.read.Shape;
@@ -191,7 +193,12 @@ final class Reading implements Closeable {
   private void readRound(List<Job> unread) {
     for (Job job : unread) {
       FileRecord.Applied loaded = job.candidate.loaded();
-      if (watermarks != null && loaded != null) {
+      boolean isNext =
+          config.source().onChange() == SourceConfig.OnChange.APPEND
+              && !job.grown
+              && job.candidate.cause() != Candidate.Cause.MOVED
+              && !job.isReloaded();
+      if (watermarks != null && loaded != null && !isNext) {
         job.marksBefore = loader.table().manifest().watermarksBefore(loaded.firstTurn());
       }
     }
@@ -224,7 +231,7 @@ final class Reading implements Closeable {
             batch.rejects().collector(),
             dateColumn,
             loader.checkpoint());
-    Pass pass = new Pass(config, loader.reader(), round, watermarks);
+    Pass pass = new Pass(config, loader.reader(), loader.probe(), round, watermarks);
     if (watermarks == null) {
       loader.table().workshop().workers().forEach(some, pass::read);
     } else {

@@ -10,7 +10,7 @@ import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.catalog.work.Backoff;
 import dev.landfall.catalog.work.Workshop;
-import dev.landfall.daemon.choose.Checksums;
+import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.Chooser;
 import dev.landfall.daemon.choose.Listing;
@@ -30,12 +30,14 @@ import dev.landfall.daemon.upkeep.Upkeep;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,8 @@ import org.slf4j.LoggerFactory;
 public final class Pipeline implements Feed {
   private static final Logger LOG = LoggerFactory.getLogger(Pipeline.class);
   private static final Backoff RIVALS = new Backoff(Duration.ofMillis(10), Duration.ofMillis(500));
+
+  private static final Duration GLANCE = Duration.ofMillis(50);
 
   /** In place of a batch id: the listing is out of date, whatever the cursor says. */
   private static final long STALE = -1;
@@ -60,6 +64,9 @@ public final class Pipeline implements Feed {
   private final Quarantine quarantine;
   private final Runnable checkpoint;
   private Duration listingTime = Duration.ZERO;
+
+  /** The markers of the last listing. */
+  private Map<String, Long> markers = Map.of();
 
   /** The batch at which the settings were last found to fit the table. */
   private long checked;
@@ -94,11 +101,11 @@ public final class Pipeline implements Feed {
     chooser =
         new Chooser(
             config,
-            workshop.workers(),
-            new Checksums(workshop.stateDir().resolve("checksums").resolve(cache)),
+            workshop,
+            cache,
             file -> {
               checkpoint.run();
-              return LandedFile.sha256Of(this.source, file);
+              return new LandedFile(this.source, file, file.path());
             });
     loader =
         new Loader(
@@ -131,7 +138,7 @@ public final class Pipeline implements Feed {
               report(commit);
               total.add(commit);
             })) {
-      reloading.run(request.reload(), list());
+      reloading.run(request.reload(), listSettled());
     }
     table.refreshToWrite(false);
     Choice after =
@@ -177,7 +184,7 @@ public final class Pipeline implements Feed {
         table.tidy();
       }
       if (choice.isIdle()) {
-        chooser.remember(listing, table.manifest());
+        chooser.remember(listing, table.manifest(), tried, choice.settling());
         maintain(request);
         total.update(table, choice.standing());
         return choice.settling();
@@ -247,11 +254,56 @@ public final class Pipeline implements Feed {
     checked = table.cursor().batch();
   }
 
+  /**
+   * A listing is not one moment, so a marker vouches only for one that began after it was seen: an
+   * earlier one may have missed files that landed before it.
+   */
   private Listing list() {
+    Map<String, Long> seen = markers;
+    Listing listing = listOnce();
+    if (seen.entrySet().containsAll(markers.entrySet()) || !hasUnloaded(listing)) {
+      return listing;
+    }
+    Map<String, Long> first = new HashMap<>(markers);
+    listing = listOnce();
+    first.entrySet().retainAll(markers.entrySet());
+    return listing.withMarkers(first);
+  }
+
+  private Listing listOnce() {
     long started = System.nanoTime();
-    Listing listing = Listing.of(source, chooser.rules(), table.workshop().nowMicros());
+    Listing listing = Listing.of(source, chooser.rules(), table.workshop()::nowMicros);
     listingTime = Duration.ofNanos(System.nanoTime() - started);
+    markers = listing.markers();
     return listing;
+  }
+
+  private boolean hasUnloaded(Listing listing) {
+    return listing.files().values().stream()
+        .anyMatch(
+            file -> {
+              FileRecord known = table.manifest().file(file.path());
+              return known == null
+                  || known.status() != FileStatus.LOADED
+                  || !Candidate.isVersion(file, known.seen());
+            });
+  }
+
+  /** For a command that looks only once. */
+  private Listing listSettled() {
+    Listing listing = list();
+    if (listing.files().values().stream()
+        .filter(file -> !chooser.isQuiet(file, table.manifest(), listing))
+        .toList()
+        .isEmpty()) {
+      return listing;
+    }
+    for (long end = System.nanoTime() + config.source().settle().toNanos();
+        System.nanoTime() < end; ) {
+      checkpoint.run();
+      LockSupport.parkNanos(GLANCE.toNanos());
+    }
+    return list();
   }
 
   /**
@@ -289,30 +341,11 @@ public final class Pipeline implements Feed {
                     known.with(
                         known.rejected(), requireNonNull(known.applied()).withTakenAway(false)))
             .toList();
-    return stayed.isEmpty()
-        ? choice
-        : new Choice(
-            List.of(),
-            List.of(),
-            stayed,
-            List.of(),
-            choice.standing(),
-            true,
-            false,
-            choice.backlog());
+    return stayed.isEmpty() ? choice : choice.withOnly(stayed);
   }
 
   private void report(Outcome.Committed commit) {
-    commit.notices().forEach(notice -> LOG.info("{}: {}", config.name(), notice));
-    for (FileRecord file : commit.recorded()) {
-      if (file.status().needsAttention() || file.status() == FileStatus.REMOVED) {
-        LOG.warn(
-            "{}: {} is {}: {}", config.name(), file.path(), file.status().label(), file.reason());
-      } else if (file.status() != FileStatus.LOADED) {
-        LOG.info(
-            "{}: {} is {}: {}", config.name(), file.path(), file.status().label(), file.reason());
-      }
-    }
+    CommitLog.report(config.name(), commit);
   }
 
   @Override

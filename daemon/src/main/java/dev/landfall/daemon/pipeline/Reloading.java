@@ -12,7 +12,9 @@ import dev.landfall.daemon.choose.Again;
 import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.Chooser;
+import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.choose.Glob;
+import dev.landfall.daemon.choose.KnownFiles;
 import dev.landfall.daemon.choose.Listing;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.load.Loader;
@@ -20,6 +22,7 @@ import dev.landfall.daemon.load.Outcome;
 import dev.landfall.daemon.load.Shapes;
 import dev.landfall.daemon.source.Listed;
 import java.io.Closeable;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +35,9 @@ import java.util.function.Function;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -61,7 +66,9 @@ final class Reloading implements Closeable {
   void run(Reload reload, Listing listing) {
     if (reload instanceof Reload.All all) {
       ensureTable();
-      new FullRefresh(loader, chooser, archive, afterCommit).run(listing, all.dropMissing());
+      new FullRefresh(loader, chooser, archive, listing)
+          .run(all.dropMissing())
+          .forEach(afterCommit);
       return;
     }
     Shapes.checkFits(config, table);
@@ -94,7 +101,7 @@ final class Reloading implements Closeable {
     applyAgain(
         files,
         files.files().keySet().stream().filter(named).collect(Collectors.toSet()),
-        matching.asFull());
+        matching.asFull() ? Choice.Intent.FULL_EXTRACT : Choice.Intent.RELOAD);
   }
 
   private void reloadWindows(Reload.Windows windows, Listing listing) {
@@ -119,7 +126,7 @@ final class Reloading implements Closeable {
           windows.from(),
           windows.to());
     }
-    byWindow.values().forEach(paths -> applyAgain(files, paths, false));
+    byWindow.values().forEach(paths -> applyAgain(files, paths, Choice.Intent.RELOAD));
   }
 
   /** Adds the wanted files from the archive, and those that must be applied with them. */
@@ -127,7 +134,7 @@ final class Reloading implements Closeable {
     Function<FileRecord, List<Object>> delivery =
         file ->
             config.appliesFoldersAgain()
-                ? List.of(chooser.deliveryOf(file.path(), listing.markers()), Archive.round(file))
+                ? List.of(chooser.deliveryOf(file.path(), listing), Archive.round(file))
                 : List.of(file.path());
     Set<List<Object>> deliveries =
         table.manifest().files().stream().filter(wanted).map(delivery).collect(Collectors.toSet());
@@ -141,28 +148,60 @@ final class Reloading implements Closeable {
         files.put(known.path(), archived);
       }
     }
-    return new Listing(files, listing.markers(), listing.startedMicros());
+    return listing.withFiles(files);
   }
 
-  private void applyAgain(Listing listing, Set<String> paths, boolean whole) {
+  private void applyAgain(Listing listing, Set<String> paths, Choice.Intent intent) {
     ensureTable();
     Set<String> left = new HashSet<>(paths);
-    List<String> unmarked = paths.stream().filter(path -> lacksMarker(listing, path)).toList();
-    if (!unmarked.isEmpty()) {
-      if (whole) {
-        throw new UsageException(
-            "the extract may not be whole, since these files lack their marker: "
-                + named(unmarked)
-                + ".");
-      }
-      LOG.warn("{}: not reloaded for want of a marker: {}", config.name(), named(unmarked));
-      unmarked.forEach(left::remove);
+    Set<String> fresh = chooser.freshMarkers(listing, table.manifest());
+    leaveOut(left, path -> lacksMarker(listing, path, fresh), "for want of a marker", intent);
+    leaveOut(left, path -> !isWhole(listing, path), "while still being written", intent);
+    FileOrder.Place overtaken = apply(listing, left, intent, afterCommit);
+    while (overtaken != null && !replay(listing, left, overtaken)) {
+      table.refreshToWrite(false);
     }
+    table.refreshToWrite(false);
+  }
+
+  private void leaveOut(
+      Set<String> paths, Predicate<String> unready, String why, Choice.Intent intent) {
+    List<String> some = paths.stream().filter(unready).toList();
+    if (!some.isEmpty() && intent == Choice.Intent.FULL_EXTRACT) {
+      throw new UsageException(
+          "the extract may not be whole, since these files cannot be taken "
+              + why
+              + ": "
+              + named(some)
+              + ".");
+    } else if (!some.isEmpty()) {
+      LOG.warn("{}: not reloaded {}: {}", config.name(), why, named(some));
+      some.forEach(paths::remove);
+    }
+  }
+
+  private boolean isWhole(Listing listing, String path) {
+    Listed file = requireNonNull(listing.files().get(path));
+    return archive.moved(file) != null || chooser.isQuiet(file, table.manifest(), listing);
+  }
+
+  /**
+   * Applies the files, and takes them out of the set as it goes.
+   *
+   * @return the place of the file that would roll back those after it, if it stopped at one
+   */
+  private FileOrder.@Nullable Place apply(
+      Listing listing,
+      Set<String> left,
+      Choice.Intent intent,
+      Consumer<Outcome.Committed> commits) {
     while (!left.isEmpty()) {
-      Choice choice = chooser.chooseAgain(listing, table.manifest(), new Again(left, whole));
+      Choice choice = chooser.chooseAgain(listing, table.manifest(), new Again(left, intent));
       Outcome outcome = loader.load(choice);
-      if (outcome instanceof Outcome.Committed commit) {
-        afterCommit.accept(commit);
+      if (outcome instanceof Outcome.OutOfPlace stopped) {
+        return stopped.place();
+      } else if (outcome instanceof Outcome.Committed commit) {
+        commits.accept(commit);
       }
       table.refreshToWrite(false);
       if (outcome instanceof Outcome.Overtaken) {
@@ -182,20 +221,86 @@ final class Reloading implements Closeable {
                 + " changed while being read. Run the command again once the source is quiet.");
       }
       if (config.quality().stopOnFailure() && taken.stream().anyMatch(this::isTroubled)) {
-        return;
+        break;
       }
     }
+    return null;
+  }
+
+  /**
+   * Applies the files at their place, which takes applying every later one again too.
+   *
+   * @return false if another writer has committed meanwhile
+   */
+  private boolean replay(Listing listing, Set<String> paths, FileOrder.Place place) {
+    FileOrder order = new FileOrder(config);
+    Predicate<FileRecord> isLater =
+        file -> file.applied() != null && order.compare(FileOrder.Place.of(file), place) > 0;
+    Listing files = withArchived(listing, isLater);
+    KnownFiles known = chooser.known(files, table.manifest());
+    List<FileRecord> later =
+        known.files().stream()
+            .filter(isLater)
+            .filter(file -> !paths.contains(file.path()))
+            .toList();
+    List<String> gone =
+        Stream.concat(
+                known.predecessors().stream().filter(isLater),
+                later.stream().filter(file -> !holdsLoadedVersion(files, file)))
+            .map(FileRecord::path)
+            .distinct()
+            .toList();
+    String refusal =
+        place.path()
+            + " would roll back rows of later files, which must therefore be applied again after it. ";
+    if (!gone.isEmpty()) {
+      throw new UsageException(
+          refusal
+              + "These are no longer as they were loaded: "
+              + named(gone)
+              + ". Put them back, or send the rows that should change as a new file.");
+    }
+    Set<String> all = new HashSet<>(paths);
+    later.forEach(file -> all.add(file.path()));
+    List<Outcome.Committed> commits = new ArrayList<>();
+    boolean landed =
+        table.inOneCommit(
+            () -> {
+              apply(files, all, Choice.Intent.REPLAY, commits::add);
+              List<String> failed =
+                  later.stream()
+                      .map(FileRecord::path)
+                      .filter(path -> all.contains(path) || isTroubled(path))
+                      .toList();
+              if (!failed.isEmpty()) {
+                throw new UsageException(
+                    refusal
+                        + "These would not load now: "
+                        + named(failed)
+                        + ". Nothing was changed; see what `landfall reload --dry-run` says of them.");
+              }
+            });
+    if (landed) {
+      commits.forEach(afterCommit);
+    }
+    return landed;
+  }
+
+  private boolean holdsLoadedVersion(Listing listing, FileRecord file) {
+    Listed listed = listing.files().get(file.path());
+    return listed != null
+        && requireNonNull(file.applied()).sha256().equals(chooser.sha256Of(listed, file));
   }
 
   /** A version that has been read once had its marker then. */
-  private boolean lacksMarker(Listing listing, String path) {
-    String marker = chooser.rules().markerOf(path, listing.markers());
+  private boolean lacksMarker(Listing listing, String path, Set<String> fresh) {
+    String marker = chooser.rules().markerOf(path, listing.markers().keySet());
     FileRecord known = table.manifest().file(path);
     return marker != null
-        && !listing.markers().contains(marker)
         && (known == null
             || known.status() == FileStatus.WAITING
-            || !Candidate.isVersion(requireNonNull(listing.files().get(path)), known.seen()));
+            || !chooser.isUnchanged(requireNonNull(listing.files().get(path)), known))
+        && !fresh.contains(marker);
   }
 
   private boolean isTroubled(String path) {

@@ -57,9 +57,9 @@ class ListingTest {
             ".x=1/d.csv")) {
       lake.land(path, "id\n1\n");
     }
-    Listing listing = Listing.of(new LocalSource(lake.landing, false), rules(""), 0);
+    Listing listing = Listing.of(new LocalSource(lake.landing, false), rules(""), () -> 0);
     assertThat(listing.files()).containsOnlyKeys("_day=1/a.csv");
-    assertThat(listing.hiddenFolders()).containsOnly("t/_delta_log", "_temporary", ".x=1");
+    assertThat(listing.hidden()).containsOnly("t/_delta_log", "_temporary", ".x=1");
   }
 
   private PathRules rules(String setting) {

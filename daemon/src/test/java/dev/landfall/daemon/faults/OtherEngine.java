@@ -38,7 +38,7 @@ import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.util.JsonUtil;
 
 /** What Spark, Flink or PyIceberg do to a table, done with Iceberg's own readers and writers. */
-record OtherEngine(Catalog catalog, String name) {
+public record OtherEngine(Catalog catalog, String name) {
   Table table() {
     return catalog.loadTable(TableIdentifier.parse(name));
   }
@@ -168,7 +168,7 @@ record OtherEngine(Catalog catalog, String name) {
     return records;
   }
 
-  static List<DataFile> write(Table table, List<Record> records) {
+  public static List<DataFile> write(Table table, List<Record> records) {
     GenericFileWriterFactory writers = new GenericFileWriterFactory.Builder(table).build();
     Map<PartitionKey, DataWriter<Record>> open = new LinkedHashMap<>();
     for (Record record : records) {

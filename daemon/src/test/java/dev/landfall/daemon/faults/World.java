@@ -56,15 +56,16 @@ final class World implements Closeable {
   private int deaths;
 
   World(Scenario scenario, long seed, Path root, int filesPerBatch, boolean maintainsItself) {
+    this(scenario, seed, root, scenario.yaml(filesPerBatch), maintainsItself);
+  }
+
+  /** With a {@code tables} section of its own. */
+  World(Scenario scenario, long seed, Path root, String tables, boolean maintainsItself) {
     this.scenario = scenario;
     Log.start(Map.of(), new PrintWriter(trace));
     random = new Random(new SplittableRandom(seed).nextLong());
     lake = new Lake(root);
-    lake.writeConfig(
-        "defaults: {maintenance: {auto: "
-            + maintainsItself
-            + "}}\n"
-            + scenario.yaml(filesPerBatch));
+    lake.writeConfig("defaults: {maintenance: {auto: " + maintainsItself + "}}\n" + tables);
     config = Polls.config(lake);
     state = root.resolve("state");
     feed = new Feed(scenario, lake, random);

@@ -130,7 +130,7 @@ class FileEventsTest extends LakeTest {
 
   @Test
   void afterLoadTakesOnlyLoadedFilesAndFreesTheirNames() {
-    lake.configure("after-load: delete", "");
+    lake.configure("settle: 0s, after-load: delete", "");
     lake.land("bad.csv", "id\n\"1\n");
     lake.load("a.csv", "id\n1\n", 3);
     lake.load("a.csv", "id\n2\n", 3);
@@ -168,7 +168,8 @@ class FileEventsTest extends LakeTest {
     lake.load("one/_SUCCESS", "", 3);
     assertThat(lake.statuses()).containsExactly("one/r=a/0.csv:waiting", "one/r=b/0.csv:failed");
     lake.load("one/r=b/0.csv", "id\n2\n");
-    assertThat(Lake.counts(lake.load("one/r=b/0.csv", "id\n3\n"), "rows"))
+    lake.land("one/r=b/0.csv", "id\n3\n");
+    assertThat(Lake.counts(lake.load("one/_SUCCESS", ""), "rows"))
         .isEqualTo("read=2 inserted=1 unchanged=1 removed=1");
     assertThat(lake.rows("id", "r")).containsExactly("1,a", "3,b");
   }

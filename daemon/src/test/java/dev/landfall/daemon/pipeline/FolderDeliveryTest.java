@@ -72,7 +72,7 @@ class FolderDeliveryTest extends LakeTest {
 
   @Test
   void reloadingOneArchivedFileBringsItsFolder() {
-    lake.configure("delivery: folder, after-load: {move-to: archive}", MIRROR);
+    lake.configure("settle: 0s, delivery: folder, after-load: {move-to: archive}", MIRROR);
     export("1", "old");
     lake.expect(0, "reload", "db.t", "1/a.csv");
     assertThat(lake.rows("id", "v")).containsExactly("1,old", "2,old");
@@ -80,7 +80,7 @@ class FolderDeliveryTest extends LakeTest {
 
   @Test
   void exportsThatOneFolderHeldInTurnAreReloadedApart() {
-    lake.configure("delivery: folder, after-load: {move-to: archive}", MIRROR);
+    lake.configure("settle: 0s, delivery: folder, after-load: {move-to: archive}", MIRROR);
     export("out", "old");
     lake.land("out/c.csv", "id,v\n2,new\n");
     lake.load("out/d.csv", "id,v\n3,new\n");

@@ -33,7 +33,7 @@ class RepairTest extends LakeTest {
 
   @Test
   void aDryRunReportsWhatTheRunDoesAndWritesNothing() throws IOException {
-    lake.configure("after-load: delete", "key: id, batch: {max-files: 1}");
+    lake.configure("settle: 0s, after-load: delete", "key: id, batch: {max-files: 1}");
     lake.load("1.csv", "id,v\n1,5\n2,6\n");
     lake.land("2.csv", "id,v,extra\n1,5.5,x\n3,7,y\n");
     lake.land("3.csv", "id,v,extra\n3,8,y\n");
@@ -114,10 +114,10 @@ class RepairTest extends LakeTest {
 
   @Test
   void reloadReplacesTheRowsAndRejectsOfArchivedFilesToo() {
-    lake.configure("after-load: {move-to: archive}", "checks: {small: n < 10}");
+    lake.configure("settle: 0s, after-load: {move-to: archive}", "checks: {small: n < 10}");
     lake.load("a.csv", "n\n7\n");
     lake.load("a.csv", "n\n1\n50\n", 3);
-    lake.configure("after-load: {move-to: archive}", "");
+    lake.configure("settle: 0s, after-load: {move-to: archive}", "");
     lake.expect(0, "reload", Lake.TABLE, "*.csv");
     assertThat(lake.rows("n")).containsExactly("1", "50", "7");
     assertThat(lake.rejects()).isEmpty();
@@ -165,12 +165,12 @@ class RepairTest extends LakeTest {
 
   @Test
   void aFullRefreshMayChangeModeAndTypesAndReadsEveryArchivedFile() {
-    lake.configure("after-load: {move-to: archive}", "");
+    lake.configure("settle: 0s, after-load: {move-to: archive}", "");
     lake.load("export.csv", "id,v,old\n1,a,x\n2,a,x\n");
     lake.load("export.csv", "id,v,old\n1,b,x\n");
     long before = lake.snapshot();
     lake.configure(
-        "after-load: {move-to: archive}",
+        "settle: 0s, after-load: {move-to: archive}",
         "mode: mirror, key: id, history: true, columns: {id: string}, rename: {old: new}");
     assertThat(lake.expect(2, "--once").err()).contains("reload db.t --all");
     lake.expect(0, "reload", Lake.TABLE, "--all");
@@ -205,7 +205,7 @@ class RepairTest extends LakeTest {
 
   @Test
   void undoingAReloadFromTheArchiveKeepsTrackOfTheEarlierRows() {
-    lake.configure("after-load: {move-to: archive}, duplicates: load", "");
+    lake.configure("settle: 0s, after-load: {move-to: archive}, duplicates: load", "");
     lake.load("1.csv", "id\n1\n");
     lake.expect(0, "reload", "db.t", "1.csv");
     lake.expect(0, "undo", "db.t");
@@ -214,14 +214,16 @@ class RepairTest extends LakeTest {
   }
 
   @Test
-  void reloadingAllReadsUndoneFilesFromTheArchiveAndCountsTheRowsThatWent() {
-    lake.configure("after-load: {move-to: archive}", "");
+  void reloadingAllLeavesUndoneFilesOutAndCountsTheRowsThatWent() {
+    lake.configure("settle: 0s, after-load: {move-to: archive}", "");
     lake.load("1.csv", "id\n1\n");
     lake.expect(0, "tag", "db.t", "good");
     lake.load("2.csv", "id\n2\n");
     lake.expect(0, "undo", "db.t", "--to", "good");
     JsonNode summary = lake.expect(0, "reload", "db.t", "--all", "--json").json().at("/tables/0");
-    assertThat(Lake.counts(summary, "rows")).isEqualTo("read=2 inserted=2 removed=1");
+    assertThat(Lake.counts(summary, "rows")).isEqualTo("read=1 inserted=1 removed=1");
+    assertThat(lake.statuses()).containsExactly("1.csv:loaded", "2.csv:undone");
+    lake.expect(0, "reload", "db.t", "2.csv");
     assertThat(lake.rows("id")).containsExactly("1", "2");
   }
 
@@ -234,9 +236,8 @@ class RepairTest extends LakeTest {
         .contains("earlier versions of today.csv");
     assertThat(lake.rows("id")).containsExactly("1", "2");
     lake.configure("key: id");
-    assertThat(lake.expect(0, "reload", "db.t", "--all").err())
+    assertThat(lake.expect(2, "reload", "db.t", "--all").err())
         .contains("earlier versions of today.csv");
-    assertThat(lake.rows("id")).containsExactly("2");
   }
 
   @Test

@@ -46,6 +46,8 @@ final class Detection {
   private FileName name;
   private int layers;
   private UnpackedTap tap;
+  private boolean onlyUnpacks;
+  private boolean unpacked;
 
   /** The file itself, for as long as no layer has been taken off. */
   private @Nullable Content plain;
@@ -63,6 +65,16 @@ final class Detection {
   RawReader open(Content content) {
     plain = content;
     return open(content::open, content.size(), true);
+  }
+
+  boolean unpack(Content content) {
+    onlyUnpacks = true;
+    try {
+      open(content).close();
+    } catch (NotDataException e) {
+      return unpacked;
+    }
+    return unpacked;
   }
 
   private RawReader open(Bytes given, long size, boolean repeatable) {
@@ -95,6 +107,7 @@ final class Detection {
     in.unread(head);
     Kind binary = Signature.binaryKind(head);
     if (binary != null) {
+      stopIfPlain();
       checkType(binary);
       return BinaryFormats.open(binary, seekable(in));
     }
@@ -120,6 +133,7 @@ final class Detection {
     if (compression != null) {
       enterLayer();
       plain = null;
+      unpacked = true;
       name = name.unpacked();
       Compression found = compression;
       return detect(
@@ -127,6 +141,7 @@ final class Detection {
           () -> resources.add(found.unpack(again.open(), expansion.again())),
           size * USUAL_EXPANSION);
     }
+    stopIfPlain();
     return new TextDetection(name, hints)
         .open(new PushbackInputStream(tapped(in), Signature.LENGTH), head, again, size);
   }
@@ -136,6 +151,7 @@ final class Detection {
     Zip zip =
         resources.add(new Zip(resources.add(content.openRanges()), content.size(), expansion));
     if (Workbook.isIn(zip)) {
+      stopIfPlain();
       checkType(Kind.XLSX);
       Supplier<RowSource> rows = resources.add(new Workbook(zip, hints)).rows();
       return TableReader.open(resources.add(rows.get()), rows, hints);
@@ -155,6 +171,7 @@ final class Detection {
   }
 
   private RawReader openEntries(Entries entries) {
+    unpacked = true;
     return new ArchiveReader(
         entries,
         entry ->
@@ -178,6 +195,12 @@ final class Detection {
     UnpackedTap once = plain == null ? tap : UnpackedTap.NONE;
     tap = UnpackedTap.NONE;
     return once.tap(in, isEntry);
+  }
+
+  private void stopIfPlain() {
+    if (onlyUnpacks && plain != null) {
+      throw new NotDataException("not packed");
+    }
   }
 
   private void checkType(Kind found) {

@@ -4,6 +4,7 @@ import dev.landfall.daemon.format.Content;
 import dev.landfall.daemon.format.NotDataException;
 import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.format.ReadHints;
+import dev.landfall.daemon.format.UnpackedTap;
 import dev.landfall.daemon.format.archive.Expansion;
 
 /** Opens a file of any format. */
@@ -27,5 +28,16 @@ public final class Formats {
     }
     return new Detection(content.path(), hints, new Expansion(content.size()), 0, content.newTap())
         .open(content);
+  }
+
+  /**
+   * Shows the tap the innermost bytes of a packed file, and parses nothing.
+   *
+   * @param tap must have the bytes passed over
+   * @return false if the file is not packed
+   */
+  public static boolean unpack(Content content, ReadHints hints, UnpackedTap tap) {
+    return new Detection(content.path(), hints, new Expansion(content.size()), 0, tap)
+        .unpack(content);
   }
 }

@@ -22,18 +22,15 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * The SHA-256 of file versions that the manifest does not name, kept in the state folder. A file
- * that was only touched is thus hashed once, and costs no commit. Thread-safe.
- */
-public final class Checksums {
-  private static final Logger LOG = LoggerFactory.getLogger(Checksums.class);
+/** A text for each of some file versions, kept in the state folder. Thread-safe. */
+final class VersionCache {
+  private static final Logger LOG = LoggerFactory.getLogger(VersionCache.class);
 
   private final Path file;
   private final Map<Listed, String> known = new ConcurrentHashMap<>();
   private volatile boolean changed;
 
-  public Checksums(Path file) {
+  VersionCache(Path file) {
     this.file = file;
     try {
       load(Files.readAllBytes(file));
@@ -46,13 +43,14 @@ public final class Checksums {
     return known.get(version);
   }
 
-  void put(Listed version, String sha256) {
-    known.put(version, sha256);
-    changed = true;
+  void put(Listed version, String text) {
+    if (!text.equals(known.put(version, text))) {
+      changed = true;
+    }
   }
 
   /** Forgets the versions that fail the test, and stores the rest. */
-  public void keep(Predicate<Listed> wanted) {
+  void keep(Predicate<Listed> wanted) {
     changed |= known.keySet().removeIf(wanted.negate());
     if (!changed) {
       return;
@@ -66,9 +64,7 @@ public final class Checksums {
     } catch (IOException e) {
       draft.toFile().delete();
       LOG.warn(
-          "cannot write {} ({}), so touched files are read again after a restart",
-          file,
-          e.toString());
+          "cannot write {} ({}), so some work is repeated after a restart", file, e.toString());
     }
   }
 

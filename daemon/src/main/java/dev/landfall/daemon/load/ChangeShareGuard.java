@@ -1,0 +1,74 @@
+package dev.landfall.daemon.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.QualityConfig;
+import dev.landfall.daemon.config.TableConfig;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a delivery that would remove or update too many of the table's rows. */
+final class ChangeShareGuard implements Guard {
+
+  @Override
+  public boolean isWaived(List<Job> jobs, BatchState state) {
+    return state.isApproved(jobs.stream().filter(job -> !job.candidate.ridesAlong()).toList())
+        || state.choice.removalApproved();
+  }
+
+  @Override
+  public @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
+    // Rows that are written again under another path do not leave.
+    long moved =
+        loading.stream()
+            .filter(job -> job.candidate.ridesAlong())
+            .mapToLong(job -> job.haul().taken())
+            .sum();
+    return tripped(
+        state.config, state.loader.table(), Math.max(0, plan.removed() - moved), plan.updated());
+  }
+
+  /** Why these changes are too many; null if they are not. */
+  static @Nullable String tripped(
+      TableConfig config, ManagedTable table, long deleted, long updated) {
+    QualityConfig.Guards guards = config.quality().guards();
+    boolean mirrorDefault =
+        guards.maxDeleted() == null && config.merge().mode() == MergeConfig.Mode.MIRROR;
+    if ((deleted == 0 || (guards.maxDeleted() == null && !mirrorDefault))
+        && (updated == 0 || guards.maxUpdated() == null)) {
+      return null;
+    }
+    long rows = table.countCurrentRows();
+    Double maxDeleted =
+        mirrorDefault && rows >= CutOffGuard.FEWEST_ROWS
+            ? Double.valueOf(CutOffGuard.MOST_REMOVED)
+            : guards.maxDeleted();
+    if (exceeds(deleted, rows, maxDeleted)) {
+      return excess("remove", deleted, rows, maxDeleted, "max-deleted");
+    }
+    return exceeds(updated, rows, guards.maxUpdated())
+        ? excess("update", updated, rows, guards.maxUpdated(), "max-updated")
+        : null;
+  }
+
+  /** A key may change several times in one file, but no more than all rows can. */
+  private static boolean exceeds(long changed, long rows, @Nullable Double share) {
+    return share != null && rows > 0 && (double) Math.min(changed, rows) / (double) rows > share;
+  }
+
+  private static String excess(
+      String verb, long changed, long rows, @Nullable Double share, String setting) {
+    return "it would "
+        + verb
+        + " "
+        + changed
+        + " of the table's "
+        + rows
+        + " rows, more than the "
+        + Drift.percent(requireNonNull(share))
+        + " of guards."
+        + setting;
+  }
+}

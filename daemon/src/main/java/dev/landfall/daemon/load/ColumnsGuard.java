@@ -1,0 +1,97 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.read.Names;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Holds a file whose columns look like another feed's, or would blank stored values. */
+final class ColumnsGuard implements Guard {
+  @Override
+  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+    return Guard.holdAny(delivery, job -> job.isCompanion() ? null : check(job, state));
+  }
+
+  private static @Nullable String check(Job job, BatchState state) {
+    boolean tabular = job.done().facts().tabular();
+    // Records may leave fields out, so only those count that every record has had.
+    Collection<String> usual =
+        tabular && !state.notes.lastColumns.isEmpty()
+            ? state.notes.lastColumns
+            : new TreeSet<>(Objects.requireNonNullElse(state.notes.alwaysFilled, Set.of()));
+    List<String> columns = job.done().columns();
+    List<String> fromPath = List.copyOf(job.pathColumns.keySet());
+    List<String> lacking = usual.stream().filter(name -> !columns.contains(name)).toList();
+    job.lacking = lacking;
+    if (lacking.isEmpty() || (!tabular && job.haul().taken() == 0)) {
+      return null;
+    }
+    List<String> brought =
+        columns.stream().filter(name -> !state.tableColumns.contains(name)).toList();
+    long shared =
+        columns.stream()
+            .filter(name -> !brought.contains(name) && Names.find(fromPath, name) < 0)
+            .count();
+    boolean bringsOthers =
+        state.config.newColumns() == TableConfig.NewColumns.IGNORE
+            ? lacking.size() > 2 * shared
+                && !state.config.merge().partialUpdates()
+                && state.config.merge().cdc() == MergeConfig.Cdc.NONE
+            : brought.size() >= Math.max(2, shared);
+    String difference =
+        "it lacks "
+            + String.join(", ", lacking)
+            + (brought.isEmpty() ? "" : " and brings " + String.join(", ", brought));
+    if (bringsOthers && lacking.size() >= Math.max(2, shared)) {
+      return difference
+          + ", so it looks like another feed's file; keep such files out with source.include or source.pattern, or set rename if its columns only have other names";
+    }
+    return tabular && state.config.merge().keyed() && !brought.isEmpty()
+        ? difference
+            + ", which looks like a rename and would split a column in two; if so, set rename: {"
+            + brought.get(0)
+            + ": "
+            + lacking.get(0)
+            + "}"
+        : null;
+  }
+
+  /** In keyed modes a column that a tabular file lacks keeps its values, and needs no guard. */
+  @Override
+  public @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
+    MergeConfig merge = state.config.merge();
+    boolean blanks =
+        merge.keyed()
+            ? plan.updated() > 0
+                && !merge.partialUpdates()
+                && merge.updateColumns() == null
+                && merge.cdc() != MergeConfig.Cdc.DEBEZIUM
+            : plan.removed() > 0 && state.mode() == MergeConfig.Mode.REPLACE_PARTITIONS;
+    for (Job job : blanks ? loading : List.<Job>of()) {
+      boolean onlyKeys =
+          job.done().columns().stream()
+              .allMatch(
+                  name ->
+                      Names.find(merge.key(), name) >= 0
+                          || Names.find(merge.sequenceBy(), name) >= 0);
+      boolean exempt =
+          merge.keyed()
+              && (job.done().facts().tabular()
+                  || (onlyKeys && merge.cdc() != MergeConfig.Cdc.NONE));
+      if (!job.lacking.isEmpty() && job.haul().taken() > 0 && !exempt) {
+        return "it lacks "
+            + String.join(", ", job.lacking)
+            + ", which earlier files had, and would blank stored values"
+            + (state.mode() == MergeConfig.Mode.UPSERT
+                ? "; set partial-updates: true to keep them"
+                : "; set rename if the column has another name");
+      }
+    }
+    return null;
+  }
+}

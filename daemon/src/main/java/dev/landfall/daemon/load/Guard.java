@@ -1,0 +1,34 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.manifest.FileStatus;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One reason not to apply a delivery. Loads, reloads and rebuilds pass the same guards. */
+interface Guard {
+  /** Asked for each delivery in turn, once it is read. Null lets it through. */
+  default Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+    return null;
+  }
+
+  /** Why the deliveries that came through must be held, given what they would do; or null. */
+  default @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
+    return null;
+  }
+
+  /** Whether the user has lifted this guard for these files. */
+  default boolean isWaived(List<Job> jobs, BatchState state) {
+    return state.isApproved(jobs);
+  }
+
+  static Job.@Nullable Dropped hold(@Nullable String why) {
+    return why == null ? null : new Job.Dropped(FileStatus.HELD, why);
+  }
+
+  /** The first reason that there is to hold one of the files. */
+  static Job.@Nullable Dropped holdAny(List<Job> delivery, Function<Job, @Nullable String> why) {
+    return hold(delivery.stream().map(why).filter(Objects::nonNull).findFirst().orElse(null));
+  }
+}

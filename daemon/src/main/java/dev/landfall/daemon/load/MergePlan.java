@@ -1,0 +1,26 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.merge.RowCounts;
+import java.util.List;
+import java.util.function.Supplier;
+
+/**
+ * What a batch would do to the table.
+ *
+ * @param displaced the files whose rows it would replace or remove; finding them reads data files
+ */
+record MergePlan(RowCounts counts, Supplier<List<FileRecord>> displaced) {
+  long updated() {
+    return counts.of(RowCounts.Outcome.UPDATED);
+  }
+
+  long inserted() {
+    return counts.of(RowCounts.Outcome.INSERTED);
+  }
+
+  /** Stored rows that leave with no successor of the same key. */
+  long removed() {
+    return counts.of(RowCounts.Outcome.DELETED) + counts.of(RowCounts.Outcome.REMOVED);
+  }
+}

@@ -1,0 +1,120 @@
+package dev.landfall.daemon.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.daemon.compare.FileVersions;
+import dev.landfall.daemon.compare.VersionDiff;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.format.RawReader;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A new version of a file replaces the old only if it is a correction. Writing {@code on-change}
+ * out ends that question, but never lets a cut-off file through.
+ */
+final class NewVersionGuard implements Guard {
+  @Override
+  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+    return Guard.holdAny(
+        delivery, job -> job.change == null || job.rotated ? null : check(job, job.change, state));
+  }
+
+  private static @Nullable String check(Job job, VersionChange change, BatchState state) {
+    SourceConfig.OnChange onChange = state.config.source().onChange();
+    VersionDiff rows = change.rows();
+    if (rows.rowsBefore() == 0) {
+      return null;
+    } else if (isCutOff(job, rows, state)) {
+      return "it is the start of the version that was loaded, with "
+          + rows.rowsAfter()
+          + " of its "
+          + rows.rowsBefore()
+          + " rows, so it looks cut off, whatever on-change says; send it again";
+    } else if (onChange == SourceConfig.OnChange.RETRACT) {
+      return whyNotRetract(job, change, state);
+    } else if (onChange != null) {
+      return null;
+    } else if (state.mode() == MergeConfig.Mode.APPEND) {
+      return replaces(job, rows, state) ? null : doubt(rows);
+    }
+    // Rejected rows name no key, so they may be the ones that seem lost.
+    return change.lostKeys() > job.haul().rejected() && 2 * change.lostKeys() < change.storedKeys()
+        ? "its new version lacks "
+            + change.lostKeys()
+            + " of its "
+            + change.storedKeys()
+            + " keys, so it may be a correction or a window that has moved on; set on-change: retract to take such keys back, or on-change: replace to keep them"
+        : null;
+  }
+
+  private static boolean isCutOff(Job job, VersionDiff rows, BatchState state) {
+    RawReader.Facts facts = job.done().facts();
+    boolean endedWithLine = requireNonNull(job.candidate.loaded()).lines() > 0;
+    if (!job.hasShrunk()) {
+      return false;
+    } else if (facts.cutOff() || job.endsInMidLine()) {
+      return rows.differsOnlyAtEnd()
+          && (facts.cutOff() || endedWithLine || rows.rowsAfter() < rows.rowsBefore());
+    }
+    // A delivery without rows is usual where a name is used again, and removes nothing there.
+    SourceConfig.OnChange onChange = state.config.source().onChange();
+    boolean removes =
+        onChange == SourceConfig.OnChange.RETRACT
+            || (state.mode() == MergeConfig.Mode.APPEND
+                && onChange != SourceConfig.OnChange.APPEND);
+    return facts.appendable()
+        && rows.lacksLastRows()
+        && (rows.rowsAfter() > 0 || removes)
+        && rows.rowsBefore() >= VersionDiff.FEWEST_ROWS
+        && rows.rowsBefore() - rows.rowsAfter() > 1;
+  }
+
+  private static boolean replaces(Job job, VersionDiff rows, BatchState state) {
+    FileRecord.Applied loaded = requireNonNull(job.candidate.loaded());
+    boolean edited =
+        rows.rowsBefore() < VersionDiff.FEWEST_ROWS
+            && (!loaded.details().grown() || rows.sharesRows());
+    boolean hasHeir =
+        state.jobs.stream()
+            .anyMatch(
+                other ->
+                    other.isAlive()
+                        && other.isCopyOf(job.path())
+                        && loaded.content().sha256().equals(other.digest().sha256()));
+    return edited || hasHeir || rows.isCorrection();
+  }
+
+  private static String doubt(VersionDiff rows) {
+    return "its new version does not look like a correction of the "
+        + rows.rowsBefore()
+        + " rows that it would replace"
+        + (rows.blanksAColumn()
+            ? ", and has no values for one of their columns"
+            : ", but like another day's file under the same name")
+        + "; set on-change: append to keep the rows of both, or on-change: replace to have the old ones go";
+  }
+
+  private static @Nullable String whyNotRetract(Job job, VersionChange change, BatchState state) {
+    if (change.lostKeys() == 0) {
+      return null;
+    }
+    String lost = "on-change: retract would take back " + change.lostKeys() + " of its keys, but ";
+    String rebuild =
+        "; `landfall reload "
+            + state.config.name()
+            + " --all` gives the table that the files now describe";
+    if (job.haul().rejected() > 0) {
+      return lost + "they may be those of its rejected rows; correct these";
+    } else if (change.retractable() != null) {
+      return null;
+    }
+    return lost
+        + (change.lostKeys() > FileVersions.MOST_RETRACTED
+            ? "it takes back at most " + FileVersions.MOST_RETRACTED
+            : "some had a row from an earlier file, which would go too")
+        + rebuild;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.landfall.daemon.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.rows.Tuples;
+import dev.landfall.catalog.rows.ValueText;
+import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.choose.Choice;
+import dev.landfall.daemon.choose.FileOrder;
+import dev.landfall.daemon.config.MergeConfig;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A mirror shows its newest export, so at its own place an older one has no effect. */
+final class OlderExportGuard implements Guard {
+  private static final String OLDER = "it is older than the export that the table mirrors, ";
+
+  @Override
+  public boolean isWaived(List<Job> jobs, BatchState state) {
+    return state.mode() != MergeConfig.Mode.MIRROR;
+  }
+
+  @Override
+  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+    String why =
+        state.config.merge().sequenceBy().isEmpty()
+            ? byPlace(delivery, state)
+            : byDate(delivery, state);
+    return why == null ? null : new Job.Dropped(FileStatus.SKIPPED, why);
+  }
+
+  private static @Nullable String byPlace(List<Job> delivery, BatchState state) {
+    FileOrder.Place furthest = state.notes.furthest;
+    boolean atItsPlace =
+        state.choice.intent() != Choice.Intent.FULL_EXTRACT
+            && delivery.stream()
+                .allMatch(
+                    job ->
+                        job.isReloaded()
+                            || (job.candidate.loaded() == null
+                                && job.candidate.cause() != Candidate.Cause.APPROVED));
+    return atItsPlace && state.isBefore(delivery.get(delivery.size() - 1).standing(), furthest)
+        ? OLDER + requireNonNull(furthest).path()
+        : null;
+  }
+
+  private static @Nullable String byDate(List<Job> delivery, BatchState state) {
+    Object date = state.dateOf(delivery);
+    String mirrored = state.notes.exportDate;
+    Object applied =
+        date == null || mirrored == null ? null : ValueText.parse(state.dateType(), mirrored);
+    return applied != null
+            && Tuples.compare(
+                    Tuples.of(state.dateType(), date), Tuples.of(state.dateType(), applied))
+                < 0
+        ? OLDER + "that of " + mirrored
+        : null;
+  }
+}

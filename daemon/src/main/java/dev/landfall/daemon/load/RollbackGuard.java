@@ -1,0 +1,141 @@
+package dev.landfall.daemon.load;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.choose.Choice;
+import dev.landfall.daemon.choose.FileOrder;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.config.TableConfig;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Without {@code sequence-by}, the order of files is all that keeps old values from overwriting new
+ * ones. A file that is late, corrected or reloaded may apply out of its turn only if it touches
+ * nothing that a later file has decided.
+ */
+final class RollbackGuard implements Guard {
+  @Override
+  public boolean isWaived(List<Job> jobs, BatchState state) {
+    Choice.Intent intent = state.choice.intent();
+    return state.mode() == MergeConfig.Mode.APPEND
+        || intent == Choice.Intent.REPLAY
+        || intent == Choice.Intent.FULL_EXTRACT;
+  }
+
+  @Override
+  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+    Job early = earliest(delivery, state.notes.furthest, state);
+    if (early == null || early.candidate.loaded() == null || early.isReloaded()) {
+      return null;
+    } else if (state.mode() == MergeConfig.Mode.MIRROR) {
+      return Guard.hold(why(early, "", state));
+    }
+    // The plan shows only what it does to stored rows, not to those of its own batch.
+    return state.anyApplied ? new Job.Dropped(null, "it starts the next batch") : null;
+  }
+
+  @Override
+  public @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
+    Job early =
+        state.mode() == MergeConfig.Mode.MIRROR
+            ? null
+            : earliest(loading, state.stored.furthest, state);
+    if (early == null) {
+      return null;
+    }
+    FileOrder.Place place = early.standing();
+    boolean changes = plan.updated() + plan.removed() > 0;
+    Set<Long> own =
+        loading.stream()
+            .map(job -> job.candidate.loaded())
+            .filter(Objects::nonNull)
+            .map(FileRecord.Applied::firstTurn)
+            .collect(Collectors.toSet());
+    FileRecord later =
+        (changes ? plan.displaced().get() : List.<FileRecord>of())
+            .stream()
+                .filter(file -> !own.contains(requireNonNull(file.applied()).firstTurn()))
+                .filter(file -> state.isBefore(place, FileOrder.Place.of(file)))
+                .findFirst()
+                .orElse(null);
+    if (later != null) {
+      return why(early, later.path(), state);
+    }
+    boolean unseen =
+        state.config.merge().keyed()
+            && ((changes && state.isBefore(place, state.stored.lastConfirmed))
+                || (plan.inserted() > 0 && state.isBefore(place, state.stored.lastDeleted)));
+    return unseen ? why(early, requireNonNull(state.stored.furthest).path(), state) : null;
+  }
+
+  /** Of the files that stand before this place and that nothing lets go ahead, the first. */
+  static @Nullable Job earliest(
+      List<Job> jobs, FileOrder.@Nullable Place furthest, BatchState state) {
+    // A folder stands where the last of its loaded files does, or if it is new, its last file.
+    Comparator<Job> rank =
+        Comparator.comparing((Job job) -> job.candidate.loaded() != null)
+            .thenComparing(Job::standing, state.order);
+    return jobs.stream().collect(Collectors.groupingBy(job -> job.delivery)).values().stream()
+        .filter(delivery -> delivery.stream().noneMatch(RollbackGuard::isLetThrough))
+        .map(delivery -> Collections.max(delivery, rank))
+        .filter(job -> isBound(job, state) && state.isBefore(job.standing(), furthest))
+        .min(Comparator.comparing(Job::standing, state.order))
+        .orElse(null);
+  }
+
+  private static boolean isLetThrough(Job job) {
+    return job.candidate.cause() == Candidate.Cause.APPROVED
+        || job.candidate.cause() == Candidate.Cause.REBUILD;
+  }
+
+  /** Whether it is the order of files that decides for this one. */
+  private static boolean isBound(Job job, BatchState state) {
+    TableConfig config = state.config;
+
+    boolean changed = job.candidate.loaded() != null && !job.isReloaded();
+    if (job.retracts()) {
+      return true;
+    } else if (job.afterLine > 0) {
+      return false;
+    } else if (changed) {
+      return config.dependsOnFileOrder()
+          && (config.source().onChange() == null
+              || config.source().onChange() == SourceConfig.OnChange.RETRACT);
+    }
+    // A history splices versions in by their files' times, and a full load has a guard of its own.
+    boolean spliced =
+        config.merge().history() && config.source().order() != SourceConfig.Order.NAME;
+    return config.dependsOnFileOrder()
+        && !spliced
+        && (job.isReloaded() || !state.order.isFullLoad(job.path()));
+  }
+
+  private static String why(Job job, String later, BatchState state) {
+    String atItsPlace =
+        state.mode() == MergeConfig.Mode.MIRROR
+            ? ""
+            : "; `landfall reload "
+                + state.config.name()
+                + "` with its path applies it at its place";
+    if (job.candidate.loaded() == null) {
+      return "it sorts before "
+          + later
+          + ", which is already applied, so it could roll rows back"
+          + atItsPlace
+          + "; set source.order if that is not the order meant, or sequence-by if the rows can tell which is newer";
+    }
+    return (state.config.appliesFoldersAgain() ? "its folder" : "it")
+        + " changed after later files were applied, so it could roll their rows back"
+        + atItsPlace
+        + "; set sequence-by, or on-change: replace to have such a change count as the newest";
+  }
+}

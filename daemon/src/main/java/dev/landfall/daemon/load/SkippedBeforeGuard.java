@@ -1,0 +1,21 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.daemon.choose.Candidate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that has lain skipped may be a backup or a stray, so new readers do not load it unasked.
+ */
+final class SkippedBeforeGuard implements Guard {
+  @Override
+  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+    return Guard.holdAny(
+        delivery,
+        job ->
+            job.candidate.cause() == Candidate.Cause.REVISITED
+                ? Candidate.SKIPPED_BEFORE
+                    + ", and it can be read now; if it is not meant for this table, leave it out with source.exclude"
+                : null);
+  }
+}
