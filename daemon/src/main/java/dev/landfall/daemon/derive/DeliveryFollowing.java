@@ -228,7 +228,7 @@ final class DeliveryFollowing {
           });
     }
     pending.forEach(parcel -> origins.remove(parcel.origin()));
-    return new Turns(step.catalog(), step.derivation().from(), origins).deliveries(origins);
+    return step.deliveries(origins);
   }
 
   /** The names of the files of the delivery that was applied last. */

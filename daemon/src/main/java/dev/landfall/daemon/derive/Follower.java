@@ -98,7 +98,7 @@ public final class Follower implements Closeable {
           target.table().manifest().files().stream()
               .anyMatch(file -> file.status() == FileStatus.HELD && approved.test(file.path()));
       try {
-        take(Step.of(target, catalog, upstream, upstreamRows, lifted), anew, afterCommit);
+        take(Step.of(target, catalog, upstream, upstreamRows, kinds, lifted), anew, afterCommit);
         return;
       } catch (Commits.OvertakenException e) {
         RIVALS.pause(overtaken);
@@ -137,8 +137,7 @@ public final class Follower implements Closeable {
       new QueryFollowing(step, commits, query).follow(place, whyAnew);
       return;
     }
-    RowFollowing rows =
-        new RowFollowing(step, commits, () -> kinds.of(derivation.from()), this::transform);
+    RowFollowing rows = new RowFollowing(step, commits, this::transform);
     if (whyAnew != null) {
       rows.rebuild(whyAnew);
     } else {

@@ -34,7 +34,6 @@ final class KeyedFollowing {
   private final Step step;
   private final Arrivals arrivals;
   private final MergeConfig merge;
-  private final Supplier<UpstreamKind> upstream;
   private final Supplier<@Nullable SqlSyntax> transform;
 
   /**
@@ -47,12 +46,8 @@ final class KeyedFollowing {
   private record Terms(
       boolean everyKey, boolean keepsMissing, boolean ownWrites, @Nullable String hold) {}
 
-  KeyedFollowing(
-      RowLoading loading,
-      Supplier<UpstreamKind> upstream,
-      Supplier<@Nullable SqlSyntax> transform) {
+  KeyedFollowing(RowLoading loading, Supplier<@Nullable SqlSyntax> transform) {
     this.loading = loading;
-    this.upstream = upstream;
     this.transform = transform;
     step = loading.step;
     arrivals = loading.arrivals;
@@ -185,7 +180,7 @@ final class KeyedFollowing {
     if (!terms.everyKey && (!arrivals.keepsOrder() || (onlyAdds() && !keepsTraces && !firstWins))) {
       return null;
     }
-    UpstreamKind kind = upstream.get();
+    UpstreamKind kind = step.kind();
     Restatement.Upstream relation = Restatement.Upstream.LOG;
     if (kind.replaces() || terms.everyKey) {
       // Rows may share a lineage, so marks by it can hit keys whose rows have stayed.

@@ -115,8 +115,7 @@ final class OriginPiles implements Closeable {
 
   /** The origins in the order in which the upstream applied them, by delivery. */
   List<List<Origin>> deliveries() {
-    return new Turns(step.catalog(), step.derivation().from(), lots.keySet())
-        .deliveries(lots.keySet());
+    return step.deliveries(lots.keySet());
   }
 
   Parcel parcel(Origin origin, Restatement.Role role, long delivery, long time, boolean replaces) {

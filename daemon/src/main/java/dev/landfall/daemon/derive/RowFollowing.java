@@ -23,18 +23,12 @@ import org.jspecify.annotations.Nullable;
 final class RowFollowing {
   private final Step step;
   private final Commits commits;
-  private final Supplier<UpstreamKind> upstream;
   private final Supplier<@Nullable SqlSyntax> transform;
   private final MergeConfig merge;
 
-  RowFollowing(
-      Step step,
-      Commits commits,
-      Supplier<UpstreamKind> upstream,
-      Supplier<@Nullable SqlSyntax> transform) {
+  RowFollowing(Step step, Commits commits, Supplier<@Nullable SqlSyntax> transform) {
     this.step = step;
     this.commits = commits;
-    this.upstream = upstream;
     this.transform = transform;
     merge = step.config().merge();
   }
@@ -169,8 +163,7 @@ final class RowFollowing {
       RowLoading loading = new RowLoading(step, commits, from, arrivals, true);
       switch (mode) {
         case APPEND -> loading.append();
-        case UPSERT ->
-            new KeyedFollowing(loading, upstream, transform).compareAll(lost.why(), removes);
+        case UPSERT -> new KeyedFollowing(loading, transform).compareAll(lost.why(), removes);
         case MIRROR, REPLACE_PARTITIONS ->
             new DeliveryFollowing(loading, why -> rebuild(step, why)).resume(removes);
       }
@@ -195,7 +188,7 @@ final class RowFollowing {
       Set<Cause> causes = changes.stream().map(Entry::cause).collect(Collectors.toSet());
       return switch (mode) {
         case APPEND -> loading.append();
-        case UPSERT -> new KeyedFollowing(loading, upstream, transform).apply(causes);
+        case UPSERT -> new KeyedFollowing(loading, transform).apply(causes);
         case MIRROR, REPLACE_PARTITIONS ->
             new DeliveryFollowing(loading, why -> rebuild(to, why)).apply(causes);
       };
@@ -210,7 +203,7 @@ final class RowFollowing {
     boolean replaces =
         merge.mode() == MergeConfig.Mode.REPLACE_PARTITIONS
             || (merge.mode() == MergeConfig.Mode.MIRROR && merge.sequenceBy().isEmpty());
-    if (!replaces || place.surplus() == Place.Surplus.UNDECIDED || !upstream.get().keyed()) {
+    if (!replaces || place.surplus() == Place.Surplus.UNDECIDED || !step.kind().keyed()) {
       return merge.mode();
     }
     return merge.keyed() ? MergeConfig.Mode.UPSERT : MergeConfig.Mode.APPEND;

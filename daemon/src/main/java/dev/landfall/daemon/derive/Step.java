@@ -1,6 +1,5 @@
 package dev.landfall.daemon.derive;
 
-
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.history.Changelog;
@@ -15,6 +14,7 @@ import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.load.Inflow;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
@@ -36,14 +36,20 @@ record Step(
     Catalog catalog,
     Table upstream,
     LiveRows live,
+    UpstreamKind.Reader kinds,
     boolean approved,
     UpstreamLog log,
     UpstreamLog.@Nullable Entry goal) {
   /** To the upstream's present. */
   static Step of(
-      Inflow.Target target, Catalog catalog, Table upstream, LiveRows live, boolean approved) {
+      Inflow.Target target,
+      Catalog catalog,
+      Table upstream,
+      LiveRows live,
+      UpstreamKind.Reader kinds,
+      boolean approved) {
     UpstreamLog log = new UpstreamLog(((HasTableOperations) upstream).operations().current());
-    return new Step(target, catalog, upstream, live, approved, log, log.present());
+    return new Step(target, catalog, upstream, live, kinds, approved, log, log.present());
   }
 
   /** To the end of a hop, as of the last time that rows changed in it. */
@@ -55,6 +61,7 @@ record Step(
         catalog,
         upstream,
         live,
+        kinds,
         approved,
         log,
         UpstreamLog.Entry.first(end.snapshot(), at));
@@ -83,6 +90,15 @@ record Step(
   /** Whether a history, here or further down, is to see each state of the upstream. */
   boolean seesEachCommit() {
     return config().merge().history() || config().dependents().keepHistory();
+  }
+
+  UpstreamKind kind() {
+    return kinds.of(derivation().from());
+  }
+
+  /** The origins in the order in which their files were loaded, by delivery. */
+  List<List<Lineages.Origin>> deliveries(Set<Lineages.Origin> origins) {
+    return new Turns(catalog, () -> kinds.rootOf(derivation().from()), origins).deliveries(origins);
   }
 
   UpstreamLog.Way wayFrom(Place place) {

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -27,8 +28,8 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.expressions.Expressions;
 
 /**
- * The order in which the upstream applied its files. Rows of one commit share their {@code
- * _loaded_at}, so only its manifest knows.
+ * The order in which the first table of a chain applied its files. Rows of one commit share their
+ * {@code _loaded_at}, so only its manifest knows.
  */
 final class Turns {
   private static final String[] COLUMNS = {
@@ -48,11 +49,12 @@ final class Turns {
   private final Map<Origin, Turn> turns = new HashMap<>();
 
   /** Reads the manifest only if it has a say. Without one, files go by name. */
-  Turns(Catalog catalog, TableIdentifier upstream, Set<Origin> origins) {
+  Turns(Catalog catalog, Supplier<TableIdentifier> root, Set<Origin> origins) {
     List<Long> times = origins.stream().map(Origin::loadedAt).filter(Objects::nonNull).toList();
     if (Set.copyOf(times).size() == times.size()) {
       return;
     }
+    TableIdentifier upstream = root.get();
     Table manifest;
     try {
       manifest =

@@ -49,6 +49,19 @@ record UpstreamKind(boolean keyed, boolean replaces, List<String> uniqueKey) {
       return of(name, new HashSet<>());
     }
 
+    /** The first table of the chain, as far as it can be traced. */
+    TableIdentifier rootOf(TableIdentifier name) {
+      Set<TableIdentifier> seen = new HashSet<>();
+      TableIdentifier link = name;
+      for (Place place;
+          seen.add(link)
+              && (place = Place.of(notesOf(link))) != null
+              && !place.name().isEmpty(); ) {
+        link = TableIdentifier.parse(place.name());
+      }
+      return link;
+    }
+
     private UpstreamKind of(TableIdentifier name, Set<TableIdentifier> seen) {
       String notes = seen.add(name) ? notesOf(name) : null;
       Matcher stored =

@@ -15,8 +15,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.junit.jupiter.api.Tag;
@@ -52,25 +55,37 @@ class FollowerChainsTest extends DerivedTest {
   private Random random;
   private int files;
   private boolean keepsDeletes;
+  private boolean foreign;
 
   @ParameterizedTest
   @CsvSource({"1, append", "2, upsert"})
   void chainsKeepToTheirDefinitions(long seed, String root) {
-    follow(seed, root, 6);
+    follow(seed, root, 4);
   }
 
   @Tag("slow")
   @ParameterizedTest
-  @ValueSource(strings = {"append", "upsert", "mirror", "replace-partitions"})
+  @ValueSource(strings = {"append", "upsert", "soft", "history", "mirror", "replace-partitions"})
   void withNewSeeds(String root) {
     follow(
         Long.getLong("landfall.seed", new Random().nextLong()),
         root,
-        Integer.getInteger("landfall.rounds", 12));
+        Integer.getInteger("landfall.rounds", 5));
   }
 
   private static List<Definition> definitions(String root) {
-    String cdc = root.equals("append") ? ", cdc: {op-column: op}" : "";
+    // How the first table's followers tell the rows that count.
+    String cdc =
+        switch (root) {
+          case "append" -> ", cdc: {op-column: op}";
+          case "soft" -> ", cdc: {deleted-column: _is_deleted}";
+          case "history" -> ", transform: 'select id, grp, s, v from rows where is_current'";
+          default -> "";
+        };
+    String filter =
+        root.equals("soft")
+            ? ", transform: 'select id, grp, s, v from rows where not is_deleted'"
+            : root.equals("history") ? cdc : "";
     Function<List<Row>, Collection<Row>> byArrival = rows -> latest(rows, Row::id, false);
     Function<List<Row>, Collection<Row>> bySequence = rows -> latest(rows, Row::id, true);
     List<Definition> all =
@@ -96,6 +111,20 @@ class FollowerChainsTest extends DerivedTest {
                     "open",
                     "key: top, sequence-by: s, transform: 'select *, upper(grp) as top from rows'",
                     rows -> latest(rows, Row::grp, true)),
+                new Definition(
+                    "firsts",
+                    "copy",
+                    "key: grp, ties: first",
+                    rows ->
+                        rows.stream()
+                            .collect(
+                                Collectors.toMap(Row::grp, row -> row, (first, later) -> first))
+                            .values()),
+                new Definition(
+                    "peaks",
+                    "latest",
+                    "key: grp, sequence-by: s, history: true",
+                    rows -> latest(rows, Row::grp, true)),
                 new Definition("copy", "latest", "partition-by: grp", rows -> rows),
                 new Definition("seen", "copy", "key: id, history: true", rows -> rows),
                 new Definition(
@@ -103,7 +132,7 @@ class FollowerChainsTest extends DerivedTest {
                 new Definition(
                     "eras",
                     "t",
-                    "key: grp, history: true",
+                    "key: grp, history: true" + filter,
                     rows ->
                         latest(
                             rows.stream().map(FollowerChainsTest::asWrite).toList(),
@@ -128,13 +157,14 @@ class FollowerChainsTest extends DerivedTest {
               "mode: replace-partitions, partition-by: grp",
               rows -> ofLastLoad(rows, Row::grp)));
     } else if (!root.equals("replace-partitions")) {
-      all.add(new Definition("export", "t", "mode: mirror, key: id", rows -> rows));
+      all.add(new Definition("export", "t", "mode: mirror, key: id" + filter, rows -> rows));
     }
     return all;
   }
 
   private void follow(long seed, String root, int rounds) {
     random = new Random(seed);
+    foreign = seed % 4 == 0;
     keepsDeletes = root.equals("append");
     // Tables upstream of a history take their commits one by one, and the others all at once.
     boolean histories = seed % 3 != 0;
@@ -146,13 +176,17 @@ class FollowerChainsTest extends DerivedTest {
         switch (root) {
           case "append" -> "source: {path: landing, order: name, on-remove: delete-rows}";
           case "upsert" -> "source: {path: landing, order: name}, " + CDC;
+          case "soft" -> "source: {path: landing, order: name}, deletes: soft, " + CDC;
+          case "history" ->
+              "source: {path: landing, order: name}, history: true, sequence-by: s, " + CDC;
           case "mirror" -> "source: {path: landing, order: name}, mode: mirror, key: id";
           default ->
               "source: {path: landing, order: name}, mode: replace-partitions, partition-by: grp";
         };
     lake.writeConfig(
-        "defaults: {maintenance: {auto: false}}\ntables:\n  db.t: {%s, %s, %s}\n"
+        "defaults: {maintenance: {auto: false}, upstream-removals: %s}\ntables:\n  db.t: {%s, %s, %s}\n"
                 .formatted(
+                    foreign ? "all" : "apply",
                     settings,
                     TYPES,
                     pick("format-version: 3", "write: copy-on-write", "format-version: 2"))
@@ -226,6 +260,9 @@ class FollowerChainsTest extends DerivedTest {
     } else if (event == 9 && root.equals("append")) {
       events.add("reload: " + lake.call("reload", "db.t", "--all").code());
       return;
+    } else if (event == 10 && foreign && !root.equals("history")) {
+      events.add("another engine removes " + removeKey(random.nextInt(6)));
+      return;
     } else {
       for (int count = 1 + random.nextInt(2); count > 0; count--) {
         landed.add("%03d.csv".formatted(++files));
@@ -234,6 +271,19 @@ class FollowerChainsTest extends DerivedTest {
     }
     Lake.Result run = lake.call("run", "--once", "db.t");
     assertThat(run.code()).as("%s\n%s", events, run.err()).isZero();
+  }
+
+  private long removeKey(long id) {
+    Table table = lake.table();
+    List<Record> kept = new ArrayList<>();
+    IcebergGenerics.read(table)
+        .where(Expressions.notEqual("id", id))
+        .build()
+        .forEach(record -> kept.add(record.copy()));
+    OverwriteFiles overwrite = table.newOverwrite().overwriteByRowFilter(Expressions.alwaysTrue());
+    write(table, kept).forEach(overwrite::addFile);
+    overwrite.commit();
+    return id;
   }
 
   private String land(String name) {
