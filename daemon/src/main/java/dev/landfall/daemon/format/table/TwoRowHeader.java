@@ -53,13 +53,24 @@ final class TwoRowHeader {
               && (group < at || (at > 0 && above.equals(upper.get(at - 1))))
               && ColumnLook.of(grid, lowerRow + 1, at).hasValues();
     }
-    if (merged) {
-      return names;
-    }
+
     boolean needed =
         !isDistinct(lower)
             || IntStream.range(0, width)
                 .anyMatch(at -> lower.get(at).isEmpty() && !upper.get(at).isEmpty());
+    if (merged) {
+      // Above names that suffice, a cell that spans none of them is a remark, and its row no
+      // header.
+      return needed
+              || IntStream.range(0, width)
+                  .allMatch(
+                      at ->
+                          upper.get(at).isEmpty()
+                              || spans[at] > 1
+                              || upper.get(at).equals(lower.get(at)))
+          ? names
+          : null;
+    }
     boolean hasYears = lower.stream().anyMatch(FirstRow::isYear);
     return needed
             && headsValues

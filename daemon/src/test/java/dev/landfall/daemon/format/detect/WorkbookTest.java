@@ -196,6 +196,8 @@ class WorkbookTest extends ReadingTest {
             sheets("Item,From,,To,,/,town,zip,city,code,note/a,b,c,d,e,f|A1:A2|B1:C1|D1:E1")
                 .names())
         .containsExactly("Item", "From town", "From zip", "To city", "To code", "note");
+    assertThat(sheets("By,Kim Lee/id,item,n/1,a,2|B1:C1").names())
+        .containsExactly("id", "item", "n");
     assertThat(sheets("Stock/id,item,n/1,a,2|A1:C1").names()).containsExactly("id", "item", "n");
   }
 
