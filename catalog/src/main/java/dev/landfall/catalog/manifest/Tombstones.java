@@ -42,6 +42,12 @@ public final class Tombstones {
           required(4, "key", Types.StringType.get()),
           required(5, "sequence", Types.StringType.get()));
 
+  /**
+   * Among the ordering values of a row that is no delete: what else it remembers of the key for
+   * changes that arrive late.
+   */
+  public static final String NOTE = "_landfall_note";
+
   public static final int BATCH_ID = 0;
   public static final int BATCH_SEQUENCE = 1;
   public static final int KEY = 3;

@@ -4,14 +4,17 @@ import dev.landfall.catalog.rows.Operation;
 
 /**
  * Names an incoming row in one number that sorts in order of arrival: its file's place in the
- * batch, which reading of that file it is from, its number, whether it has absent cells, and its
- * operation.
+ * batch, which reading of that file it is from, its number, whether it needs a stored row, its
+ * operation, and a flag: a write has absent cells, or a delete is a retraction.
  */
 final class Arrival {
-  /** Marks a row that the merge itself put together. */
+  /** Marks a row that the merge itself put together; later rounds count down from it. */
   static final long COMPOSED = -1;
 
   static final int MOST_READINGS = 64;
+
+  /** Added for a write whose absent cells nothing but a stored row of its key can fill. */
+  static final long NEEDS_ROW = 8;
 
   private static final Operation[] OPERATIONS = Operation.values();
 
@@ -19,35 +22,36 @@ final class Arrival {
 
   @SuppressWarnings("EnumOrdinal") // Never stored beyond the batch.
   static long of(int file, int reading, int row, boolean partial, Operation operation) {
-    return (long) file << 40
-        | (long) reading << 34
-        | (long) row << 3
-        | (partial ? 4 : 0)
-        | operation.ordinal();
+    boolean retracts = operation == Operation.RETRACT;
+    return (long) file << 41
+        | (long) reading << 35
+        | (long) row << 4
+        | (retracts || (partial && operation == Operation.WRITE) ? 4 : 0)
+        | (retracts ? Operation.DELETE : operation).ordinal();
   }
 
   static int file(long arrival) {
-    return (int) (arrival >>> 40);
+    return (int) (arrival >>> 41);
   }
 
   static int reading(long arrival) {
-    return (int) (arrival >>> 34) & (MOST_READINGS - 1);
+    return (int) (arrival >>> 35) & (MOST_READINGS - 1);
   }
 
   static int row(long arrival) {
-    return (int) (arrival >>> 3) & Integer.MAX_VALUE;
+    return (int) (arrival >>> 4) & Integer.MAX_VALUE;
   }
 
   /** The file and the reading together. */
   static long source(long arrival) {
-    return arrival >>> 34;
+    return arrival >>> 35;
   }
 
   static long withRow(long arrival, int row) {
-    return source(arrival) << 34 | (long) row << 3 | (arrival & 7);
+    return source(arrival) << 35 | (long) row << 4 | (arrival & 15);
   }
 
-  static boolean isPartial(long arrival) {
+  static boolean isFlagged(long arrival) {
     return (arrival & 4) != 0;
   }
 

@@ -1,25 +1,20 @@
 package dev.landfall.catalog.merge;
 
-import dev.landfall.catalog.manifest.TextMaps;
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.manifest.Tombstones;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.Tuples;
-import dev.landfall.catalog.rows.ValueText;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.jspecify.annotations.Nullable;
 
 /** Collects what the rules decide for the keys of one range, on one thread. */
 class Effects {
   private final Stage stage;
   private final Layout layout;
-  private final List<Type> keyTypes;
-  private final List<Type> orderTypes;
+  private final Graves graves;
   private final Survivors survivors;
   private final Tombstones.Collector tombstones;
   private final RowCounts counts = new RowCounts();
@@ -30,8 +25,7 @@ class Effects {
   Effects(Stage stage, Survivors survivors, Tombstones.Collector tombstones) {
     this.stage = stage;
     this.layout = stage.layout;
-    keyTypes = layout.types(layout.key);
-    orderTypes = layout.types(layout.order);
+    graves = new Graves(layout);
     this.survivors = survivors;
     this.tombstones = tombstones;
     composed = RowBatch.emptyColumns(Stage.fields(layout), 16);
@@ -62,27 +56,45 @@ class Effects {
               ? (Object) row.rowId
               : i == layout.rowId || i == layout.lastUpdated ? null : row.values[i];
       if (value == null && layout.fields.get(i).isRequired()) {
-        int line = layout.position(OwnColumns.SOURCE_LINE);
         throw new UnfitException(
             Arrival.file(row.arrival),
-            (line < 0 ? "a row" : "line " + row.values[line])
+            layout.lineOf(row.values)
                 + " starts a new key but lacks "
                 + layout.name(i)
                 + ", which may not be null; send the whole row");
       }
       composed.get(i).add(value);
     }
-    ((LongColumn) composed.get(layout.fields.size())).addLong(Arrival.COMPOSED);
+    ((LongColumn) composed.get(layout.fields.size())).addLong(survivors.composed);
     RowBatch rows = RowBatch.of(composed);
     if (rows.size() >= RowBatch.TARGET_ROWS || rows.bytes() >= RowBatch.TARGET_BYTES) {
       flush();
     }
   }
 
-  /** Leaves a tombstone. */
+  /** Leaves the tombstone of a delete. */
   void bury(byte[] key, byte[] order) {
-    buried.get(0).add(asText(layout.key, keyTypes, key));
-    buried.get(1).add(asText(layout.order, orderTypes, order));
+    bury(key, new Tombstone(Tombstone.Kind.DELETE, order, ""));
+  }
+
+  /** Leaves another tombstone, unless the key has it. */
+  void note(Key key, Tombstone note) {
+    for (Tombstone known : key.notes(note.kind())) {
+      if (known.subject().equals(note.subject())
+          && layout.changeOrder.compareInLog(known.order(), note.order()) == 0) {
+        return;
+      }
+    }
+    bury(requireNonNull(key.tuple()), note);
+  }
+
+  void bury(byte[] key, Tombstone tombstone) {
+    // Without ordering values it would cancel the key's tombstones, and no change precedes it.
+    if (tombstone.kind() != Tombstone.Kind.DELETE && Tuples.isBlank(tombstone.order())) {
+      return;
+    }
+    buried.get(0).add(graves.keyText(key));
+    buried.get(1).add(graves.sequenceText(tombstone));
     if (buried.get(0).size() >= RowBatch.TARGET_ROWS) {
       flush();
     }
@@ -101,18 +113,6 @@ class Effects {
     composed = RowBatch.emptyColumns(Stage.fields(layout), 16);
     tombstones.add(buried.get(0), buried.get(1));
     buried = emptyTombstones();
-  }
-
-  private String asText(int[] columns, List<Type> types, byte[] tuple) {
-    List<@Nullable Object> values = Tuples.read(types, tuple);
-    Map<String, String> texts = new LinkedHashMap<>();
-    for (int i = 0; i < columns.length; i++) {
-      Object value = values.get(i);
-      if (value != null) {
-        texts.put(layout.name(columns[i]), ValueText.of(value));
-      }
-    }
-    return TextMaps.write(texts);
   }
 
   private static List<Column> emptyTombstones() {

@@ -12,6 +12,7 @@ import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.work.Workers;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.BiConsumer;
@@ -98,25 +99,31 @@ final class IndexLookup implements Lookup {
     }
 
     @Override
-    public void findTombstones(long high, long low, List<byte[]> into) {
+    public void findTombstones(long high, long low, List<Tombstone> into) {
       if (tombstoneProbe == null) {
         return;
       }
       List<Tombstones.Written> found = new ArrayList<>();
+      List<byte[]> notes = new ArrayList<>();
       tombstoneProbe.find(
           high,
           low,
           (entry, file) -> {
             if (committed.test(entry.digest()) && requireNonNull(tombstones).isLive(entry, file)) {
               // Entries from before tombstones could be cancelled do not tell their batch's number.
-              byte[] batch = entry.extra();
+              byte[] extra = entry.extra();
+              int noteAt = Math.min(Long.BYTES, extra.length);
               found.add(
                   new Tombstones.Written(
-                      batch.length == 0 ? 0 : Bytes.longAt(batch, 0), entry.order(), 0));
+                      extra.length == 0 ? 0 : Bytes.longAt(extra, 0), entry.order(), notes.size()));
+              notes.add(Arrays.copyOfRange(extra, noteAt, extra.length));
             }
           });
       if (!found.isEmpty()) {
-        Tombstones.inForce(found).forEach(tombstone -> into.add(tombstone.order()));
+        Tombstones.inForce(found)
+            .forEach(
+                tombstone ->
+                    into.add(Tombstone.of(tombstone.order(), notes.get((int) tombstone.place()))));
       }
     }
   }

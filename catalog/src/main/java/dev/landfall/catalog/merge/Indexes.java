@@ -153,7 +153,10 @@ public final class Indexes implements Closeable {
           typed.numbers().stream().mapToLong(batches::getLong).toArray(),
           sorter,
           row -> firstRank + typed.numbers().get(row),
-          (row, unused, out) -> out.addLong(sequences.getLong(typed.numbers().get(row))));
+          (row, key, out) -> {
+            out.addLong(sequences.getLong(typed.numbers().get(row)));
+            graves.notes(typed.rows()).write(row, key, out);
+          });
     };
   }
 

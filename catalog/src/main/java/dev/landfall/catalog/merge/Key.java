@@ -2,12 +2,12 @@ package dev.landfall.catalog.merge;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,66 +17,158 @@ import org.jspecify.annotations.Nullable;
 final class Key {
   final List<Version> stored = new ArrayList<>();
 
-  /** The ordering values of its earlier deletes. */
+  /** The ordering values of its earlier deletes, and of the table's truncates. */
   final List<byte[]> tombstones = new ArrayList<>();
 
+  final List<byte[]> earlierTruncates;
+
+  /** Values from the key that the row had before, as changes that only fill gaps. */
+  final List<Version> gifts = new ArrayList<>();
+
+  /** What new keys need of the row that an earlier batch has deleted from this one. */
+  final List<KeyMoves.Need> owed = new ArrayList<>();
+
+  private final List<Tombstone> notes = new ArrayList<>();
   private final Supplier<@Nullable Version> incoming;
   private final List<Version> truncates;
   private final @Nullable Version absence;
-  private final Deque<Version> ahead = new ArrayDeque<>();
+  private final Deque<Version> readAhead = new ArrayDeque<>();
   private @Nullable Version first;
   private @Nullable Version second;
   private int truncatesDone;
+  private byte @Nullable [] tuple;
+  private long lastArrival;
 
   /**
    * @param incoming gives the key's next row, or null
    * @param absence the change of a key that has no incoming row, when the batch is the whole table
    */
-  Key(Supplier<@Nullable Version> incoming, List<Version> truncates, @Nullable Version absence) {
+  Key(
+      Supplier<@Nullable Version> incoming,
+      List<Version> truncates,
+      List<byte[]> earlierTruncates,
+      @Nullable Version absence) {
     this.incoming = incoming;
     this.truncates = truncates;
+    this.earlierTruncates = earlierTruncates;
     this.absence = absence;
   }
 
-  /** Readies the stream of changes for the next key. */
-  void start() {
+  /** Readies the stream of changes for the next key, whose rows and gifts are in place. */
+  void start(List<Tombstone> buried) {
+    tombstones.clear();
+    notes.clear();
+    if (!earlierTruncates.isEmpty()) {
+      tombstones.addAll(earlierTruncates);
+    }
+    for (int i = 0; i < buried.size(); i++) {
+      if (buried.get(i).kind() == Tombstone.Kind.DELETE) {
+        tombstones.add(buried.get(i).order());
+      } else {
+        notes.add(buried.get(i));
+      }
+    }
     truncatesDone = 0;
     first = incoming.get();
     second = first == null ? null : incoming.get();
+    Version any =
+        first != null
+            ? first
+            : !stored.isEmpty() ? stored.get(0) : gifts.isEmpty() ? null : gifts.get(0);
+    tuple = any == null ? null : any.key;
+    lastArrival = first == null ? Arrival.COMPOSED : first.arrival;
     if (first == null) {
       first = absence;
     }
   }
 
-  /** Before any change is taken: the only one, or null if there are several. */
+  /** A key with these rows, tombstones and changes. */
+  static Key of(List<Version> stored, List<Tombstone> buried, List<Version> changes) {
+    Iterator<Version> each = changes.iterator();
+    Key key = new Key(() -> each.hasNext() ? each.next() : null, List.of(), List.of(), null);
+    key.stored.addAll(stored);
+    key.start(buried);
+    return key;
+  }
+
+  /** This key with other changes. */
+  Key with(List<Version> changes) {
+    Key other = of(stored, notes, changes);
+    other.tombstones.addAll(tombstones);
+    other.gifts.addAll(gifts);
+    other.tuple = tuple;
+    return other;
+  }
+
+  /** Its tombstones that are no deletes. */
+  List<Tombstone> notes() {
+    return notes;
+  }
+
+  /** For a key that has neither rows nor changes to tell. */
+  void name(byte[] values) {
+    tuple = values;
+  }
+
+  /** The key's own values; known where those of its rows are, and in a history. */
+  byte @Nullable [] tuple() {
+    return tuple;
+  }
+
+  /** The place of the file whose change was taken last, or comes first; -1 if there is none. */
+  int file() {
+    return lastArrival < 0 ? -1 : Arrival.file(lastArrival);
+  }
+
+  /** Its other tombstones of one kind. */
+  List<Tombstone> notes(Tombstone.Kind kind) {
+    return notes.isEmpty()
+        ? List.of()
+        : notes.stream().filter(note -> note.kind() == kind).toList();
+  }
+
+  /** Before any change is taken: the only one, or null if there are several or none. */
   @Nullable Version onlyChange() {
+    if (!readAhead.isEmpty()) {
+      return readAhead.size() == 1 ? readAhead.peek() : null;
+    }
     if (first == null) {
       return truncates.size() == 1 ? truncates.get(0) : null;
     }
     return second == null && truncates.isEmpty() ? first : null;
   }
 
-  /** Before any change is taken: all of them in order of arrival, at the price of memory. */
-  List<Version> peekAll() {
-    for (Version next; second != null && (next = incoming.get()) != null; ) {
-      ahead.add(next);
+  /** The changes not yet taken. This holds them all in memory, so it is for few keys. */
+  Collection<Version> changes() {
+    for (Version change; (change = read()) != null; ) {
+      readAhead.add(change);
     }
-    List<Version> all = new ArrayList<>(truncates);
-    Stream.of(first, second).filter(Objects::nonNull).forEach(all::add);
-    all.addAll(ahead);
-    all.sort(Comparator.comparingLong(change -> change.arrival));
-    return all;
+    return readAhead;
+  }
+
+  void sortChanges(Comparator<Version> order) {
+    List<Version> sorted = changes().stream().sorted(order).toList();
+    readAhead.clear();
+    readAhead.addAll(sorted);
   }
 
   /** The next change in order of arrival, or null. */
   @Nullable Version nextChange() {
+    Version next = readAhead.isEmpty() ? read() : readAhead.poll();
+    if (next != null && next.arrival != Version.ABSENCE) {
+      lastArrival = next.arrival;
+    }
+    return next;
+  }
+
+  private @Nullable Version read() {
     if (truncatesDone < truncates.size()
         && (first == null || truncates.get(truncatesDone).arrival < first.arrival)) {
       return truncates.get(truncatesDone++);
     }
     Version next = first;
     first = second;
-    second = second == null ? null : ahead.isEmpty() ? incoming.get() : ahead.poll();
+    second = second == null ? null : incoming.get();
     return next;
   }
 }

@@ -1,5 +1,6 @@
 package dev.landfall.catalog.merge;
 
+import com.dynatrace.hash4j.hashing.HashValue128;
 import dev.landfall.catalog.cluster.Channel;
 import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.cluster.Site;
@@ -56,7 +57,7 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
   }
 
   /** Only the key columns of the table are read and shuffled, and then the rows that match. */
-  Channel rowsWithKeysOf(Channel staged, FileShares files) {
+  Channel rowsWithKeysOf(Channel staged, KeyMoves moves, FileShares files) {
     if (files.files().isEmpty() || staged.isEmpty()) {
       return Channel.empty(slots);
     }
@@ -65,7 +66,7 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
     Channel wanted =
         cluster
             .reduce(
-                new Match(target, files.owners()),
+                new Match(target, files.owners(), moves.keys()),
                 List.of(staged, keys),
                 List.of(files.places().size()))
             .outputs()
@@ -126,8 +127,12 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
     }
   }
 
-  /** Tells the tasks that have the files which of their rows share a key with an incoming one. */
-  private record Match(Target target, List<Integer> owners) implements Task<Integer, Boolean> {
+  /**
+   * Tells the tasks that have the files which of their rows share a key with an incoming one, or
+   * have one of the {@code moved} keys.
+   */
+  private record Match(Target target, List<Integer> owners, List<String> moved)
+      implements Task<Integer, Boolean> {
     @Override
     public Boolean run(Site site, Integer slot) {
       Layout layout = target.layout();
@@ -137,6 +142,19 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
           0,
           Stage.fields(layout),
           staged -> add(sorter, entries.hashes(staged, layout.key), row -> INCOMING));
+      Bytes nothing = new Bytes(1);
+      for (String key : moved) {
+        HashValue128 hash = entries.hash(new Graves(layout).key(key));
+        sorter.add(
+            buffer ->
+                buffer.add(
+                    hash.getMostSignificantBits(),
+                    hash.getLeastSignificantBits(),
+                    INCOMING,
+                    0,
+                    nothing,
+                    nothing));
+      }
       site.receiveRows(1, KEYS, keys -> add(sorter, keys, Stage.arrivals(keys)::getLong));
       sorter.finish();
       Positions wanted = new Positions();

@@ -8,9 +8,9 @@ import dev.landfall.catalog.rows.Tuples;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
@@ -37,6 +37,9 @@ final class KeyReplay {
     List<Version> removed = new ArrayList<>();
     List<byte[]> buried = new ArrayList<>();
 
+    /** Those of the last run. */
+    List<Tombstone> notes = new ArrayList<>();
+
     Recorder(Effects real) {
       super(real);
     }
@@ -58,6 +61,11 @@ final class KeyReplay {
     void bury(byte[] key, byte[] order) {
       buried.add(order);
     }
+
+    @Override
+    void note(Key key, Tombstone note) {
+      notes.add(note);
+    }
   }
 
   /** What is to be done to a key. Unless null, the tombstones replace all that it has. */
@@ -72,15 +80,6 @@ final class KeyReplay {
     this.effects = effects;
     latest = new Upsert(layout, false, true);
     recorder = new Recorder(effects);
-  }
-
-  static Key keyOf(List<Version> stored, List<byte[]> tombstones, List<Version> changes) {
-    Iterator<Version> each = changes.iterator();
-    Key key = new Key(() -> each.hasNext() ? each.next() : null, List.of(), null);
-    key.stored.addAll(stored);
-    key.tombstones.addAll(tombstones);
-    key.start();
-    return key;
   }
 
   static @Nullable Version liveOf(List<Version> rows) {
@@ -104,6 +103,7 @@ final class KeyReplay {
       List<Version> arrived,
       List<Version> rows) {
     Edit fresh = run(latest, List.of(), List.of(), rows);
+    List<Tombstone> ofLatest = recorder.notes;
     Edit edit =
         !layout.rules.history()
             ? replace(key, fresh, rows)
@@ -116,6 +116,10 @@ final class KeyReplay {
     edit.written.forEach(effects::write);
     if (edit.tombstones != null) {
       replaceTombstones(key, name, rows, edit.tombstones);
+    }
+    if (name != null) {
+      (layout.rules.history() ? recorder.notes : ofLatest)
+          .forEach(note -> effects.bury(name, note));
     }
     Outcome outcome = outcome(key, edit, arrived);
     long read = arrived.stream().filter(row -> row.operation != Operation.TRUNCATE).count();
@@ -182,7 +186,7 @@ final class KeyReplay {
    * A history by time of arrival only grows: the winner, or the want of one, is a change of now.
    */
   private Edit addVersion(Key key, @Nullable Version winner, List<Version> marks) {
-    byte[] now = marks.stream().map(mark -> mark.order).max(Tuples::compare).orElseThrow();
+    byte[] now = marks.stream().map(mark -> mark.order).max(layout.changeOrder).orElseThrow();
     Version change = sweep(now);
     if (winner != null) {
       change = new Version(Operation.WRITE, now, winner.digest);
@@ -197,10 +201,14 @@ final class KeyReplay {
    * A history by {@code sequence-by} keeps its versions, but for those that would hide the winner.
    */
   private Edit endWith(Key key, @Nullable Version winner, List<Version> rows) {
-    Predicate<byte[]> earlier = order -> winner == null || Tuples.compare(order, winner.order) < 0;
+    Predicate<byte[]> earlier =
+        order -> winner == null || layout.changeOrder.compare(order, winner.order) < 0;
     List<Version> changes = again(key, earlier);
     byte[] last =
-        key.stored.stream().map(row -> row.order).max(Tuples::compare).orElse(new byte[0]);
+        Stream.concat(key.stored.stream(), repeats(key))
+            .map(row -> row.order)
+            .max(layout.changeOrder)
+            .orElse(new byte[layout.order.length]);
     rows.stream()
         .filter(row -> !Tuples.isBlank(row.order) && earlier.test(row.order))
         // A delete with a version's own ordering values would remove it, and not end it.
@@ -208,7 +216,7 @@ final class KeyReplay {
             row ->
                 row.operation == Operation.WRITE
                     || winner != null
-                    || Tuples.compare(row.order, last) > 0)
+                    || layout.changeOrder.compare(row.order, last) > 0)
         .forEach(changes::add);
     changes.add(winner == null ? sweep(new byte[layout.order.length]) : sourceOf(winner, rows));
     return rewrite(key, key.tombstones.stream().filter(earlier).toList(), changes);
@@ -219,7 +227,7 @@ final class KeyReplay {
    * stay.
    */
   private Edit dropVersions(Key key, List<Version> marks, List<Version> rows) {
-    Set<byte[]> known = new TreeSet<>(Tuples::compare);
+    Set<byte[]> known = new TreeSet<>(layout.changeOrder);
     Stream.concat(marks.stream(), rows.stream()).forEach(row -> known.add(row.order));
     List<Version> changes = again(key, order -> !known.contains(order));
     changes.addAll(rows);
@@ -231,9 +239,9 @@ final class KeyReplay {
   private List<Version> again(Key key, Predicate<byte[]> kept) {
     List<Version> changes = new ArrayList<>();
     for (Version stored :
-        key.stored.stream()
+        Stream.concat(key.stored.stream(), repeats(key))
             .filter(row -> kept.test(row.order))
-            .sorted(Comparator.comparing(row -> row.order, Tuples::compare))
+            .sorted(Comparator.comparing(row -> row.order, layout.changeOrder))
             .toList()) {
       Version change = new Version(Operation.WRITE, stored.order, stored.digest);
       @Nullable Object[] values = stored.copyOfValues();
@@ -251,10 +259,28 @@ final class KeyReplay {
     return changes;
   }
 
+  /** The writes that changed nothing, each with the values of the version that it repeats. */
+  private Stream<Version> repeats(Key key) {
+    NavigableMap<byte[], Version> stored = new TreeMap<>(layout.changeOrder);
+    key.stored.forEach(row -> stored.put(row.order, row));
+    Set<byte[]> deletes = new TreeSet<>(layout.changeOrder);
+    deletes.addAll(key.tombstones);
+    Repeats repeats = new Repeats(layout);
+    Map<byte[], Tombstone> notes = repeats.of(key);
+    return notes.keySet().stream()
+        .filter(
+            at -> !stored.containsKey(at) && !deletes.contains(at) && stored.lowerKey(at) != null)
+        .map(
+            at ->
+                repeats.restore(
+                    requireNonNull(notes.get(at)),
+                    requireNonNull(stored.lowerEntry(at)).getValue()));
+  }
+
   /** Gives the key the history that these changes make, leaving the versions alone that it has. */
   private Edit rewrite(Key key, List<byte[]> tombstones, List<Version> changes) {
     Edit fresh = run(usual, List.of(), tombstones, changes);
-    Map<byte[], Version> stored = new TreeMap<>(Tuples::compare);
+    Map<byte[], Version> stored = new TreeMap<>(layout.changeOrder);
     key.stored.forEach(row -> stored.put(row.order, row));
     Set<Version> removed = new HashSet<>(key.stored);
     List<Version> written = new ArrayList<>();
@@ -279,11 +305,11 @@ final class KeyReplay {
 
   private void replaceTombstones(
       Key key, byte @Nullable [] name, List<Version> rows, List<byte[]> wanted) {
-    Set<byte[]> had = new TreeSet<>(Tuples::compare);
+    Set<byte[]> had = new TreeSet<>(layout.changeOrder);
     had.addAll(key.tombstones);
-    Set<byte[]> orders = new TreeSet<>(Tuples::compare);
+    Set<byte[]> orders = new TreeSet<>(layout.changeOrder);
     orders.addAll(wanted);
-    if (orders.containsAll(had)) {
+    if (orders.containsAll(had) && key.notes().isEmpty()) {
       orders.removeAll(had);
     } else {
       orders.add(new byte[layout.order.length]);
@@ -306,8 +332,11 @@ final class KeyReplay {
     recorder.written = new ArrayList<>();
     recorder.removed = new ArrayList<>();
     recorder.buried = new ArrayList<>();
+    recorder.notes = new ArrayList<>();
     if (!changes.isEmpty()) {
-      rule.settle(keyOf(stored, tombstones, changes), recorder);
+      Key key = Key.of(stored, List.of(), changes);
+      key.tombstones.addAll(tombstones);
+      rule.settle(key, recorder);
     }
     return new Edit(recorder.written, recorder.removed, recorder.buried);
   }

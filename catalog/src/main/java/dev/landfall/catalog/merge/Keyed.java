@@ -23,11 +23,12 @@ public record Keyed(boolean whole, @Nullable Object date, @Nullable Restatement 
   Version absence(Layout layout, List<Receipt> receipts) {
     byte[] order = new byte[layout.order.length];
     if (layout.rules.sequenceBy().isEmpty() && layout.rules.history() && !receipts.isEmpty()) {
-      order =
+      byte[] time =
           Tuples.of(
               layout.type(layout.validFrom),
               DateTimeUtil.timestamptzFromMicros(
                   receipts.stream().mapToLong(Receipt::time).max().orElseThrow()));
+      order = Arrays.copyOf(time, time.length + layout.order.length - 1);
     } else if (date != null) {
       byte[] first = Tuples.of(layout.type(layout.order[0]), date);
       order = Arrays.copyOf(first, first.length + layout.order.length - 1);

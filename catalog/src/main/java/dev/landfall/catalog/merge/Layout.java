@@ -14,6 +14,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where the columns that matter to a merge stand in a table's data files. A position is -1 if the
@@ -27,9 +28,14 @@ public final class Layout {
 
   /**
    * The columns that order a key's changes; for a history without {@code sequence-by}, {@code
-   * _valid_from}.
+   * _valid_from}. The log's position comes last.
    */
   final int[] order;
+
+  final ChangeOrder changeOrder;
+
+  /** Whether a write may leave a tombstone even where its values are not fetched. */
+  final boolean notesWrites;
 
   /** The columns that say whether two rows are equal. */
   final int[] compared;
@@ -42,6 +48,7 @@ public final class Layout {
   final int validFrom;
   final int validTo;
   final int isCurrent;
+  final int logPosition;
   final int rowId;
   final int lastUpdated;
 
@@ -50,18 +57,14 @@ public final class Layout {
     schema = TableWriter.fileSchema(table);
     fields = schema.columns();
     key = primitives("key", rules.key());
-    order =
-        primitives(
-            "sequence-by",
-            rules.history() && rules.sequenceBy().isEmpty()
-                ? List.of(OwnColumns.VALID_FROM)
-                : rules.sequenceBy());
+    order = primitives("sequence-by", rules.orderColumns(schema));
+    changeOrder = new ChangeOrder(Arrays.stream(order).mapToObj(fields::get).toList(), rules);
     compared =
         IntStream.range(0, table.schema().columns().size())
             .filter(
                 i ->
                     !OwnColumns.includes(name(i))
-                        && !(rules.exports() && rules.sequenceBy().contains(name(i))))
+                        && !(onlyDates() && rules.sequenceBy().contains(name(i))))
             .toArray();
     List<String> updated = rules.updateColumns();
     frozen =
@@ -81,8 +84,25 @@ public final class Layout {
     validFrom = position(OwnColumns.VALID_FROM);
     validTo = position(OwnColumns.VALID_TO);
     isCurrent = position(OwnColumns.IS_CURRENT);
+    logPosition = rules.ordering().byLog() ? position(OwnColumns.LOG_POSITION) : -1;
+    notesWrites = (rules.history() && !rules.exports()) || logPosition >= 0;
     rowId = position(MetadataColumns.ROW_ID.name());
     lastUpdated = position(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.name());
+  }
+
+  /** Whether {@code sequence-by} dates a row, and has no say in whether it has changed. */
+  private boolean onlyDates() {
+    return rules.exports() || rules.history();
+  }
+
+  boolean isFrozen(int column) {
+    return Arrays.stream(frozen).anyMatch(position -> position == column);
+  }
+
+  /** Names an incoming row in a message. */
+  String lineOf(@Nullable Object[] values) {
+    int line = position(OwnColumns.SOURCE_LINE);
+    return line < 0 ? "a row" : "line " + values[line];
   }
 
   int position(String name) {
@@ -125,7 +145,7 @@ public final class Layout {
 
   /** Equal for two layouts only if an index built for one serves the other. */
   String fingerprint() {
-    String excluded = rules.exports() ? rules.sequenceBy().toString() : "";
+    String excluded = onlyDates() ? rules.sequenceBy().toString() : "";
     List<String> defaults =
         fields.stream()
             .filter(field -> field.initialDefault() != null)

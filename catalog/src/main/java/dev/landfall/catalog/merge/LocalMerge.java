@@ -26,13 +26,16 @@ public final class LocalMerge implements Merge {
   private final Stage stage;
   private final Staging staging;
   private final Stored stored;
-  private final Tombstones.Pending tombstones;
+  private final Target target;
+  private Tombstones.Pending tombstones;
+  private RowCounts counts = new RowCounts();
   private UnaryOperator<RowBatch> choose;
   private List<Rewriter.Part> leaving = List.of();
 
   /** For so many files. */
   public LocalMerge(Workshop workshop, Target target, int files, Stored stored) {
     this.stored = stored;
+    this.target = target;
     stage = new Stage(workshop, target.table(), target.layout(), files);
     staging = new Staging(stage.layout, target.names(), target.loadedAt(), stage::add);
     tombstones = stored.tombstones().gather(target.batch(), target.loadedAt());
@@ -88,14 +91,9 @@ public final class LocalMerge implements Merge {
   private RowCounts resolve(Keyed mode) {
     List<StoredFile> files = Lookup.files(stage.table);
     try {
-      Resolution resolution =
-          new Resolution(
-              mode, stage, new IndexLookup(stage, stored, files), tombstones.collector());
-      resolution.run();
-      resolution.buryTruncates();
-      choose = resolution.survivors::choose;
-      leaving = resolution.removed.in(files::get);
-      return resolution.counts;
+      Lookup lookup = new IndexLookup(stage, stored, files);
+      KeyMoves.settle(target, stored, known -> round(mode, lookup, files, known));
+      return counts;
     } catch (DamagedIndexException e) {
       LOG.warn(
           "{}: the key index in the state folder is damaged, and is built again",
@@ -103,6 +101,17 @@ public final class LocalMerge implements Merge {
       stored.indexes().clear();
       throw e;
     }
+  }
+
+  private KeyMoves round(Keyed mode, Lookup lookup, List<StoredFile> files, KeyMoves known) {
+    tombstones.close();
+    tombstones = stored.tombstones().gather(target.batch(), target.loadedAt());
+    Resolution resolution = new Resolution(mode, stage, lookup, tombstones.collector());
+    KeyMoves found = resolution.run(known, 0, 1);
+    choose = resolution.survivors::choose;
+    leaving = resolution.removed.in(files::get);
+    counts = resolution.counts;
+    return found;
   }
 
   @Override

@@ -32,7 +32,7 @@ interface Lookup {
 
     void findRows(long high, long low, List<Version> into);
 
-    void findTombstones(long high, long low, List<byte[]> into);
+    void findTombstones(long high, long low, List<Tombstone> into);
   }
 
   /** Oldest first, so that of two equal rows of a key the one in the later file counts as newer. */

@@ -11,9 +11,18 @@ public final class OwnColumns {
   public static final String VALID_FROM = "_valid_from";
   public static final String VALID_TO = "_valid_to";
   public static final String IS_CURRENT = "_is_current";
+  public static final String LOG_POSITION = "_log_position";
 
   private static final Set<String> ALL =
-      Set.of(SOURCE_FILE, SOURCE_LINE, LOADED_AT, IS_DELETED, VALID_FROM, VALID_TO, IS_CURRENT);
+      Set.of(
+          SOURCE_FILE,
+          SOURCE_LINE,
+          LOADED_AT,
+          IS_DELETED,
+          VALID_FROM,
+          VALID_TO,
+          IS_CURRENT,
+          LOG_POSITION);
 
   private OwnColumns() {}
 

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,31 +46,38 @@ final class Resolution {
     survivors = new Survivors(stage);
   }
 
-  void run() {
-    stage.changes.finish();
+  /**
+   * Settles the keys of one of so many slots, and returns what they have to tell other keys. The
+   * first slot also leaves the tombstones that concern all keys.
+   */
+  KeyMoves run(KeyMoves known, int slot, int slots) {
     HashValue128 everyKey = stage.entries.hash(stage.layout.everyKey());
+    List<Tombstone> common = new ArrayList<>();
     lookup
         .probe(KeyRange.ALL)
         .findTombstones(
-            everyKey.getMostSignificantBits(),
-            everyKey.getLeastSignificantBits(),
-            earlierTruncates);
-    try (Fetch fetch = new Fetch(stage, lookup)) {
-      inRanges((range, effects) -> settleByEntries(range, effects, fetch.wants()));
+            everyKey.getMostSignificantBits(), everyKey.getLeastSignificantBits(), common);
+    common.stream()
+        .filter(tombstone -> tombstone.kind() == Tombstone.Kind.DELETE)
+        .forEach(truncate -> earlierTruncates.add(truncate.order()));
+    LongPredicate isMine = low -> RowEntries.slot(low, slots) == slot;
+    try (Fetch fetch = new Fetch(stage, lookup);
+        MoveRound moves = new MoveRound(stage, known, common, isMine)) {
+      inRanges((range, effects) -> settleByEntries(range, effects, fetch.wants(), moves));
       if (fetch.run()) {
-        inRanges((range, effects) -> settleByValues(range, effects, fetch));
+        inRanges((range, effects) -> settleByValues(range, effects, fetch, moves));
       }
+      if (slot == 0) {
+        Effects effects = new Effects(stage, survivors, tombstones);
+        (rule instanceof RestatingRule restating ? restating.keptTruncates(effects) : truncates)
+            .stream()
+                .filter(Version::isOrderedTruncate)
+                .forEach(truncate -> effects.bury(stage.layout.everyKey(), truncate.order));
+        moves.buryNeeds(effects);
+        effects.addTo(counts, removed);
+      }
+      return moves.found;
     }
-  }
-
-  /** Once for a batch, however many stages share its keys. */
-  void buryTruncates() {
-    Effects effects = new Effects(stage, survivors, tombstones);
-    (rule instanceof RestatingRule restating ? restating.keptTruncates(effects) : truncates)
-        .stream()
-            .filter(Version::isOrderedTruncate)
-            .forEach(truncate -> effects.bury(stage.layout.everyKey(), truncate.order));
-    effects.addTo(counts, removed);
   }
 
   private void inRanges(BiConsumer<KeyRange, Effects> settle) {
@@ -82,51 +91,76 @@ final class Resolution {
         });
   }
 
-  private void settleByEntries(KeyRange range, Effects effects, Fetch.Wants wants) {
+  private void settleByEntries(
+      KeyRange range, Effects effects, Fetch.Wants wants, MoveRound moves) {
     Lookup.Probe probe = lookup.probe(range);
+    MoveRound.Targets targets = moves.new Targets(range);
     KeyWalk changes = new KeyWalk(stage.changes.walk(range), stage.accepted::counts);
-    Key key =
-        new Key(
-            () -> changes.atKey() ? changes.take(Resolution::incoming) : null, truncates, absence);
+    Key key = newKey(() -> changes.atKey() ? changes.take(Resolution::incoming) : null);
+    List<Tombstone> buried = new ArrayList<>();
     boolean everyKey = absence != null || !truncates.isEmpty();
-    while (changes.nextKey(everyKey ? probe.peek() : null)) {
-      key.stored.clear();
-      probe.findRows(changes.high(), changes.low(), key.stored);
-      if (key.stored.size() > 1) {
-        key.stored.sort(
-            Comparator.<Version>comparingInt(row -> row.file)
-                .thenComparingInt(row -> row.position));
+    try {
+      while (changes.nextKey(targets.or(everyKey ? probe.peek() : null))) {
+        key.stored.clear();
+        probe.findRows(changes.high(), changes.low(), key.stored);
+        if (key.stored.size() > 1) {
+          key.stored.sort(
+              Comparator.<Version>comparingInt(row -> row.file)
+                  .thenComparingInt(row -> row.position));
+        }
+        targets.give(key, changes);
+        start(key, changes, probe, buried);
+        if (moves.concerns(key) || DoubtfulDeletes.anyOf(stage, key) || rule.needsValues(key)) {
+          wants.add(key);
+        } else {
+          rule.settle(key, effects);
+        }
       }
-      start(key, changes, probe);
-      if (rule.needsValues(key)) {
-        wants.add(key);
-      } else {
+    } catch (ChangeOrder.InDoubtException e) {
+      throw new UnfitException(key.file(), String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void settleByValues(KeyRange range, Effects effects, Fetch fetch, MoveRound moves) {
+    Lookup.Probe probe = lookup.probe(range);
+    MoveRound.Targets targets = moves.new Targets(range);
+    KeyWalk rows = new KeyWalk(fetch.walk(range), rank -> true);
+    Key key =
+        newKey(
+            () -> {
+              Version change = rows.atKey() ? rows.take(fetch::read) : null;
+              if (change != null) {
+                moves.noteNeeds(change);
+              }
+              return change;
+            });
+    List<Tombstone> buried = new ArrayList<>();
+    try {
+      while (rows.nextKey(targets.or(null))) {
+        key.stored.clear();
+        while (rows.atKey() && Fetch.isStored(rows.rank())) {
+          key.stored.add(rows.take(fetch::read));
+        }
+        targets.give(key, rows);
+        start(key, rows, probe, buried);
+        if (moves.concerns(key)) {
+          moves.send(key, effects);
+        }
         rule.settle(key, effects);
       }
+    } catch (ChangeOrder.InDoubtException e) {
+      throw new UnfitException(key.file(), String.valueOf(e.getMessage()));
     }
   }
 
-  private void settleByValues(KeyRange range, Effects effects, Fetch fetch) {
-    Lookup.Probe probe = lookup.probe(range);
-    KeyWalk rows = new KeyWalk(fetch.walk(range), rank -> true);
-    Key key = new Key(() -> rows.atKey() ? rows.take(fetch::read) : null, truncates, absence);
-    while (rows.nextKey(null)) {
-      key.stored.clear();
-      while (rows.atKey() && Fetch.isStored(rows.rank())) {
-        key.stored.add(rows.take(fetch::read));
-      }
-      start(key, rows, probe);
-      rule.settle(key, effects);
-    }
+  private Key newKey(Supplier<@Nullable Version> incoming) {
+    return new Key(incoming, truncates, earlierTruncates, absence);
   }
 
-  private void start(Key key, KeyWalk walk, Lookup.Probe probe) {
-    key.tombstones.clear();
-    if (!earlierTruncates.isEmpty()) {
-      key.tombstones.addAll(earlierTruncates);
-    }
-    probe.findTombstones(walk.high(), walk.low(), key.tombstones);
-    key.start();
+  private static void start(Key key, KeyWalk walk, Lookup.Probe probe, List<Tombstone> buried) {
+    buried.clear();
+    probe.findTombstones(walk.high(), walk.low(), buried);
+    key.start(buried);
   }
 
   private static Version incoming(Entries entry) {

@@ -60,14 +60,13 @@ final class RestatingRule implements KeyRule {
   public boolean needsValues(Key key) {
     Staged changes = new Staged(key);
     return switch (changes.way()) {
-      case USUAL ->
-          !changes.applied().isEmpty()
-              && usual.needsValues(KeyReplay.keyOf(key.stored, key.tombstones, changes.applied()));
+      case USUAL -> !changes.applied().isEmpty() && usual.needsValues(key.with(changes.applied()));
       case FROM_ARRIVALS, FROM_STANDING ->
           composes
               || layout.rules.history()
               || layout.rules.softDeletes()
               || !key.tombstones.isEmpty()
+              || !key.notes().isEmpty()
               || changes.lacksStanding();
     };
   }
@@ -82,7 +81,7 @@ final class RestatingRule implements KeyRule {
       IntStream.range(applied.size(), changes.arrived.size())
           .forEach(unused -> effects.count(RowCounts.Outcome.STALE));
       if (!applied.isEmpty()) {
-        usual.settle(KeyReplay.keyOf(key.stored, key.tombstones, applied), effects);
+        usual.settle(key.with(applied), effects);
       }
       return;
     }
@@ -126,7 +125,7 @@ final class RestatingRule implements KeyRule {
     Staged(Key key) {
       this.key = key;
       live = KeyReplay.liveOf(key.stored);
-      for (Version change : key.peekAll()) {
+      for (Version change : key.changes()) {
         Role role = role(change);
         (role == Role.STANDING ? standing : role == Role.NEW ? fresh : marks).add(change);
         if (role.arrives()) {
@@ -186,14 +185,15 @@ final class RestatingRule implements KeyRule {
                               .filter(mark -> restatement.upstream != Upstream.ROW_PER_KEY))
                       .map(row -> row.order),
                   key.tombstones.stream())
-              .max(Tuples::compare)
+              .max(layout.changeOrder)
               .orElse(null);
       int least = layout.rules.firstWinsTies() || layout.rules.history() ? 1 : 0;
       return changes.stream()
           .anyMatch(
               change ->
                   change.operation == Operation.WRITE
-                      && (greatest == null || Tuples.compare(change.order, greatest) >= least));
+                      && (greatest == null
+                          || layout.changeOrder.compare(change.order, greatest) >= least));
     }
 
     /** Whether the withdrawn row is plainly not the stored one, and has left nothing in it. */
@@ -216,7 +216,7 @@ final class RestatingRule implements KeyRule {
               .anyMatch(
                   row ->
                       key.tombstones.stream()
-                          .allMatch(order -> Tuples.compare(order, row.order) < 0));
+                          .allMatch(order -> layout.changeOrder.compare(order, row.order) < 0));
     }
   }
 }

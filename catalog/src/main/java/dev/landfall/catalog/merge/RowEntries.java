@@ -72,8 +72,12 @@ final class RowEntries {
   static int[] slots(RowBatch hashes, int count) {
     LongColumn low = (LongColumn) hashes.column(1);
     int[] slots = new int[hashes.size()];
-    Arrays.setAll(slots, row -> Math.floorMod(low.getLong(row), count));
+    Arrays.setAll(slots, row -> slot(low.getLong(row), count));
     return slots;
+  }
+
+  static int slot(long low, int count) {
+    return Math.floorMod(low, count);
   }
 
   /**

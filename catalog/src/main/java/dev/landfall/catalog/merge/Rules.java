@@ -1,6 +1,8 @@
 package dev.landfall.catalog.merge;
 
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +20,34 @@ public record Rules(
     boolean firstWinsTies,
     boolean softDeletes,
     @Nullable List<String> updateColumns,
-    boolean history) {
+    boolean history,
+    Ordering ordering) {
   public static final Rules UNKEYED =
-      new Rules(List.of(), List.of(), false, false, false, null, false);
+      new Rules(List.of(), List.of(), false, false, false, null, false, Ordering.PLAIN);
+
+  /**
+   * What orders a key's changes besides the values of {@code sequenceBy}.
+   *
+   * @param byLog changes come with a {@link LogPosition}, which is stored and decides
+   * @param byRowValues between two updates {@code sequenceBy} still comes first, since it names
+   *     columns of the rows and not of the log
+   * @param declared those of its columns that, if they are text, order by their spelling
+   * @param fillsGaps an absent cell stands for a value that an earlier change has, even one that
+   *     arrives later
+   */
+  public record Ordering(
+      boolean byLog, boolean byRowValues, List<String> declared, boolean fillsGaps) {
+    public static final Ordering PLAIN = new Ordering(false, false, List.of(), false);
+  }
+
+  /** The columns that order a key's changes, in a table with this schema. */
+  public List<String> orderColumns(Schema schema) {
+    List<String> names =
+        new ArrayList<>(
+            history && sequenceBy.isEmpty() ? List.of(OwnColumns.VALID_FROM) : sequenceBy);
+    if (ordering.byLog() && schema.asStruct().field(OwnColumns.LOG_POSITION) != null) {
+      names.add(OwnColumns.LOG_POSITION);
+    }
+    return names;
+  }
 }

@@ -15,14 +15,16 @@ import org.apache.iceberg.PartitionSpec;
  *
  * @param owners for each stored file, the slot of the task that removes its rows
  */
-record Settle(Target target, Keyed mode, Accepted accepted, List<Integer> owners)
-    implements Task<Integer, RowCounts> {
+record Settle(Target target, Keyed mode, Accepted accepted, List<Integer> owners, KeyMoves known)
+    implements Task<Integer, Settle.Result> {
   static final int ROWS = 0;
   static final int LEAVING = 1;
   static final int TOMBSTONES = 2;
 
+  record Result(RowCounts counts, KeyMoves found) {}
+
   @Override
-  public RowCounts run(Site site, Integer slot) {
+  public Result run(Site site, Integer slot) {
     Stage stage = receive(site);
     Shipment tombstones =
         Shipment.byPartition(
@@ -33,16 +35,13 @@ record Settle(Target target, Keyed mode, Accepted accepted, List<Integer> owners
             stage,
             new ShippedLookup(site, stage, 1, 2),
             new Tombstones.Collector(target.batch(), target.loadedAt(), tombstones::add));
-    resolution.run();
-    if (slot == 0) {
-      resolution.buryTruncates();
-    }
+    KeyMoves found = resolution.run(known, slot, site.slots(ROWS));
     Shipment rows = Shipment.byPartition(site, ROWS, target.table().spec(), stage.layout.fields);
     stage.rows.forEach(staged -> rows.add(resolution.survivors.choose(staged)));
     rows.send();
     tombstones.send();
     resolution.removed.send(site, LEAVING, owners);
-    return resolution.counts;
+    return new Result(resolution.counts, found);
   }
 
   private Stage receive(Site site) {

@@ -48,7 +48,7 @@ final class ShippedLookup implements Lookup {
                 new long[batch.size()],
                 tombstones,
                 row -> 0,
-                (row, key, out) -> {}));
+                graves.notes(batch)));
     tombstones.finish();
   }
 
@@ -91,8 +91,8 @@ final class ShippedLookup implements Lookup {
       }
 
       @Override
-      public void findTombstones(long high, long low, List<byte[]> into) {
-        buried.find(high, low, entry -> into.add(entry.order()));
+      public void findTombstones(long high, long low, List<Tombstone> into) {
+        buried.find(high, low, entry -> into.add(Tombstone.of(entry.order(), entry.extra())));
       }
     };
   }

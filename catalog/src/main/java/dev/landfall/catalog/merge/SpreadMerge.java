@@ -30,6 +30,7 @@ public final class SpreadMerge implements Merge {
   private final Accepted accepted;
   private Channel staged;
   private Channel rows;
+  private RowCounts counts = new RowCounts();
   private Channel leaving = Channel.empty(0);
   private Channel tombstones = Channel.empty(0);
   private FileShares files = new FileShares(List.of(), List.of());
@@ -110,19 +111,36 @@ public final class SpreadMerge implements Merge {
     files = FileShares.evenly(cluster, Lookup.files(target.table()));
     KeyJoin join = new KeyJoin(cluster, target, slots());
     boolean everyKey = mode.whole() || accepted.receipts().stream().anyMatch(Receipt::truncates);
-    Channel old = everyKey ? join.allRows(files) : join.rowsWithKeysOf(staged, files);
+    Channel all = everyKey ? join.allRows(files) : null;
     Channel buried = join.tombstones(stored.tombstoneTable(layout), stored.manifest().batches());
-    Cluster.Round<RowCounts> settled =
+    KeyMoves.settle(
+        target,
+        stored,
+        known ->
+            round(
+                mode,
+                all != null ? all : join.rowsWithKeysOf(staged, known, files),
+                buried,
+                known));
+    return counts;
+  }
+
+  private KeyMoves round(Keyed mode, Channel old, Channel buried, KeyMoves known) {
+    Cluster.Round<Settle.Result> settled =
         cluster.reduce(
-            new Settle(target, mode, accepted, files.owners()),
+            new Settle(target, mode, accepted, files.owners(), known),
             List.of(staged, old, buried),
             List.of(slots(), files.places().size(), slots()));
     rows = settled.outputs().get(Settle.ROWS);
     leaving = settled.outputs().get(Settle.LEAVING);
     tombstones = settled.outputs().get(Settle.TOMBSTONES);
-    RowCounts counts = new RowCounts();
-    settled.results().forEach(counts::add);
-    return counts;
+    counts = new RowCounts();
+    KeyMoves found = KeyMoves.none();
+    for (Settle.Result result : settled.results()) {
+      counts.add(result.counts());
+      found.addAll(result.found());
+    }
+    return found;
   }
 
   @Override

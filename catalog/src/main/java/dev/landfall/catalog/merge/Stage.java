@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Incoming rows, set down in temporary storage. Files fill it side by side, and only the rows of
@@ -42,7 +43,9 @@ final class Stage implements Closeable {
   private final List<Version> truncates = Collections.synchronizedList(new ArrayList<>());
   private final long[] firstRows;
   private volatile boolean partialRows;
+  private volatile boolean doubtfulDeletes;
   private long size;
+  private int rounds;
 
   Stage(Workshop workshop, Table table, Layout layout, int files) {
     this.workshop = workshop;
@@ -87,6 +90,18 @@ final class Stage implements Closeable {
     return partialRows;
   }
 
+  boolean hasDoubtfulDeletes() {
+    return doubtfulDeletes;
+  }
+
+  /** Starts to settle the keys, perhaps again. Returns the arrival of the rows put together now. */
+  long newRound() {
+    if (rounds == 0) {
+      changes.finish();
+    }
+    return Arrival.COMPOSED - rounds++;
+  }
+
   /** Those that count, in order of arrival. */
   List<Version> truncates() {
     return truncates.stream()
@@ -114,7 +129,7 @@ final class Stage implements Closeable {
       if (Arrival.operation(all.getLong(row)) == Operation.TRUNCATE) {
         Bytes order = new Bytes(16);
         Tuples.write(staged, layout.order, row, order);
-        truncates.add(Version.sweep(all.getLong(row), order.copy()));
+        truncates.add(Version.truncate(all.getLong(row), order.copy(), layout.changeOrder));
         any = true;
       }
     }
@@ -123,16 +138,33 @@ final class Stage implements Closeable {
             ? staged.filter(row -> Arrival.operation(all.getLong(row)) != Operation.TRUNCATE)
             : staged;
     LongColumn arrivals = arrivals(keyed);
+    Repeats repeats = new Repeats(layout);
+    boolean mayRepeat =
+        layout.notesWrites && layout.rules.history() && table.currentSnapshot() != null;
     entries.add(
         keyed,
         changes,
         arrivals::getLong,
         (row, key, out) -> {
-          if (Arrival.operation(arrivals.getLong(row)) == Operation.DELETE) {
+          boolean deletes = Arrival.operation(arrivals.getLong(row)) == Operation.DELETE;
+          if (deletes && layout.logPosition >= 0) {
+            noteDoubt(keyed.column(layout.logPosition).get(row));
+          }
+          if (deletes || layout.notesWrites) {
             out.add(key.array(), 0, key.size());
+          }
+          if (!deletes && mayRepeat) {
+            repeats.addLineage(keyed, row, out);
           }
         });
     return keyed;
+  }
+
+  private void noteDoubt(@Nullable Object position) {
+    LogPosition at = position instanceof String text ? LogPosition.parse(text) : null;
+    if (at != null && at.kind() == LogPosition.Kind.DOUBTFUL_DELETE) {
+      doubtfulDeletes = true;
+    }
   }
 
   @Override

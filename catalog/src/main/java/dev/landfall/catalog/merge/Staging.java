@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a file's rows the table's columns and their {@link Arrival}, and passes them on.
@@ -46,12 +47,18 @@ public final class Staging {
     private final long time;
     private int count;
     private boolean truncates;
+    private @Nullable LogPosition[] positions = {};
 
     private Input(int file, int reading, String path, long time) {
       this.file = file;
       this.reading = reading;
       this.path = path;
       this.time = time;
+    }
+
+    /** Says where the rows that are added next stand in their log; none, if it is empty. */
+    public void place(@Nullable LogPosition[] next) {
+      positions = next;
     }
 
     public void add(RowBatch values, long[] lines, Operation[] operations) {
@@ -79,9 +86,21 @@ public final class Staging {
           absent = partial.get(i).isAbsent(row);
         }
         truncates |= operations[row] == Operation.TRUNCATE;
-        arrivals.addLong(Arrival.of(file, reading, count++, absent, operations[row]));
+        LogPosition at = positions.length == 0 || layout.logPosition >= 0 ? null : positions[row];
+        arrivals.addLong(
+            Arrival.of(file, reading, count++, absent, operations[row])
+                + (at != null && at.kind() == LogPosition.Kind.MOVE ? Arrival.NEEDS_ROW : 0));
       }
       return arrivals;
+    }
+
+    private OffsetDateTime timeOf(@Nullable LogPosition at) {
+      return DateTimeUtil.timestamptzFromMicros(
+          at == null || at.millis() == 0 ? time : at.millis() * 1000);
+    }
+
+    private static @Nullable String textOf(@Nullable LogPosition at) {
+      return at == null ? null : at.text();
     }
 
     private Column ownColumn(int position, RowBatch values, long[] lines) {
@@ -97,6 +116,16 @@ public final class Staging {
       boolean history = layout.rules.history();
       if (history && position == layout.validFrom && layout.order[0] != position) {
         return values.column(given[layout.order[0]]);
+      }
+      if (positions.length > 0
+          && layout.logPosition >= 0
+          && (position == layout.logPosition || (history && position == layout.validFrom))) {
+        Column column = Column.of(type, values.size());
+        for (int row = 0; row < values.size(); row++) {
+          column.add(
+              position == layout.validFrom ? timeOf(positions[row]) : textOf(positions[row]));
+        }
+        return column;
       }
       Object constant =
           switch (name) {

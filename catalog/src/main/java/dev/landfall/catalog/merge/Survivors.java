@@ -17,6 +17,9 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Survivors {
   private static final int PAGE_BITS = 24;
 
+  /** The arrival of the rows that this round puts together. */
+  final long composed;
+
   private final Stage stage;
   private final StagedSet rows;
 
@@ -26,6 +29,7 @@ final class Survivors {
   Survivors(Stage stage) {
     this.stage = stage;
     rows = new StagedSet(stage);
+    composed = stage.newRound();
   }
 
   void add(long arrival, long rowId) {
@@ -43,8 +47,7 @@ final class Survivors {
     LongColumn arrivals = Stage.arrivals(staged);
     RowBatch chosen =
         staged.filter(
-            row ->
-                arrivals.getLong(row) == Arrival.COMPOSED || rows.contains(arrivals.getLong(row)));
+            row -> arrivals.getLong(row) == composed || rows.contains(arrivals.getLong(row)));
     List<Column> columns = new ArrayList<>(Stage.withoutArrivals(chosen).columns());
     if (!rowIds.isEmpty()) {
       columns.set(stage.layout.rowId, rowIdsOf(chosen));
@@ -58,7 +61,7 @@ final class Survivors {
     for (int row = 0; row < chosen.size(); row++) {
       long arrival = Stage.arrivals(chosen).getLong(row);
       ByteBuffer page =
-          arrival == Arrival.COMPOSED ? null : rowIds.get(stage.numberOf(arrival) >>> PAGE_BITS);
+          arrival == composed ? null : rowIds.get(stage.numberOf(arrival) >>> PAGE_BITS);
       long taken = page == null ? 0 : page.getLong(offset(stage.numberOf(arrival)));
       if (taken == 0) {
         ids.addFrom(given, row);

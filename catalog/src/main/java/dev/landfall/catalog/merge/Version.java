@@ -37,11 +37,16 @@ final class Version {
   /** Soft-deleted, or a closed version. */
   boolean retired;
 
-  /** The key as a tuple; known for deletes, and wherever the values are. */
+  /**
+   * The key as a tuple; known for deletes, where the layout {@linkplain Layout#notesWrites says
+   * so}, and wherever the values are. Other bytes may follow it.
+   */
   byte @Nullable [] key;
 
   /** Fetched only for keys that cannot be settled without them. */
   @Nullable Object @Nullable [] values;
+
+  private boolean orderedTruncate;
 
   Version(Operation operation, byte[] order, long digest) {
     this.operation = operation;
@@ -53,6 +58,13 @@ final class Version {
     Version sweep = new Version(Operation.TRUNCATE, order, 0);
     sweep.arrival = arrival;
     return sweep;
+  }
+
+  static Version truncate(long arrival, byte[] order, ChangeOrder changeOrder) {
+    Version truncate = sweep(arrival, order);
+    truncate.orderedTruncate =
+        (order.length > 0 && order[0] != 0) || changeOrder.position(order) != null;
+    return truncate;
   }
 
   /** A new row with this one's place in the order. */
@@ -69,10 +81,7 @@ final class Version {
    * absence of a key from a whole batch is none.
    */
   boolean isOrderedTruncate() {
-    return operation == Operation.TRUNCATE
-        && arrival != ABSENCE
-        && order.length > 0
-        && order[0] != 0;
+    return orderedTruncate;
   }
 
   boolean isStored() {
@@ -80,7 +89,15 @@ final class Version {
   }
 
   boolean isPartial() {
-    return arrival >= 0 && Arrival.isPartial(arrival);
+    return operation == Operation.WRITE && arrival >= 0 && Arrival.isFlagged(arrival);
+  }
+
+  boolean retracts() {
+    return operation == Operation.DELETE && Arrival.isFlagged(arrival);
+  }
+
+  boolean lacks(int column) {
+    return values != null && values[column] == ABSENT;
   }
 
   @Nullable Object[] copyOfValues() {

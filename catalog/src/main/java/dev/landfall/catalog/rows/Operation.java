@@ -9,5 +9,10 @@ public enum Operation {
   /** The row was rejected but its key is known, so a full export must not remove that key. */
   KEEP,
   /** Empty the table. Only the ordering values, if any, are there. */
-  TRUNCATE
+  TRUNCATE,
+  /**
+   * The row as it was before an update. It deletes the key, unless the row's next image has come
+   * first with the same ordering values.
+   */
+  RETRACT
 }

@@ -258,6 +258,9 @@ public final class Batch implements Closeable {
       if (definition.rules().history()) {
         kept.addAll(List.of(OwnColumns.VALID_FROM, OwnColumns.VALID_TO, OwnColumns.IS_CURRENT));
       }
+      if (definition.rules().ordering().byLog()) {
+        kept.add(OwnColumns.LOG_POSITION);
+      }
       Table target = draft.table();
       target
           .spec()

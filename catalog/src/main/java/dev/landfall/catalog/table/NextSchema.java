@@ -96,6 +96,9 @@ final class NextSchema {
       add.accept(OwnColumns.VALID_TO, time);
       add.accept(OwnColumns.IS_CURRENT, Types.BooleanType.get());
     }
+    if (rules.ordering().byLog()) {
+      add.accept(OwnColumns.LOG_POSITION, Types.StringType.get());
+    }
     user.putAll(own);
     return user;
   }

@@ -10,6 +10,7 @@ import dev.landfall.catalog.index.KeyRange;
 import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.manifest.TextMaps;
 import dev.landfall.catalog.manifest.Tombstones;
+import dev.landfall.catalog.merge.ChangeOrder;
 import dev.landfall.catalog.merge.Rules;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.LongColumn;
@@ -24,7 +25,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
@@ -70,10 +70,12 @@ final class SpentRows {
     return spent;
   }
 
-  /** Those written before this time go too, as do all but the greatest of each key. */
+  /** Those written before this time go too, as do all but the greatest of each key and note. */
   Map<String, RoaringBitmap> ofTombstones(long beforeMicros, Rules rules) {
     List<Types.NestedField> order =
-        rules.sequenceBy().stream().map(table.table().schema().asStruct()::field).toList();
+        rules.orderColumns(table.table().schema()).stream()
+            .map(table.table().schema().asStruct()::field)
+            .toList();
     // In a history, every delete has its place among the versions.
     boolean lastSuffices =
         !rules.history() && !order.isEmpty() && order.stream().allMatch(Objects::nonNull);
@@ -88,8 +90,11 @@ final class SpentRows {
               return true;
             }
             if (lastSuffices && standing.isInAll(batch)) {
-              HashValue128 key = keys.hashCharsTo128Bits(text(rows, 3, row));
-              Bytes tuple = tuple(order, text(rows, 4, row));
+              Map<String, String> texts = TextMaps.read(text(rows, 4, row));
+              HashValue128 key =
+                  keys.hashCharsTo128Bits(
+                      text(rows, 3, row) + texts.getOrDefault(Tombstones.NOTE, ""));
+              Bytes tuple = tuple(order, texts);
               sorter.add(
                   buffer ->
                       buffer.add(
@@ -103,12 +108,14 @@ final class SpentRows {
             return false;
           });
       sorter.finish();
-      spendAllButGreatest(sorter.walk(KeyRange.ALL));
+      if (lastSuffices) {
+        spendAllButGreatest(sorter.walk(KeyRange.ALL), new ChangeOrder(order, rules));
+      }
     }
     return spent;
   }
 
-  private void spendAllButGreatest(Entries entries) {
+  private void spendAllButGreatest(Entries entries, ChangeOrder order) {
     for (boolean more = entries.next(); more; ) {
       long high = entries.high();
       long low = entries.low();
@@ -119,12 +126,12 @@ final class SpentRows {
       // The last that cancels stays, since the files are pruned in several commits.
       Set<Long> kept =
           Stream.of(
-                  Tombstones.inForce(all)
-                      .max(Comparator.comparing(Tombstones.Written::order, Tuples::compare)),
+                  greatest(Tombstones.inForce(all).toList(), order),
                   all.stream()
                       .filter(Tombstones.Written::cancels)
-                      .max(Comparator.comparingLong(Tombstones.Written::batch)))
-              .flatMap(Optional::stream)
+                      .max(Comparator.comparingLong(Tombstones.Written::batch))
+                      .stream())
+              .flatMap(some -> some)
               .map(Tombstones.Written::place)
               .collect(Collectors.toSet());
       all.stream()
@@ -134,8 +141,19 @@ final class SpentRows {
     }
   }
 
-  private static Bytes tuple(List<Types.NestedField> order, String json) {
-    Map<String, String> texts = TextMaps.read(json);
+  /** All of them, if their order is in doubt. */
+  private static Stream<Tombstones.Written> greatest(
+      List<Tombstones.Written> all, ChangeOrder order) {
+    try {
+      return all.stream()
+          .max(Comparator.comparing(Tombstones.Written::order, order::compareInLog))
+          .stream();
+    } catch (ChangeOrder.InDoubtException e) {
+      return all.stream();
+    }
+  }
+
+  private static Bytes tuple(List<Types.NestedField> order, Map<String, String> texts) {
     Bytes tuple = new Bytes(32);
     for (Types.NestedField field : order) {
       String text = texts.get(field.name());

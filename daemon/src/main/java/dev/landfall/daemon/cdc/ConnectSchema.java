@@ -7,21 +7,24 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.LongUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.DateTimeUtil;
+import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,36 +60,65 @@ final class ConnectSchema {
     if (!(node instanceof Node.Struct schema)) {
       return NONE;
     }
-    return switch (text(schema, "name")) {
-      case CONNECT + "Decimal" -> decimal(schema.get("parameters"));
-      case "io.debezium.data.VariableScaleDecimal" ->
-          new ConnectSchema(
-              null,
-              value ->
-                  spelt(unscaled(text(value, "value"), Integer.parseInt(text(value, "scale")))),
-              Map.of());
+    ConnectSchema logical = logical(text(schema, "name"), schema.get("parameters"));
+    return logical != null ? logical : physical(schema);
+  }
+
+  /** Null for a name that says no more than the physical type. */
+  static @Nullable ConnectSchema logical(String name, Node parameters) {
+    return switch (name) {
+      case CONNECT + "Decimal" ->
+          decimal(
+              parameter(parameters, "scale", 0),
+              Math.min(
+                  MAX_PRECISION,
+                  parameter(parameters, "connect.decimal.precision", MAX_PRECISION)));
+      case "io.debezium.data.VariableScaleDecimal" -> variableDecimal();
       case CONNECT + "Date", TIME + "Date" ->
-          leaf(Types.DateType.get(), text -> LocalDate.ofEpochDay(Integer.parseInt(text)));
-      case CONNECT + "Time", TIME + "Time" -> time(millis -> Math.multiplyExact(millis, 1000L));
-      case TIME + "MicroTime" -> time(micros -> micros);
-      case TIME + "NanoTime" -> time(nanos -> nanos / 1000);
-      case CONNECT + "Timestamp", TIME + "Timestamp" ->
-          timestamp(millis -> Math.multiplyExact(millis, 1000L));
-      case TIME + "MicroTimestamp" -> timestamp(micros -> micros);
-      case TIME + "NanoTimestamp" -> timestamp(nanos -> Math.floorDiv(nanos, 1000L));
-      case TIME + "ZonedTimestamp" ->
-          leaf(Types.TimestampType.withZone(), text -> zoned(OffsetDateTime.parse(text)));
+          leaf(
+              Types.DateType.get(),
+              text -> date(text, days -> LocalDate.ofEpochDay(Integer.parseInt(days))));
+      case CONNECT + "Time", TIME + "Time" -> timeOfDay(1_000_000);
+      case TIME + "MicroTime" -> timeOfDay(1000);
+      case TIME + "NanoTime" -> timeOfDay(1);
+      case CONNECT + "Timestamp", TIME + "Timestamp" -> timestamp(1_000_000);
+      case TIME + "MicroTimestamp" -> timestamp(1000);
+      case TIME + "NanoTimestamp" -> timestamp(1);
+      case TIME + "ZonedTimestamp" -> leaf(Types.TimestampType.withZone(), FarTimes::zoned);
       // These end in Z although they have no zone.
       case TIME + "IsoDate" ->
-          leaf(Types.DateType.get(), text -> LocalDate.parse(text.replace("Z", "")));
+          leaf(Types.DateType.get(), text -> date(text.replace("Z", ""), LocalDate::parse));
       case TIME + "IsoTime" ->
           leaf(Types.TimeType.get(), text -> LocalTime.parse(text.replace("Z", "")));
       case TIME + "IsoTimestamp" ->
-          leaf(
-              Types.TimestampType.withoutZone(),
-              text -> zoned(OffsetDateTime.parse(text)).toLocalDateTime());
-      default -> physical(schema);
+          leaf(Types.TimestampType.withoutZone(), text -> FarTimes.zoned(text).toLocalDateTime());
+      default -> null;
     };
+  }
+
+  /** One of Debezium's types of time, by its simple name. */
+  static ConnectSchema time(String name) {
+    return Objects.requireNonNull(logical(TIME + name, Node.Blank.ABSENT));
+  }
+
+  static ConnectSchema decimal(int scale) {
+    return decimal(scale, MAX_PRECISION);
+  }
+
+  static ConnectSchema variableDecimal() {
+    return new ConnectSchema(
+        null,
+        value ->
+            value instanceof Node.Struct parts
+                ? spelt(
+                    unscaled(
+                        parts.get("value"), Integer.parseInt(JsonNodes.text(parts.get("scale")))))
+                : value,
+        Map.of());
+  }
+
+  @Nullable Type type() {
+    return type;
   }
 
   ConnectSchema field(String name) {
@@ -99,7 +131,11 @@ final class ConnectSchema {
 
   Node decode(Node value) {
     try {
-      return value instanceof Node.Blank ? value : decoder.apply(value);
+      // A file may have had a logical type of its own for it.
+      boolean decoded =
+          value instanceof Node.Typed typed
+              && (typed.value() instanceof Temporal || typed.value() instanceof BigDecimal);
+      return value instanceof Node.Blank || decoded ? value : decoder.apply(value);
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       return new Node.Broken(
           "'"
@@ -132,30 +168,53 @@ final class ConnectSchema {
         type, node -> new Node.Typed(type, parse.apply(JsonNodes.text(node))), Map.of());
   }
 
-  private static ConnectSchema time(LongUnaryOperator toMicros) {
-    return leaf(
-        Types.TimeType.get(),
-        text ->
-            LocalTime.ofNanoOfDay(
-                Math.multiplyExact(toMicros.applyAsLong(Long.parseLong(text)), 1000L)));
+  private static LocalDate date(String text, Function<String, LocalDate> parse) {
+    return FarTimes.isInfinite(text)
+        ? FarTimes.zoned(text).toLocalDate()
+        : FarTimes.date(parse.apply(text));
   }
 
-  private static ConnectSchema timestamp(LongUnaryOperator toMicros) {
+  /**
+   * From a count of so many nanoseconds each. MySQL's is also a duration; one that is no time of
+   * day becomes text, as MySQL writes it, and so widens its column.
+   */
+  private static ConnectSchema timeOfDay(long unit) {
+    Type type = Types.TimeType.get();
+    return new ConnectSchema(
+        type,
+        node -> {
+          Duration time =
+              Duration.ofNanos(Math.multiplyExact(Long.parseLong(JsonNodes.text(node)), unit))
+                  .truncatedTo(ChronoUnit.MICROS);
+          if (!time.isNegative() && time.toDays() == 0) {
+            return new Node.Typed(type, LocalTime.ofNanoOfDay(time.toNanos()));
+          }
+          String minutes =
+              DateTimeFormatter.ISO_LOCAL_TIME
+                  .format(LocalTime.MIDNIGHT.plus(time.abs()))
+                  .substring(2);
+          return new Node.Typed(
+              Types.StringType.get(),
+              String.format(
+                  Locale.ROOT,
+                  "%s%02d%s",
+                  time.isNegative() ? "-" : "",
+                  time.abs().toHours(),
+                  minutes));
+        },
+        Map.of());
+  }
+
+  private static ConnectSchema timestamp(long unit) {
     return leaf(
         Types.TimestampType.withoutZone(),
-        text -> DateTimeUtil.timestampFromMicros(toMicros.applyAsLong(Long.parseLong(text))));
+        text ->
+            FarTimes.isInfinite(text)
+                ? FarTimes.zoned(text).toLocalDateTime()
+                : FarTimes.timestamp(text, unit));
   }
 
-  /** In UTC and in microseconds, or not at all. */
-  private static OffsetDateTime zoned(OffsetDateTime time) {
-    return DateTimeUtil.timestamptzFromMicros(
-        DateTimeUtil.microsFromTimestamptz(time.truncatedTo(ChronoUnit.MICROS)));
-  }
-
-  private static ConnectSchema decimal(Node parameters) {
-    int scale = parameter(parameters, "scale", 0);
-    int precision =
-        Math.min(MAX_PRECISION, parameter(parameters, "connect.decimal.precision", MAX_PRECISION));
+  private static ConnectSchema decimal(int scale, int precision) {
     Type type =
         scale >= 0 && scale <= precision && precision > 0
             ? Types.DecimalType.of(precision, scale)
@@ -164,10 +223,7 @@ final class ConnectSchema {
         type,
         node -> {
           boolean numeric = node instanceof Node.Scalar scalar && scalar.kind() == Cells.NUMBER;
-          BigDecimal value =
-              numeric
-                  ? new BigDecimal(JsonNodes.text(node))
-                  : unscaled(JsonNodes.text(node), scale);
+          BigDecimal value = numeric ? new BigDecimal(JsonNodes.text(node)) : unscaled(node, scale);
           return type != null && value.scale() == scale && value.precision() <= precision
               ? new Node.Typed(type, value)
               : spelt(value);
@@ -180,15 +236,26 @@ final class ConnectSchema {
     return text.matches("-?\\d{1,9}") ? Integer.parseInt(text) : otherwise;
   }
 
-  private static BigDecimal unscaled(String base64, int scale) {
-    return new BigDecimal(new BigInteger(Base64.getDecoder().decode(base64)), scale);
+  private static BigDecimal unscaled(Node digits, int scale) {
+    return new BigDecimal(
+        new BigInteger(
+            digits instanceof Node.Typed typed && typed.value() instanceof ByteBuffer
+                ? bytes(typed)
+                : Base64.getDecoder().decode(JsonNodes.text(digits))),
+        scale);
+  }
+
+  static byte[] bytes(Node.Typed binary) {
+    return binary.value() instanceof ByteBuffer buffer
+        ? ByteBuffers.toByteArray(buffer)
+        : (byte[]) binary.value();
   }
 
   private static Node spelt(BigDecimal value) {
     return new Node.Scalar(Cells.NUMBER, value.toString());
   }
 
-  private static ConnectSchema array(ConnectSchema element) {
+  static ConnectSchema array(ConnectSchema element) {
     return new ConnectSchema(
         element.type == null ? null : Types.ListType.ofOptional(0, element.type),
         node ->
@@ -236,6 +303,10 @@ final class ConnectSchema {
     if (described instanceof Node.Items items) {
       items.values().forEach(field -> fields.put(text(field, "field"), of(field)));
     }
+    return struct(fields);
+  }
+
+  static ConnectSchema struct(Map<String, ConnectSchema> fields) {
     return new ConnectSchema(
         null,
         node -> {
@@ -256,7 +327,7 @@ final class ConnectSchema {
     return values.stream().map(this::decode).toList();
   }
 
-  private static String text(Node object, String field) {
+  static String text(Node object, String field) {
     return object instanceof Node.Struct struct && struct.get(field) instanceof Node.Scalar scalar
         ? scalar.text()
         : "";

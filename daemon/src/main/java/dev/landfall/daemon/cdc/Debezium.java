@@ -2,17 +2,17 @@ package dev.landfall.daemon.cdc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.landfall.catalog.merge.LogPosition;
+import dev.landfall.catalog.merge.LogPosition.Kind;
 import dev.landfall.catalog.rows.Operation;
+import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.format.RawBatch;
 import dev.landfall.daemon.typing.JsonNodes;
 import dev.landfall.daemon.typing.NameRules;
 import dev.landfall.daemon.typing.Node;
-import dev.landfall.daemon.typing.Values;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Base64;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -24,32 +24,66 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens the envelopes of one file of Debezium's change events. */
 public final class Debezium {
-  private static final String PLACEHOLDER = "__debezium_unavailable_value";
-  private static final String ENCODED_PLACEHOLDER =
-      Base64.getEncoder().encodeToString(PLACEHOLDER.getBytes(UTF_8));
   private static final Set<String> NOT_ORDERING = Set.of("before", "after", "op");
+  private static final int MOST_COLUMN_SETS = 64;
 
-  private final List<String> sequenceBy;
+  private final FeedColumns columns;
+  private final MergeConfig merge;
+  private final ConnectRecords records;
+  private final RowImages images;
+  private final SourceTables tables;
   private final Set<String> ordering = new LinkedHashSet<>();
-  private byte[] schemaText = {};
-  private ConnectSchema schema = ConnectSchema.NONE;
+  private final Set<List<String>> columnSets = new LinkedHashSet<>();
+  private List<String> lastSpelt = List.of();
+  private List<Event> events = new ArrayList<>();
+  private boolean placed = true;
+  private boolean truncates;
 
-  public Debezium(List<String> sequenceBy) {
-    this.sequenceBy = sequenceBy;
+  /** Whether an update has shown that the source logs whole rows: before, or for MongoDB after. */
+  private boolean wholeRows;
+
+  /** One envelope. */
+  private record Envelope(int row, Node.Struct fields, ConnectSchema schema) {
+    String source(String field) {
+      return fields.get("source") instanceof Node.Struct source
+              && !(source.get(field) instanceof Node.Blank)
+          ? JsonNodes.text(source.get(field))
+          : "";
+    }
+
+    boolean isMongo() {
+      return source("connector").equals("mongodb") || !source("collection").isEmpty();
+    }
   }
 
-  /** The batch's events, without tombstones and messages, which change no row. */
+  public Debezium(FeedColumns columns, ConnectRecords records) {
+    this.columns = columns;
+    this.records = records;
+    merge = columns.config().merge();
+    images = new RowImages(columns);
+    tables = new SourceTables(merge.feed().tables(), columns.state().tables());
+  }
+
+  /** The batch's events, without those that change no row. */
   public List<Event> events(RawBatch batch) {
-    List<Event> events = new ArrayList<>(batch.size());
-    List<String> names = List.copyOf(batch.names());
-    List<Values> columns =
-        IntStream.range(0, names.size()).mapToObj(i -> Values.of(batch.column(i))).toList();
-    for (int row = 0; row < batch.size(); row++) {
-      String defect = batch.defect(row);
-      Event event = defect == null ? record(row, names, columns) : Event.rejected(row, defect);
-      if (event != null) {
-        events.add(event);
-      }
+    events = new ArrayList<>(batch.size());
+    List<Envelope> withoutDocument = new ArrayList<>();
+    records.forEach(
+        batch,
+        (row, fields, schema) -> {
+          Envelope envelope = new Envelope(row, fields, schema);
+          if (lacksDocument(envelope)) {
+            withoutDocument.add(envelope);
+          } else {
+            open(envelope, batch.line(row));
+          }
+        },
+        events::add);
+    // Where updates do bring their documents, one without was deleted before it could be looked up.
+    for (int i = 0; !wholeRows && i < withoutDocument.size(); i++) {
+      reject(
+          withoutDocument.get(i),
+          "the update has no document in `after`; set the connector's capture.mode=change_streams_update_full_with_pre_image, with capture.mode.full.update.type=post_image");
     }
     return events;
   }
@@ -59,104 +93,220 @@ public final class Debezium {
     return ordering;
   }
 
-  private @Nullable Event record(int row, List<String> names, List<Values> columns) {
-    int payload = names.indexOf("payload");
-    if (payload < 0 || columns.get(payload).isAbsent(row)) {
-      return envelope(
-          row,
-          new Node.Struct(names, columns.stream().map(column -> column.node(row)).toList()),
-          ConnectSchema.NONE);
-    }
-    if (columns.get(payload).isBlank(row)) {
-      return null;
-    }
-    int described = names.indexOf("schema");
-    return columns.get(payload).node(row) instanceof Node.Struct envelope
-        ? envelope(
-            row, envelope, described < 0 ? ConnectSchema.NONE : schema(columns.get(described), row))
-        : Event.rejected(row, "the payload is not a Debezium envelope");
+  /** Complete after the last batch. */
+  public FeedFacts facts() {
+    return new FeedFacts(placed, tables.seen(), truncates, List.copyOf(columnSets));
   }
 
-  /** Every record repeats the schema, so it is parsed only when it differs from the last. */
-  private ConnectSchema schema(Values column, int row) {
-    if (column.isBlank(row) || !(column instanceof Values.Text text)) {
-      return ConnectSchema.NONE;
-    }
-    Cells cells = text.cells();
-    if (!Arrays.equals(
-        schemaText, 0, schemaText.length, cells.buffer(), cells.start(row), cells.end(row))) {
-      schemaText = Arrays.copyOfRange(cells.buffer(), cells.start(row), cells.end(row));
-      schema = ConnectSchema.of(column.node(row));
-    }
-    return schema;
+  private static boolean lacksDocument(Envelope envelope) {
+    return envelope.fields.get("after") instanceof Node.Blank
+        && JsonNodes.text(envelope.fields.get("op")).equals("u")
+        && envelope.isMongo();
   }
 
-  private @Nullable Event envelope(int row, Node.Struct envelope, ConnectSchema described) {
-    if (envelope.get("op") instanceof Node.Blank) {
-      return Event.rejected(
-          row,
-          "the record has no `op`, so it is not a Debezium change event; for flattened events use `cdc: {op-column: ...}` or `cdc: {deleted-column: ...}`");
+  private void open(Envelope envelope, long line) {
+    if (envelope.fields.get("op") instanceof Node.Blank) {
+      if (envelope.fields.get("ddl") instanceof Node.Blank
+          && envelope.fields.get("tableChanges") instanceof Node.Blank) {
+        reject(
+            envelope,
+            "the record has no `op`, so it is not a Debezium change event; for flattened events use `cdc: {op-column: ...}` or `cdc: {deleted-column: ...}`");
+      }
+      return;
     }
-    String op = JsonNodes.text(envelope.get("op"));
-    return switch (op) {
-      case "c", "r", "u" -> change(row, Operation.WRITE, envelope, "after", described);
-      case "d" -> change(row, Operation.DELETE, envelope, "before", described);
-      case "t" -> ordered(row, Operation.TRUNCATE, Event.NO_FIELDS, Map.of(), envelope);
-      case "m" -> null;
+    String op = JsonNodes.text(envelope.fields.get("op"));
+    if (!op.equals("m") && envelope.fields.get("source") instanceof Node.Struct source) {
+      tables.admit(source, line);
+    }
+    switch (op) {
+      case "c", "r", "u" -> write(envelope, op);
+      case "d" -> delete(envelope);
+      case "t" -> {
+        truncates = true;
+        add(envelope, Operation.TRUNCATE, Kind.DELETE, Event.NO_FIELDS, Map.of());
+      }
+      case "m" -> {}
       default ->
-          Event.rejected(row, "unknown operation '" + op + "'; Debezium's are c, r, u, d and t");
+          reject(envelope, "unknown operation '" + op + "'; Debezium's are c, r, u, d and t");
+    }
+  }
+
+  private void write(Envelope envelope, String op) {
+    Node.Struct after = image(envelope, "after");
+    if (after == null) {
+      reject(envelope, "the event has no row in `after`, and so no key");
+      return;
+    }
+    Map<String, Type> types = types(envelope, "after");
+    Kind kind = kind(envelope, op);
+    Node.Struct before = kind == Kind.UPDATE ? image(envelope, "before") : null;
+    if (envelope.isMongo()) {
+      wholeRows |= kind == Kind.UPDATE;
+    } else {
+      noteColumns(after.names());
+    }
+    if (before != null) {
+      after = RowImages.completed(after, before);
+      boolean moves = images.changesKey(before, after);
+      wholeRows |= !moves && images.lackingKey(before) == null && !images.hasDoubtfulKey(before);
+      if (moves) {
+        delete(envelope, before);
+        kind = Kind.CREATE;
+      }
+    }
+    boolean lacksValues = after.values().contains(Node.Blank.UNCHANGED);
+    add(
+        envelope,
+        Operation.WRITE,
+        kind == Kind.CREATE && lacksValues ? Kind.MOVE : kind,
+        after,
+        types);
+  }
+
+  /** Early versions wrote a snapshot's rows as creates. */
+  private static Kind kind(Envelope envelope, String op) {
+    String snapshot = envelope.source("snapshot");
+    if (op.equals("u")) {
+      return Kind.UPDATE;
+    }
+    if (op.equals("r")) {
+      return snapshot.equals("incremental") ? Kind.INCREMENTAL_READ : Kind.READ;
+    }
+    return snapshot.equals("true") || snapshot.equals("last") ? Kind.READ : Kind.CREATE;
+  }
+
+  private void delete(Envelope envelope) {
+    Node.Struct before = image(envelope, "before");
+    String lacking = before == null ? null : images.lackingKey(before);
+    if (before == null || lacking != null) {
+      reject(
+          envelope,
+          (before == null
+                  ? "the event has no row in `before`, and so no " + String.join(", ", merge.key())
+                  : "the delete lacks the key column " + lacking)
+              + "; "
+              + cure(envelope));
+    } else {
+      delete(envelope, before);
+    }
+  }
+
+  private void delete(Envelope envelope, Node.Struct before) {
+    String connector = envelope.source("connector");
+    boolean doubtful =
+        !wholeRows
+            && (connector.isEmpty() || connector.startsWith("postgres"))
+            && !envelope.isMongo()
+            && images.hasDoubtfulKey(before);
+    if (doubtful && LogPositions.of(Kind.DELETE, envelope.fields) == null && !connector.isEmpty()) {
+      reject(
+          envelope,
+          "the delete may have only a filler for "
+              + String.join(", ", merge.key())
+              + "; "
+              + cure(envelope));
+      return;
+    }
+    add(
+        envelope,
+        Operation.DELETE,
+        doubtful ? Kind.DOUBTFUL_DELETE : Kind.DELETE,
+        connector.isEmpty() ? before : images.withoutFillers(before, doubtful),
+        types(envelope, "before"));
+  }
+
+  private static String cure(Envelope envelope) {
+    if (envelope.isMongo()) {
+      return "turn on changeStreamPreAndPostImages for the collection, and set the connector's capture.mode=change_streams_update_full_with_pre_image, so that deletes bring their pre-images";
+    }
+    return switch (envelope.source("connector")) {
+      case "mysql", "mariadb" -> "set the server's binlog_row_image=FULL";
+      case "oracle" -> "add SUPPLEMENTAL LOG DATA (ALL) COLUMNS to the table";
+      case "sqlserver" -> "add the key to the capture instance's @captured_column_list";
+      default -> "make `key` the table's primary key, or set REPLICA IDENTITY FULL on the table";
     };
   }
 
-  private Event change(
-      int row, Operation operation, Node.Struct envelope, String side, ConnectSchema described) {
-    if (!(document(envelope.get(side)) instanceof Node.Struct image)) {
-      return Event.rejected(row, "the event has no row in `" + side + "`, and so no key");
+  private Node.@Nullable Struct image(Envelope envelope, String side) {
+    Node image = envelope.fields.get(side);
+    if (image instanceof Node.Struct row) {
+      return records.decode(row, envelope.schema.field(side));
     }
-    ConnectSchema columns = described.field(side);
-    List<Node> values = new ArrayList<>(image.values().size());
-    for (int i = 0; i < image.names().size(); i++) {
-      Node value = image.values().get(i);
-      values.add(
-          isPlaceholder(value)
-              ? Node.Blank.UNCHANGED
-              : columns.field(image.names().get(i)).decode(value));
+    // The MongoDB connector sends its documents as extended JSON in a string.
+    byte[] json = JsonNodes.text(image).getBytes(UTF_8);
+    if (!DeclaredTypes.isString(image)
+        || !(JsonNodes.parse(json, 0, json.length) instanceof Node.Struct document)) {
+      return null;
     }
-    return ordered(
-        row, operation, new Node.Struct(image.names(), values), columns.fieldTypes(), envelope);
+    List<Node> values =
+        IntStream.range(0, document.names().size())
+            .mapToObj(
+                i ->
+                    columns.staysEncoded(document.names().get(i))
+                        ? document.values().get(i)
+                        : ExtendedJson.plain(document.values().get(i)))
+            .toList();
+    return records.decode(new Node.Struct(document.names(), values), ConnectSchema.NONE);
   }
 
-  /** The MongoDB connector sends its documents as JSON in a string. */
-  private static Node document(Node image) {
-    if (image instanceof Node.Scalar scalar) {
-      byte[] json = scalar.text().getBytes(UTF_8);
-      return JsonNodes.parse(json, 0, json.length);
+  private Map<String, Type> types(Envelope envelope, String side) {
+    Map<String, Type> types = envelope.schema.field(side).fieldTypes();
+    if (!columns.state().lenient()) {
+      return types;
     }
-    return image;
+    Map<String, Type> decoded = new HashMap<>(types);
+    decoded.keySet().removeIf(records::staysEncoded);
+    return decoded;
+  }
+
+  private void noteColumns(List<String> spelt) {
+    if (!spelt.equals(lastSpelt) && columnSets.size() < MOST_COLUMN_SETS) {
+      lastSpelt = spelt;
+      columnSets.add(spelt.stream().map(columns.naming()).distinct().toList());
+    }
+  }
+
+  private void reject(Envelope envelope, String defect) {
+    events.add(Event.rejected(envelope.row, defect));
   }
 
   /**
    * Adds the envelope's fields that {@code sequence-by} names, unless the row has such a column.
    */
-  private Event ordered(
-      int row,
+  private void add(
+      Envelope envelope,
       Operation operation,
+      Kind kind,
       Node.Struct image,
-      Map<String, Type> types,
-      Node.Struct envelope) {
+      Map<String, Type> types) {
+    LogPosition position = LogPositions.of(kind, envelope.fields);
+    placed &= position != null;
     Node.Struct fields = image;
-    for (String name : sequenceBy) {
-      Node value = NOT_ORDERING.contains(name) ? Node.Blank.ABSENT : lookUp(envelope, name);
+    for (String name : merge.sequenceBy()) {
+      Node value = NOT_ORDERING.contains(name) ? Node.Blank.ABSENT : lookUp(envelope.fields, name);
       if (value != Node.Blank.ABSENT && NameRules.find(image.names(), name) < 0) {
         ordering.add(NameRules.normalize(name));
         fields =
             new Node.Struct(
                 Stream.concat(fields.names().stream(), Stream.of(NameRules.normalize(name)))
                     .toList(),
-                Stream.concat(fields.values().stream(), Stream.of(value)).toList());
+                Stream.concat(fields.values().stream(), Stream.of(asNumber(name, value, position)))
+                    .toList());
       }
     }
-    return new Event(row, operation, fields, types, null);
+    events.add(new Event(envelope.row, operation, fields, types, position, null));
+  }
+
+  /**
+   * Oracle's SCNs come as strings, and the reads of an incremental snapshot have no {@code lsn}.
+   */
+  private static Node asNumber(String name, Node value, @Nullable LogPosition position) {
+    if (name.endsWith("scn") && LogPositions.number(value) != null) {
+      return new Node.Scalar(Cells.NUMBER, JsonNodes.text(value));
+    }
+    return name.equals("source.lsn") && value instanceof Node.Blank && position != null
+        ? new Node.Scalar(Cells.NUMBER, position.offset().toString())
+        : value;
   }
 
   private static Node lookUp(Node node, String path) {
@@ -167,19 +317,5 @@ public final class Debezium {
     int position = NameRules.find(struct.names(), dot < 0 ? path : path.substring(0, dot));
     Node found = position < 0 ? Node.Blank.ABSENT : struct.values().get(position);
     return dot < 0 ? found : lookUp(found, path.substring(dot + 1));
-  }
-
-  /** In a binary column the placeholder comes encoded, and in an array as its only element. */
-  private static boolean isPlaceholder(Node value) {
-    if (value instanceof Node.Items items) {
-      return items.values().size() == 1 && isPlaceholder(items.values().get(0));
-    }
-    if (value instanceof Node.Scalar
-        || (value instanceof Node.Typed typed
-            && (typed.value() instanceof String || typed.value() instanceof ByteBuffer))) {
-      String text = JsonNodes.text(value);
-      return text.equals(PLACEHOLDER) || text.equals(ENCODED_PLACEHOLDER);
-    }
-    return false;
   }
 }

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.cdc;
 
+import dev.landfall.catalog.merge.LogPosition;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.daemon.typing.Node;
 import java.util.List;
@@ -8,7 +9,7 @@ import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one envelope asks for.
+ * What one envelope asks for; one that changes a key asks for two things.
  *
  * @param row its position in the batch
  * @param fields the row inside, followed by the envelope's ordering values
@@ -20,10 +21,11 @@ public record Event(
     Operation operation,
     Node.Struct fields,
     Map<String, Type> types,
+    @Nullable LogPosition position,
     @Nullable String defect) {
   static final Node.Struct NO_FIELDS = new Node.Struct(List.of(), List.of());
 
   static Event rejected(int row, String defect) {
-    return new Event(row, Operation.WRITE, NO_FIELDS, Map.of(), defect);
+    return new Event(row, Operation.WRITE, NO_FIELDS, Map.of(), null, defect);
   }
 }

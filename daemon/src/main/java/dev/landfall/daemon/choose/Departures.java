@@ -19,6 +19,7 @@ public final class Departures {
   private final List<FileRecord> records = new ArrayList<>();
   private int held;
   private boolean unapproved;
+  private final boolean truncates;
 
   Departures(
       TableConfig config,
@@ -26,7 +27,14 @@ public final class Departures {
       Listing listing,
       KnownFiles files,
       Predicate<String> approved) {
-    boolean deletesRows = config.source().onRemove() == SourceConfig.OnRemove.DELETE_ROWS;
+    boolean written = config.source().onRemove() == SourceConfig.OnRemove.DELETE_ROWS;
+    List<FileRecord> truncated = DmsTruncate.files(config, rules, listing, files);
+    truncates = !truncated.isEmpty();
+    if (truncates) {
+      truncate(truncated, written, approved, config);
+      return;
+    }
+    boolean deletesRows = written && !config.merge().keyed();
     // What is left, such as a note, may be all that a mount point has of its own.
     boolean allGone =
         deletesRows
@@ -72,6 +80,29 @@ public final class Departures {
                 FileStatus.REMOVED, "it disappeared while it was " + known.status().label()));
       }
     }
+  }
+
+  private void truncate(List<FileRecord> loaded, boolean unasked, Predicate<String> approved, TableConfig config) {
+    boolean allApproved = loaded.stream().allMatch(file -> isHeldRemoval(file) && approved.test(file.path()));
+    // A guard's hold stays until it is approved, or the settings change.
+    boolean guarded = loaded.stream().anyMatch(file -> isHeldRemoval(file) && file.settings().equals(config.fingerprint()));
+    unapproved = !allApproved;
+    if (allApproved || (unasked && !guarded)) {
+      withdrawn.addAll(loaded);
+      return;
+    }
+    for (FileRecord file : loaded) {
+      if (isHeldRemoval(file)) {
+        held++;
+      } else {
+        records.add(hold(file, DmsTruncate.REASON, config));
+      }
+    }
+  }
+
+  /** Whether the table is emptied, or that is held. No file may load before it is settled. */
+  boolean truncates() {
+    return truncates;
   }
 
   /** The record of a file that has gone, but whose rows stay until the user approves. */

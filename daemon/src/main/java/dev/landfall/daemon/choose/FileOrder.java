@@ -3,6 +3,7 @@ package dev.landfall.daemon.choose;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.daemon.cdc.Dms;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
@@ -32,7 +33,7 @@ public final class FileOrder implements Comparator<FileOrder.Place> {
 
   /** Whether this is part of the full load that AWS DMS writes before its change files. */
   public boolean isFullLoad(String path) {
-    return dms && PathRules.nameOf(path).startsWith("LOAD");
+    return dms && Dms.isFullLoad(path);
   }
 
   @Override
@@ -40,6 +41,9 @@ public final class FileOrder implements Comparator<FileOrder.Place> {
     int order = Boolean.compare(isFullLoad(b.path()), isFullLoad(a.path()));
     if (order == 0 && !byName) {
       order = Long.compare(a.time(), b.time());
+    }
+    if (order == 0 && dms) {
+      order = compareNames(Dms.nameOf(a.path()), Dms.nameOf(b.path()));
     }
     return order != 0 ? order : compareNames(a.path(), b.path());
   }

@@ -8,6 +8,7 @@ import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.inspect.Fitness;
 import dev.landfall.daemon.inspect.Landing;
+import dev.landfall.daemon.inspect.UndeclaredColumns;
 import dev.landfall.daemon.pipeline.Lakehouse;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +51,7 @@ final class CheckCommand implements Subcommand {
                   });
             }
             for (TableConfig table : config.tables()) {
+              int failedBefore = failures.size();
               attempt(
                   rows,
                   table,
@@ -64,6 +66,9 @@ final class CheckCommand implements Subcommand {
                   });
               if (!table.isDerived()) {
                 attempt(rows, table, "source", () -> trySource(table));
+              }
+              if (failures.size() == failedBefore && UndeclaredColumns.concerns(table)) {
+                attempt(rows, table, "types", () -> UndeclaredColumns.describe(table));
               }
             }
           });

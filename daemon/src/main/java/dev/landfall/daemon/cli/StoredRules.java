@@ -2,6 +2,7 @@ package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Rules;
+import dev.landfall.daemon.cdc.FeedRules;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.read.Names;
@@ -25,7 +26,8 @@ final class StoredRules {
         merge.firstWinsTies(),
         merge.softDeletes(),
         null,
-        merge.history());
+        merge.history(),
+        FeedRules.of(config, name -> column(schema, name)));
   }
 
   /** The column that a name means; the name itself if there is none. */

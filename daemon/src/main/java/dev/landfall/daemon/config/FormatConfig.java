@@ -83,6 +83,34 @@ public record FormatConfig(
     MDY
   }
 
+  /** The same, for delimited text that is known to be laid out so. */
+  public FormatConfig withLayout(
+      @Nullable String mark, @Nullable Boolean hasHeader, List<String> fields) {
+    return new FormatConfig(
+        type,
+        mark,
+        quote,
+        escape,
+        comment,
+        encoding,
+        hasHeader,
+        fields,
+        skipRows,
+        skipFooter,
+        padShortRows,
+        trim,
+        nulls,
+        decimalMark,
+        dateOrder,
+        timeZone,
+        sheet,
+        records,
+        inferTypes,
+        escapeSequences,
+        firstYear,
+        passOver);
+  }
+
   Fingerprint fingerprint() {
     return new Fingerprint()
         .with("type", type)

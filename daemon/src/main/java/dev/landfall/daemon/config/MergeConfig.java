@@ -18,7 +18,34 @@ public record MergeConfig(
     boolean softDeletes,
     boolean partialUpdates,
     @Nullable List<String> updateColumns,
-    boolean history) {
+    boolean history,
+    FeedConfig feed) {
+  /** For a feed whose producer has its default settings. */
+  public MergeConfig(
+      Mode mode,
+      List<String> key,
+      List<String> sequenceBy,
+      boolean firstWinsTies,
+      Cdc cdc,
+      @Nullable String cdcColumn,
+      boolean softDeletes,
+      boolean partialUpdates,
+      @Nullable List<String> updateColumns,
+      boolean history) {
+    this(
+        mode,
+        key,
+        sequenceBy,
+        firstWinsTies,
+        cdc,
+        cdcColumn,
+        softDeletes,
+        partialUpdates,
+        updateColumns,
+        history,
+        FeedConfig.DEFAULT);
+  }
+
   /** The values of {@code mode}. */
   public enum Mode {
     APPEND,
@@ -41,7 +68,7 @@ public record MergeConfig(
   }
 
   Fingerprint fingerprint() {
-    return new Fingerprint()
+    return feed.addTo(new Fingerprint())
         .with("mode", mode)
         .with("key", key)
         .with("sequenceBy", sequenceBy)

@@ -3,6 +3,7 @@ package dev.landfall.daemon.config;
 import dev.landfall.daemon.config.MergeConfig.Cdc;
 import dev.landfall.daemon.config.MergeConfig.Mode;
 import dev.landfall.daemon.config.TableConfig.Declared;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.types.Type;
@@ -22,7 +23,7 @@ final class MergeSection {
           "history");
 
   private static final String CDC_FORMS =
-      "one of: debezium, dms, {op-column: NAME}, {deleted-column: NAME}";
+      "one of: debezium, dms, {op-column: NAME}, {deleted-column: NAME}, {debezium: {...}}, {dms: {...}}";
 
   private MergeSection() {}
 
@@ -41,7 +42,8 @@ final class MergeSection {
             table.get("deletes").either("hard", "soft"),
             table.get("partial-updates").or(false, Setting::flag),
             table.get("update-columns").orNull(ColumnNames::read),
-            table.get("history").or(false, Setting::flag));
+            table.get("history").or(false, Setting::flag),
+            feed(cdc, table));
     if (merge.keyed()) {
       checkKeyed(table, merge);
       checkColumns(table, merge, columns);
@@ -64,10 +66,23 @@ final class MergeSection {
       return cdc.choice(Cdc.class);
     }
     if (!(cdc.content() instanceof Setting.Entries)
-        || cdc.allow("op-column", "deleted-column").entries().size() != 1) {
+        || cdc.allow("op-column", "deleted-column", "debezium", "dms").entries().size() != 1) {
       throw cdc.expected(CDC_FORMS);
     }
-    return cdc.entries().containsKey("op-column") ? Cdc.OP_COLUMN : Cdc.DELETED_COLUMN;
+    return Arrays.stream(Cdc.values())
+        .filter(kind -> cdc.entries().containsKey(Setting.word(kind)))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  private static FeedConfig feed(Cdc cdc, Setting table) {
+    Setting written = table.get("cdc");
+    Setting options = written.unless(Setting.word(cdc));
+    return switch (cdc) {
+      case DEBEZIUM -> FeedConfig.ofDebezium(options.get("debezium"));
+      case DMS -> FeedConfig.ofDms(options.get("dms"), table);
+      default -> FeedConfig.DEFAULT;
+    };
   }
 
   private static void checkUnkeyed(Setting table, MergeConfig merge) {
@@ -171,7 +186,12 @@ final class MergeSection {
   static void requireStored(Setting setting, List<String> columns, MergeConfig merge) {
     String operation = merge.cdcColumn();
     setting.refuseIf(
-        operation != null && ColumnNames.contains(columns, operation),
+        operation != null
+            && ColumnNames.contains(
+                columns.stream()
+                    .filter(name -> name.startsWith("_") == operation.startsWith("_"))
+                    .toList(),
+                operation),
         operation + " is the cdc column, which is not stored; name another column");
   }
 }

@@ -203,7 +203,7 @@ final class SourceSection {
     source
         .get("on-remove")
         .refuseIf(
-            !append && deleteRows,
+            !append && deleteRows && merge.cdc() != Cdc.DMS,
             "delete-rows needs mode append: in "
                 + mode
                 + " the rows that a file replaced cannot come back");

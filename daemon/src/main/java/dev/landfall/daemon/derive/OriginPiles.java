@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.history.TableState;
 import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.merge.Lineages.Origin;
+import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Restatement;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.StoredFile;
@@ -49,6 +50,7 @@ final class OriginPiles implements Closeable {
     List<Types.NestedField> own =
         step.upstream().schema().columns().stream()
             .filter(field -> !lineage.columns().contains(field))
+            .filter(field -> !field.name().equals(OwnColumns.LOG_POSITION))
             .toList();
     names = own.stream().map(Types.NestedField::name).toList();
     schema = new Schema(Stream.concat(own.stream(), lineage.columns().stream()).toList());

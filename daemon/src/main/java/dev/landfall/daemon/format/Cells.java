@@ -80,6 +80,18 @@ public final class Cells implements RawColumn {
     kinds[row] = kind;
   }
 
+  /** The cells of these rows. */
+  public Cells select(int[] rows) {
+    Cells some =
+        new Cells(buffer, new int[rows.length], new int[rows.length], new byte[rows.length]);
+    for (int i = 0; i < rows.length; i++) {
+      some.starts[i] = starts[rows[i]];
+      some.ends[i] = ends[rows[i]];
+      some.kinds[i] = kinds[rows[i]];
+    }
+    return some;
+  }
+
   public String text(int row) {
     return new String(buffer, starts[row], ends[row] - starts[row], UTF_8);
   }

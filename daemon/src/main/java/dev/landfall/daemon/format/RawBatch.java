@@ -29,6 +29,11 @@ public interface RawBatch {
    */
   @Nullable String defect(int row);
 
+  /** The Avro schema that its writer has left in an Avro file or a Parquet footer, as JSON. */
+  default @Nullable String avroSchema() {
+    return null;
+  }
+
   /** Whether the record is no data, as a total is. Its defect then says what it is instead. */
   default boolean passedOver(int row) {
     return false;

@@ -1,5 +1,7 @@
 package dev.landfall.daemon.load;
 
+import org.apache.iceberg.util.DateTimeUtil;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.OutageException;
@@ -146,6 +148,9 @@ final class Attempt implements Closeable {
         continue;
       }
       BatchState state = new BatchState(loader, choice, jobs, reading.committed(), reading.shape());
+      if (truncates()) {
+        state.startAnew();
+      }
       Guards.check(deliveries, state);
       if (appends && alive().size() == before) {
         copies.skip(leaving().keySet());
@@ -248,11 +253,23 @@ final class Attempt implements Closeable {
     withdrawn.clear();
   }
 
+  /** Files are withdrawn from a keyed table only all at once, for a truncate of DMS's. */
+  private boolean truncates() {
+    return config.merge().keyed() && !withdrawn.isEmpty();
+  }
+
+  private Keyed truncate() {
+    boolean byTime = config.merge().history() && config.merge().sequenceBy().isEmpty();
+    // Files by name start their versions after the last, so nothing may end later than that.
+    long time = storedNotes().lastVersionTime + 1;
+    return new Keyed(true, byTime ? DateTimeUtil.timestamptzFromMicros(time) : null);
+  }
+
   private Mode mode(BatchState state, List<Job> loading) {
     return switch (config.merge().mode()) {
       case APPEND ->
           new Append(FileRows.of(leaving().values().stream().flatMap(List::stream).toList()));
-      case UPSERT -> new Keyed(choice.intent() == Choice.Intent.FULL_EXTRACT, null);
+      case UPSERT -> truncates() ? truncate() : new Keyed(choice.intent() == Choice.Intent.FULL_EXTRACT, null);
       case MIRROR -> new Keyed(true, state.dateOf(loading));
       case REPLACE_PARTITIONS -> new ReplacePartitions();
     };

@@ -66,6 +66,15 @@ final class BatchState {
         || some.stream().anyMatch(job -> job.candidate.isApproved());
   }
 
+  /** Takes in that the source's table was truncated: the files so far order nothing any more. */
+  void startAnew() {
+    for (Notes each : List.of(stored, notes)) {
+      each.furthest = null;
+      each.lastConfirmed = null;
+      each.lastDeleted = null;
+    }
+  }
+
   boolean isBefore(FileOrder.Place place, FileOrder.@Nullable Place other) {
     return other != null && order.compare(place, other) < 0;
   }
@@ -76,6 +85,7 @@ final class BatchState {
     for (Job job : delivery) {
       List<String> columns = job.done().columns();
       tableColumns.addAll(columns);
+      notes.feed = notes.feed.after(job.done().feed());
       if (job.done().facts().tabular() && !columns.isEmpty()) {
         notes.lastColumns = columns;
       }

@@ -18,7 +18,7 @@ final class FullLoadGuard implements Guard {
                     && !state.order.isFullLoad(furthest.path())
                 ? "it is a full load, but change files were applied before it; make it the whole table with `landfall reload "
                     + state.config.name()
-                    + " 'LOAD*' --as-full`"
+                    + " '*LOAD*' --as-full`"
                 : null);
   }
 }

@@ -20,6 +20,7 @@ final class Guards {
           new OlderExportGuard(),
           new RollbackGuard(),
           new NewVersionGuard(),
+          new FeedGuard(),
           new ColumnsGuard(),
           new CutOffGuard(),
           new ExportPartsGuard(),

@@ -3,6 +3,7 @@ package dev.landfall.daemon.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.Rejects;
+import dev.landfall.catalog.merge.LogPosition;
 import dev.landfall.catalog.merge.Staging;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
@@ -73,14 +74,16 @@ final class Intake implements RowSink {
     int[] kept = new int[values.size()];
     long[] lines = new long[values.size()];
     Operation[] operations = new Operation[values.size()];
+    @Nullable LogPosition[] positions = new LogPosition[values.size()];
     int count = 0;
     for (int row = 0; row < values.size(); row++) {
       Operation operation = rows.operation(row);
       if (operation == Operation.WRITE && gate != null && !passes(gate, rows, row)) {
         continue;
       }
-      taken += operation == Operation.WRITE || operation == Operation.DELETE ? 1 : 0;
+      taken += operation == Operation.KEEP || operation == Operation.TRUNCATE ? 0 : 1;
       kept[count] = row;
+      positions[count] = rows.position(row);
       lines[count] = rows.line(row);
       operations[count++] = operation;
     }
@@ -96,6 +99,7 @@ final class Intake implements RowSink {
     if (date == null && round.dateColumn() >= 0) {
       date = passed.column(round.dateColumn()).get(0);
     }
+    input.place(positions);
     inlet.add(input, passed, lines, operations);
   }
 

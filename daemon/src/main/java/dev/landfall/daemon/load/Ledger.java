@@ -62,9 +62,11 @@ final class Ledger {
   }
 
   void addWithdrawal(FileRecord file) {
+    // After a truncate, a history or soft deletes still have rows that name the file.
+    FileRecord.Applied applied = config.merge().keyed() ? file.applied() : null;
     add(
         file.with(FileStatus.REMOVED, "it disappeared, and its rows were deleted")
-            .with(FileRecord.Rejected.NONE, null));
+            .with(FileRecord.Rejected.NONE, applied == null ? null : applied.withTakenAway(true)));
   }
 
   void add(List<Job> delivery, Notes notes) {

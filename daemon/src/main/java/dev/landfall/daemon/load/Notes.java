@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.landfall.catalog.error.IntegrityException;
+import dev.landfall.daemon.cdc.FeedState;
 import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.typing.Conventions;
@@ -34,6 +35,8 @@ public final class Notes {
   Set<String> untyped = Set.of();
   Map<String, FormatConfig.DateOrder> dateOrders = Map.of();
   Conventions conventions = Conventions.NONE;
+
+  FeedState feed = FeedState.NEW;
 
   /** The columns of the last tabular file. */
   List<String> lastColumns = List.of();
@@ -92,6 +95,7 @@ public final class Notes {
     notes.dateOrders =
         map(all.path("date-orders"), order -> FormatConfig.DateOrder.valueOf(order.asText()));
     notes.conventions = Conventions.of(all.path("conventions"));
+    notes.feed = FeedState.of(all.path("feed"), !notes.arrangement.isEmpty());
     notes.lastColumns = list(all.path("last-columns"), JsonNode::asText);
     notes.recentRows = list(all.path("recent-rows"), JsonNode::asLong);
     notes.lastTurn = all.path("last-turn").asLong();
@@ -118,6 +122,7 @@ public final class Notes {
     ObjectNode orders = all.putObject("date-orders");
     new TreeMap<>(dateOrders).forEach((path, order) -> orders.put(path, order.name()));
     conventions.writeTo(all.putObject("conventions"));
+    feed.writeTo(all.putObject("feed"));
     lastColumns.forEach(all.putArray("last-columns")::add);
     recentRows.forEach(all.putArray("recent-rows")::add);
     all.put("last-turn", lastTurn)

@@ -1,5 +1,9 @@
 package dev.landfall.daemon.load;
 
+import java.util.OptionalInt;
+import dev.landfall.catalog.merge.TextOrder;
+import dev.landfall.daemon.read.Names;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileStatus;
@@ -23,11 +27,7 @@ final class OlderExportGuard implements Guard {
 
   @Override
   public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
-    String why =
-        state.config.merge().sequenceBy().isEmpty()
-            ? byPlace(delivery, state)
-            : byDate(delivery, state);
-    return why == null ? null : new Job.Dropped(FileStatus.SKIPPED, why);
+    return state.config.merge().sequenceBy().isEmpty() ? skip(byPlace(delivery, state)) : byDate(delivery, state);
   }
 
   private static @Nullable String byPlace(List<Job> delivery, BatchState state) {
@@ -45,16 +45,26 @@ final class OlderExportGuard implements Guard {
         : null;
   }
 
-  private static @Nullable String byDate(List<Job> delivery, BatchState state) {
+  private static Job.@Nullable Dropped byDate(List<Job> delivery, BatchState state) {
     Object date = state.dateOf(delivery);
     String mirrored = state.notes.exportDate;
     Object applied =
         date == null || mirrored == null ? null : ValueText.parse(state.dateType(), mirrored);
-    return applied != null
-            && Tuples.compare(
-                    Tuples.of(state.dateType(), date), Tuples.of(state.dateType(), applied))
-                < 0
-        ? OLDER + "that of " + mirrored
-        : null;
+    if (applied == null) {
+      return null;
+    }
+    String column = state.config.merge().sequenceBy().get(0);
+    OptionalInt order =
+        date instanceof String text && Names.find(List.copyOf(state.config.columns().keySet()), column) < 0
+            ? TextOrder.compare(text, applied.toString())
+            : OptionalInt.of(Tuples.compare(Tuples.of(state.dateType(), date), Tuples.of(state.dateType(), applied)));
+    if (order.isEmpty()) {
+      return new Job.Dropped(FileStatus.FAILED, TextOrder.doubt(column, String.valueOf(date), applied.toString()));
+    }
+    return skip(order.getAsInt() < 0 ? OLDER + "that of " + mirrored : null);
+  }
+
+  private static Job.@Nullable Dropped skip(@Nullable String why) {
+    return why == null ? null : new Job.Dropped(FileStatus.SKIPPED, why);
   }
 }

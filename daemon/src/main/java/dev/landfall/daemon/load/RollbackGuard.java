@@ -104,7 +104,7 @@ final class RollbackGuard implements Guard {
     boolean changed = job.candidate.loaded() != null && !job.isReloaded();
     if (job.retracts()) {
       return true;
-    } else if (job.afterLine > 0) {
+    } else if (job.afterLine > 0 || state.stored.feed.isOrderedByLog(job.done().feed())) {
       return false;
     } else if (changed) {
       return config.dependsOnFileOrder()

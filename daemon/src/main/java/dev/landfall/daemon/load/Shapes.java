@@ -5,6 +5,7 @@ import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Rules;
 import dev.landfall.catalog.table.Definition;
 import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.cdc.FeedRules;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.read.Names;
@@ -106,7 +107,7 @@ public final class Shapes {
                 Shape.Origin.FIXED));
       }
     }
-    return new Shape(fields, untyped, notes.dateOrders).with(notes.conventions);
+    return new Shape(fields, untyped, notes.dateOrders).with(notes.conventions).with(notes.feed);
   }
 
   private static Type declaredType(
@@ -156,7 +157,8 @@ public final class Shapes {
             merge.firstWinsTies(),
             merge.softDeletes(),
             merge.updateColumns() == null ? null : columns.apply(merge.updateColumns()),
-            merge.history());
+            merge.history(),
+            FeedRules.of(config, column));
     TableConfig.Storage storage = config.storage();
     List<Definition.Term> terms =
         storage.partitionBy() == null

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * key, and fails a file that lacks a column which merging needs.
  */
 final class ChangeFrames implements Frames {
+  private static final String UNLOGGED_KEY =
+      "; make `key` the table's primary key, or have the source log it: REPLICA IDENTITY FULL in PostgreSQL, binlog_row_image=FULL in MySQL, supplemental logging in Oracle";
+
   private final Frames source;
   private final MergeConfig merge;
   private final @Nullable OperationColumn operation;
@@ -54,6 +57,7 @@ final class ChangeFrames implements Frames {
     }
     if (operation != null) {
       takeOperations(frame, operation);
+      frame.names.replaceAll(name -> ownName(name, operation));
     }
     anyWrite |= !names.isEmpty() && !frame.writes().isEmpty();
     for (String key : merge.key()) {
@@ -62,8 +66,15 @@ final class ChangeFrames implements Frames {
     return frame;
   }
 
+  private static String ownName(String name, @Nullable OperationColumn operation) {
+    return operation != null && name.equals(operation.standIn())
+        ? Names.normalize(operation.name())
+        : name;
+  }
+
   /** Records with fields of their own lack a column only if none of them has it. */
-  private void requireColumns(List<String> present) {
+  private void requireColumns(List<String> given) {
+    List<String> present = given.stream().map(name -> ownName(name, operation)).distinct().toList();
     merge.key().forEach(name -> require(present, name, "key"));
     merge.sequenceBy().forEach(name -> require(present, name, "sequence-by"));
   }
@@ -92,8 +103,7 @@ final class ChangeFrames implements Frames {
         frame.hasOperations ? Names.find(frame.names, column.name()) : column.position(frame.names);
     if (position >= 0) {
       readOperations(frame, column, position);
-      frame.names.remove(position);
-      frame.columns.remove(position);
+      frame.remove(position);
     } else if (!frame.hasOperations && column.whenBlank() == null) {
       frame.sound().stream()
           .forEach(row -> frame.reject(row, Names.normalize(column.name()), column.unknown(null)));
@@ -117,13 +127,17 @@ final class ChangeFrames implements Frames {
   }
 
   /** Before any type is chosen, so that a row of totals has no say in one. */
-  private static void rejectBlankKeys(Frame frame, String key) {
+  private void rejectBlankKeys(Frame frame, String key) {
     int position = Names.find(frame.names, key);
     Values values = position < 0 ? null : frame.columns.get(position);
     for (int row = 0; row < frame.size; row++) {
       if ((values == null || values.isBlank(row)) && frame.operations[row] != Operation.TRUNCATE) {
         String name = position < 0 ? Names.normalize(key) : frame.names.get(position);
-        frame.reject(row, name, nullKey(name));
+        boolean unlogged =
+            frame.operations[row] == Operation.DELETE
+                && merge.cdc() != MergeConfig.Cdc.OP_COLUMN
+                && merge.cdc() != MergeConfig.Cdc.DELETED_COLUMN;
+        frame.reject(row, name, nullKey(name) + (unlogged ? UNLOGGED_KEY : ""));
       }
     }
   }

@@ -1,5 +1,7 @@
 package dev.landfall.daemon.read;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.daemon.cdc.Dms;
 import dev.landfall.daemon.cdc.OperationColumn;
@@ -14,14 +16,13 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The passes over one file for one shape. */
 final class FileReading {
   private final TableConfig config;
   private final RowRules rules;
-  private final Path scratch;
+  private final String path;
   private final Function<ReadHints, RawReader> records;
   private final Map<String, String> pathColumns;
   private final Shape shape;
@@ -29,6 +30,7 @@ final class FileReading {
   private final @Nullable OperationColumn operation;
   private final ReadHints hints;
   private @Nullable TransformInput input;
+  private @Nullable FeedFraming lastFeed;
   private int framesFitted;
 
   FileReading(
@@ -47,30 +49,13 @@ final class FileReading {
     this.shape = shape;
     this.afterLine = afterLine;
     operation = OperationColumn.of(config.merge(), path);
-    this.scratch = scratch;
-    boolean headerlessDms =
-        config.merge().cdc() == MergeConfig.Cdc.DMS && !config.format().names().isEmpty();
-    hints = hints(headerlessDms ? dmsNames(path) : null);
-  }
-
-  private ReadHints hints(@Nullable UnaryOperator<List<String>> positional) {
-    return new ReadHints(
-        config.format(),
-        knownColumn(),
-        positional,
-        config.merge().cdc() == MergeConfig.Cdc.DEBEZIUM,
-        scratch);
-  }
-
-  private @Nullable UnaryOperator<List<String>> dmsNames(String path) {
-    List<String> names = config.format().names();
-    UnaryOperator<List<String>> byFirstRow = row -> Dms.names(path, names, row);
-    if (!Dms.isFullLoad(path)) {
-      return byFirstRow;
-    }
-    try (RawReader reader = records.apply(hints(byFirstRow))) {
-      return Dms.onlyInserts(reader) ? byFirstRow : null;
-    }
+    this.path = path;
+    MergeConfig merge = config.merge();
+    hints =
+        merge.cdc() == MergeConfig.Cdc.DMS
+            ? Dms.hints(config, shape.feed(), path, records, scratch)
+            : new ReadHints(
+                config.format(), knownColumn(), null, FeedAdvice.concerns(config), scratch);
   }
 
   /** Only committed columns count, so that every pass over a file finds the same header. */
@@ -135,7 +120,8 @@ final class FileReading {
       fitting.explainFirstColumns();
       RawReader.Facts facts = frames.facts();
       List<String> notices = Frames.with(facts, facts.tabular(), fitting.notices()).notices();
-      return new ReadResult.Done(facts, fitting.columns(), frames.filtered(), notices);
+      return new ReadResult.Done(
+          facts, fitting.columns(), frames.filtered(), notices, requireNonNull(lastFeed).facts());
     }
   }
 
@@ -180,7 +166,11 @@ final class FileReading {
   }
 
   private Frames openFile() {
-    Supplier<Frames> file = () -> new FileFrames(config, records.apply(hints), pathColumns);
+    Supplier<Frames> file =
+        () -> {
+          lastFeed = new FeedFraming(config, path, shape);
+          return new FileFrames(config, records.apply(hints), pathColumns, lastFeed);
+        };
     Redaction redaction = rules.redaction();
     return redaction == null ? file.get() : redaction.open(file);
   }

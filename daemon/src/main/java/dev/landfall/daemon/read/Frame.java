@@ -2,8 +2,11 @@ package dev.landfall.daemon.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.merge.LogPosition;
 import dev.landfall.catalog.rows.Operation;
+import dev.landfall.daemon.cdc.DeclaredTypes;
 import dev.landfall.daemon.format.Cells;
+import dev.landfall.daemon.typing.Node;
 import dev.landfall.daemon.typing.Values;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,6 +17,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +56,9 @@ final class Frame {
   /** Whether the file leaves some fields bare, so that its quotes say "this is text". */
   boolean quotesAreText;
 
+  /** Where each row stands in its feed's log; empty if none has a position. */
+  @Nullable LogPosition[] positions = {};
+
   private final @Nullable Fault[] faults;
   private final BitSet faulty = new BitSet();
 
@@ -72,6 +79,62 @@ final class Frame {
   /** Whether the cell is text even if it is spelt like a null. */
   boolean isLiteral(Cells cells, int row) {
     return quotesAreText && cells.isQuoted(row);
+  }
+
+  void remove(int column) {
+    names.remove(column);
+    columns.remove(column);
+  }
+
+  /** Changes one cell. Its column is from then on put together value by value. */
+  void set(int column, int row, Node value) {
+    Values values = columns.get(column);
+    if (!(values instanceof Values.Nodes nodes && nodes.nodes() instanceof ArrayList)) {
+      values =
+          new Values.Nodes(
+              new ArrayList<>(IntStream.range(0, size).mapToObj(values::node).toList()),
+              DeclaredTypes.typeOf(values));
+      columns.set(column, values);
+    }
+    ((Values.Nodes) values).nodes().set(row, value);
+  }
+
+  @Nullable LogPosition position(int row) {
+    return positions.length == 0 ? null : positions[row];
+  }
+
+  /** The positions of these rows. */
+  @Nullable LogPosition[] positions(int[] rows) {
+    return positions.length == 0
+        ? positions
+        : Arrays.stream(rows).mapToObj(this::position).toArray(LogPosition[]::new);
+  }
+
+  /** A frame of these rows, of which some may be left out and some repeated. */
+  Frame select(int[] rows) {
+    Frame out =
+        new Frame(rows.length, row -> line.applyAsLong(rows[row]), row -> raw.apply(rows[row]));
+    out.positions = positions(rows);
+    for (int row = 0; row < rows.length; row++) {
+      out.operations[row] = operations[rows[row]];
+      Fault fault = faults[rows[row]];
+      if (fault != null) {
+        out.reject(row, fault);
+      }
+    }
+    for (int i = 0; i < names.size(); i++) {
+      Values column = columns.get(i);
+      out.add(
+          names.get(i),
+          column instanceof Values.Typed typed
+              ? new Values.Typed(typed.column().select(rows, rows.length))
+              : column instanceof Values.Text text
+                  ? new Values.Text(text.cells().select(rows))
+                  : new Values.Nodes(
+                      Arrays.stream(rows).mapToObj(column::node).toList(),
+                      DeclaredTypes.typeOf(column)));
+    }
+    return out;
   }
 
   /** A row is rejected once, for its first fault. */

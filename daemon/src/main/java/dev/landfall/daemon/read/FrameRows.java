@@ -1,5 +1,6 @@
 package dev.landfall.daemon.read;
 
+import dev.landfall.catalog.merge.LogPosition;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,11 @@ final class FrameRows implements TypedRows {
   @Override
   public long line(int row) {
     return frame.line.applyAsLong(inFrame(row));
+  }
+
+  @Override
+  public @Nullable LogPosition position(int row) {
+    return frame.position(inFrame(row));
   }
 
   @Override

@@ -137,7 +137,12 @@ final class Growth {
 
   private Shape shape() {
     return new Shape(
-        List.copyOf(fields), Set.copyOf(untyped), Map.copyOf(dateOrders), conventions, pending);
+        List.copyOf(fields),
+        Set.copyOf(untyped),
+        Map.copyOf(dateOrders),
+        conventions,
+        before.feed(),
+        pending);
   }
 
   /** The first few names, for a message. */

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.read;
 
+import dev.landfall.daemon.cdc.FeedFacts;
 import dev.landfall.daemon.format.RawReader;
 import java.util.List;
 
@@ -12,7 +13,12 @@ public sealed interface ReadResult {
    * @param filtered the rows that the transform dropped
    * @param notices all of the file's notices, the format's included
    */
-  record Done(RawReader.Facts facts, List<String> columns, long filtered, List<String> notices)
+  record Done(
+      RawReader.Facts facts,
+      List<String> columns,
+      long filtered,
+      List<String> notices,
+      FeedFacts feed)
       implements ReadResult {}
 
   /** The shape must take in this evidence first. What the sink got is void. */

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.read;
 
+import dev.landfall.daemon.cdc.FeedState;
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.typing.Conventions;
 import java.util.List;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param untyped paths that are {@code string} only because they have held nothing but nulls
  * @param dateOrders by path, what earlier files showed
  * @param conventions how earlier files spelt numbers and nulls
+ * @param feed what earlier batches showed of a change feed; no part of equality
  * @param pending what {@link RowReader#grow} has seen of the batch in hand; no part of equality
  */
 public record Shape(
@@ -24,6 +26,7 @@ public record Shape(
     Set<String> untyped,
     Map<String, FormatConfig.DateOrder> dateOrders,
     Conventions conventions,
+    FeedState feed,
     Pending pending) {
   /** The shape of a table that has no column yet. */
   public static final Shape EMPTY = new Shape(List.of(), Set.of(), Map.of());
@@ -31,16 +34,21 @@ public record Shape(
   /** The shape of a table as it is committed. */
   public Shape(
       List<Field> fields, Set<String> untyped, Map<String, FormatConfig.DateOrder> dateOrders) {
-    this(fields, untyped, dateOrders, Conventions.NONE, Pending.NONE);
+    this(fields, untyped, dateOrders, Conventions.NONE, FeedState.NEW, Pending.NONE);
   }
 
   /** The same, for files that follow these conventions. */
   public Shape with(Conventions known) {
-    return new Shape(fields, untyped, dateOrders, known, pending);
+    return new Shape(fields, untyped, dateOrders, known, feed, pending);
+  }
+
+  /** The same, for a table that knows this of its change feed. */
+  public Shape with(FeedState known) {
+    return new Shape(fields, untyped, dateOrders, conventions, known, pending);
   }
 
   Shape withFields(List<Field> others) {
-    return new Shape(others, untyped, dateOrders, conventions, pending);
+    return new Shape(others, untyped, dateOrders, conventions, feed, pending);
   }
 
   /** Whether a file gives the same rows in both shapes. */

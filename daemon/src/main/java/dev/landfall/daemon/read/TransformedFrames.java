@@ -94,6 +94,8 @@ final class TransformedFrames implements Frames {
     if (operation != null && carried && Names.find(names, operation.name()) < 0) {
       ChangeFrames.readOperations(in, operation, operation.position(in.names));
     }
+    TransformGaps gaps = new TransformGaps(in, input.names());
+    gaps.trace(values, result, origins, rows -> rules.transform(RowRules.fields(input), rows));
     Layout layout = layOut(in, origins);
     Frame out = layout.frame();
     out.hasOperations = carried;
@@ -102,6 +104,7 @@ final class TransformedFrames implements Frames {
       Column plain = in.hasFaults() ? untouchedKey(names.get(i), values, made, origins) : null;
       out.add(names.get(i), new Values.Typed(layout.spread(made, plain)));
     }
+    gaps.mark(out, layout.from);
     names.stream().filter(in.fromPath::contains).forEach(out.fromPath::add);
     return out;
   }
@@ -182,6 +185,7 @@ final class TransformedFrames implements Frames {
       Frame out =
           new Frame(
               from.length, row -> in.line.applyAsLong(from[row]), row -> in.raw.apply(from[row]));
+      out.positions = in.positions(from);
       for (int row = 0; row < from.length; row++) {
         out.operations[row] = in.operations[from[row]];
         Frame.Fault fault = in.fault(from[row]);

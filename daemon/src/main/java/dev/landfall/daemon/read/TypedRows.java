@@ -1,7 +1,9 @@
 package dev.landfall.daemon.read;
 
+import dev.landfall.catalog.merge.LogPosition;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some rows in the columns of the {@link Shape}, in order. Only {@link #values} outlives the call
@@ -15,6 +17,9 @@ public interface TypedRows {
   RowBatch values();
 
   long line(int row);
+
+  /** Where the row stands in its feed's log, if that is known. */
+  @Nullable LogPosition position(int row);
 
   Operation operation(int row);
 

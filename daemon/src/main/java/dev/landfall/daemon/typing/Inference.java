@@ -188,6 +188,8 @@ public final class Inference {
       case INTEGER, LONG -> widenedWhole(path, stored, seen);
       case FLOAT -> seen.has(Seen.NOT_FLOAT) ? Types.DoubleType.get() : stored;
       case DECIMAL -> decimal((Types.DecimalType) stored, seen);
+      // A feed gives a duration as a string among the times of its column.
+      case TIME -> stored.equals(seen.typed()) && seen.has(Seen.SPELT) ? STRING : stored;
       case DATE -> seen.has(Seen.PAST_MIDNIGHT) ? Types.TimestampType.withoutZone() : stored;
       default -> stored;
     };

@@ -56,6 +56,7 @@ public record Misfit(String reason, boolean open) {
       new Misfit("it is not a date or time in a known spelling", false);
   static final Misfit OTHER_ORDER =
       new Misfit("its day and month are not in the column's order; see `format.date-order`", true);
+  static final Misfit DURATION = new Misfit("it is a duration, and no time of day", true);
   static final Misfit TIME_LOST = new Misfit("its time of day would be lost", true);
   static final Misfit OFFSET_LOST = new Misfit("its offset from UTC would be lost", false);
   static final Misfit SKIPPED_TIME =

@@ -1,5 +1,7 @@
 package dev.landfall.daemon.typing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.daemon.config.FormatConfig.DateOrder;
 import dev.landfall.daemon.format.Cells;
@@ -42,6 +44,12 @@ final class MomentFitter {
   }
 
   @Nullable Misfit add(byte kind, byte[] bytes, int start, int end, LongColumn out) {
+    if (id == Type.TypeID.TIME
+        && kind == Cells.STRING
+        && latitude != Latitude.DECLARED
+        && Words.isDuration(new String(bytes, start, end - start, UTF_8))) {
+      return Misfit.DURATION;
+    }
     Misfit misfit =
         patterned && kind != Cells.TEMPORAL
             ? declared().scanPattern(bytes, start, end, id == Type.TypeID.TIME)

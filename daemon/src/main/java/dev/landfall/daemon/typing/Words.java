@@ -71,4 +71,9 @@ public final class Words {
     }
     return 0;
   }
+
+  /** Whether these are hours and minutes that no clock shows, as in {@code 30:00:00}. */
+  public static boolean isDuration(String text) {
+    return text.matches("(-\\d+|2[4-9]|[3-9]\\d|\\d{3,}):\\d\\d.*");
+  }
 }

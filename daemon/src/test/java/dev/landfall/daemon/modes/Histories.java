@@ -134,7 +134,9 @@ public final class Histories {
     Map<String, Object> values = new LinkedHashMap<>();
     for (String name : scenario.order()) {
       Object value =
-          name.equals("step") ? pick("a", "ab", "b") : (Object) (file + random.nextLong(-3, 4));
+          name.equals("step")
+              ? pick("a", "ab", "b")
+              : (Object) (file + random.nextLong(-3, 4) + (name.equals("source_lsn") ? 3 : 0));
       values.put(name, scenario.has(Option.NULL_ORDERS) && random.nextInt(4) == 0 ? null : value);
     }
     return values;

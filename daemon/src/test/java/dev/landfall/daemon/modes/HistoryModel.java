@@ -6,18 +6,20 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 
 /** History as a sorted log of each key's events, from which the ranges follow. */
 final class HistoryModel extends KeyedModel {
-  private static final Event DELETE = new Event(null, true);
+  private static final Event DELETE = new Event(null, true, false, false);
 
   private final Map<List<Object>, NavigableMap<Order, Event>> logs = new HashMap<>();
   private final NavigableMap<Order, Event> truncates = new TreeMap<>();
 
   /** With both, a version that a delete without ordering values ended where it began. */
-  private record Event(Map<String, Object> row, boolean deleted) {}
+  private record Event(
+      Map<String, Object> row, boolean deleted, boolean keepsNote, boolean followsDelete) {}
 
   HistoryModel(Scenario scenario) {
     super(scenario);
@@ -26,19 +28,34 @@ final class HistoryModel extends KeyedModel {
   @Override
   String write(List<Object> key, Order order, Map<String, Object> given) {
     NavigableMap<Order, Event> log = log(key);
+    Event same = log.get(order);
     Map<String, Object> before = validAt(log, order);
     Map<String, Object> row = completed(given, before, before != null);
-    if (before != null && equalValues(row, before)) {
-      return "unchanged";
-    }
-    if (log.containsKey(order) && scenario.has(Option.FIRST_WINS)) {
+    boolean unchanged = before != null && equalValues(row, before);
+    boolean replaces = same != null && before != null;
+    if (!unchanged && same != null && scenario.has(Option.FIRST_WINS)) {
       return "stale";
     }
-    if (log.containsKey(order) && before != null) {
+    if (replaces) {
       row.put(IDENTITY, before.get(IDENTITY));
     }
-    log.put(order, new Event(row, false));
-    return before == null ? "inserted" : "updated";
+    if (!(unchanged && mirror)) {
+      boolean keeps = fillsGaps() && !given.containsKey("note") && (!replaces || same.keepsNote());
+      boolean follows = same != null && (same.row() == null || same.followsDelete());
+      log.put(order, new Event(unchanged && replaces ? before : row, false, keeps, follows));
+      handOnNotes(log);
+    }
+    return unchanged ? "unchanged" : before == null ? "inserted" : "updated";
+  }
+
+  private static void handOnNotes(NavigableMap<Order, Event> log) {
+    Event previous = DELETE;
+    for (Event event : log.values()) {
+      if (event.keepsNote() && !event.followsDelete() && !previous.deleted()) {
+        event.row().put("note", previous.row().get("note"));
+      }
+      previous = event;
+    }
   }
 
   @Override
@@ -48,7 +65,7 @@ final class HistoryModel extends KeyedModel {
       if (log.isEmpty() || log.lastEntry().getValue().deleted()) {
         return "unchanged";
       }
-      log.put(log.lastKey(), new Event(log.lastEntry().getValue().row(), true));
+      log.put(log.lastKey(), new Event(log.lastEntry().getValue().row(), true, false, false));
       return "deleted";
     }
     if (scenario.has(Option.FIRST_WINS) && log.containsKey(order) && !log.get(order).deleted()) {
@@ -77,17 +94,33 @@ final class HistoryModel extends KeyedModel {
   public List<Map<String, Object>> rows() {
     List<Map<String, Object>> rows = new ArrayList<>();
     for (NavigableMap<Order, Event> log : logs.values()) {
-      log.forEach(
-          (order, event) -> {
-            if (event.row() != null) {
-              Order end = event.deleted() ? order : log.higherKey(order);
-              Map<String, Object> row = new HashMap<>(event.row());
-              row.put("_valid_from", order.values().get(0));
-              row.put("_valid_to", end == null ? null : end.values().get(0));
-              row.put("_is_current", end == null);
-              rows.add(row);
-            }
-          });
+      Map<String, Object> open = null;
+      for (Map.Entry<Order, Event> entry : log.entrySet()) {
+        Event event = entry.getValue();
+        Order order = entry.getKey();
+        Order end = event.deleted() ? order : log.higherKey(order);
+        Object to = end == null ? null : end.values().get(0);
+        boolean lasts = end == null || !Objects.equals(to, order.values().get(0));
+        boolean repeats =
+            !mirror
+                && open != null
+                && !event.deleted()
+                && (lasts || !event.followsDelete())
+                && equalValues(open, event.row());
+        if (event.row() != null && !repeats) {
+          open = new HashMap<>(event.row());
+          open.put("_valid_from", order.values().get(0));
+          rows.add(open);
+        } else if (repeats) {
+          // Should it become a version, that is a new row.
+          event.row().put(IDENTITY, new Object());
+        }
+        if (event.row() != null) {
+          open.put("_valid_to", to);
+          open.put("_is_current", end == null);
+        }
+        open = event.deleted() ? null : open;
+      }
     }
     return rows;
   }

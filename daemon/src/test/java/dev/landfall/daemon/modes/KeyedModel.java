@@ -85,9 +85,16 @@ abstract class KeyedModel extends Model {
     return whole;
   }
 
+  /** Whether a placeholder gets its value from the latest earlier change, whenever that arrives. */
+  boolean fillsGaps() {
+    return scenario.has(Option.DEBEZIUM)
+        && (scenario.has(Option.ORDERED) || scenario.has(Option.HISTORY));
+  }
+
   boolean equalValues(Map<String, Object> a, Map<String, Object> b) {
     return scenario.columns().stream()
-        .filter(name -> !(mirror && scenario.order().contains(name)))
+        .filter(
+            name -> !((mirror || scenario.has(Option.HISTORY)) && scenario.order().contains(name)))
         .allMatch(name -> Objects.equals(a.get(name), b.get(name)));
   }
 

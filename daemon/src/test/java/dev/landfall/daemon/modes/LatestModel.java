@@ -5,7 +5,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Upsert and mirror without history: the newest change of each key. */
 final class LatestModel extends KeyedModel {
@@ -17,6 +19,11 @@ final class LatestModel extends KeyedModel {
     Map<String, Object> row;
     boolean live;
     Order order;
+    Order written;
+    Order deleted;
+
+    /** If the row had a placeholder: the order of the change that gave its note, if any has. */
+    Optional<Order> noteFrom;
   }
 
   LatestModel(Scenario scenario) {
@@ -27,11 +34,18 @@ final class LatestModel extends KeyedModel {
   String write(List<Object> key, Order order, Map<String, Object> given) {
     Slot slot = slot(key);
     Map<String, Object> row = completed(given, slot.row, slot.live);
-    if (slot.live && equalValues(row, slot.row)) {
-      return "unchanged";
+    boolean unchanged = slot.live && equalValues(row, slot.row);
+    if (!unchanged && !mirror && loses(order, slot)) {
+      return fillsGap(slot, order, given) ? "updated" : "stale";
     }
-    if (!mirror && loses(order, slot)) {
-      return "stale";
+    if (given.containsKey("note")) {
+      slot.noteFrom = slot.noteFrom != null && order.equals(slot.order) ? Optional.of(order) : null;
+    } else if (slot.noteFrom == null) {
+      slot.noteFrom = Optional.ofNullable(slot.row == null ? null : slot.written);
+    }
+    slot.written = order;
+    if (unchanged) {
+      return "unchanged";
     }
     String outcome = slot.live ? "updated" : "inserted";
     if (slot.row != null) {
@@ -44,10 +58,25 @@ final class LatestModel extends KeyedModel {
     return outcome;
   }
 
+  private boolean fillsGap(Slot slot, Order order, Map<String, Object> given) {
+    if (!fillsGaps()
+        || !slot.live
+        || slot.noteFrom == null
+        || !given.containsKey("note")
+        || Stream.of(slot.noteFrom.orElse(null), slot.deleted, truncated)
+            .anyMatch(since -> since != null && order.compareTo(since) < 0)) {
+      return false;
+    }
+    slot.noteFrom = Optional.of(order);
+    return !Objects.equals(slot.row.put("note", given.get("note")), given.get("note"));
+  }
+
   @Override
   String delete(List<Object> key, Order order, Map<String, Object> cause) {
     Slot slot = slot(key);
     if (!order.isBlank()) {
+      slot.deleted =
+          slot.deleted == null || order.compareTo(slot.deleted) > 0 ? order : slot.deleted;
       if (loses(order, slot)) {
         return slot.live ? "stale" : "unchanged";
       }
@@ -117,6 +146,7 @@ final class LatestModel extends KeyedModel {
 
   private void retire(Slot slot) {
     slot.live = false;
+    slot.noteFrom = null;
     slot.row.put("_is_deleted", true);
     if (!scenario.has(Option.SOFT_DELETES)) {
       slot.row = null;

@@ -201,6 +201,28 @@ class SpreadLoadTest {
         .hasMessageContaining(folder.resolve("landfall-spark.jar").toString());
   }
 
+  @Test
+  void valuesFollowTheirRowsToKeysInOtherSlots() {
+    configure("", "key: id, cdc: debezium");
+    String event = "{\"op\":\"%s\",\"%s\":{\"id\":%d,\"body\":\"%s\"},\"source\":{\"lsn\":%d}}\n";
+    StringBuilder[] files =
+        Stream.generate(StringBuilder::new).limit(4).toArray(StringBuilder[]::new);
+    for (int id = 1; id <= 900; id++) {
+      files[0].append(event.formatted("c", "after", id, "first " + id, id));
+      files[1 + id % 2].append(event.formatted("d", "before", id, "", 2000 + id));
+      files[1 + id / 2 % 2].append(
+          event.formatted("c", "after", -id, "__debezium_unavailable_value", 2000 + id));
+      files[3].append(event.formatted("u", "after", id, "second " + id, 1000 + id));
+    }
+    for (int i = 0; i < files.length; i++) {
+      land(i + ".jsonl", files[i].toString());
+      loadBoth(Request.PLAIN, "id", "body");
+    }
+    assertThat(spread.rows("id", "body"))
+        .hasSize(900)
+        .allMatch(row -> row.matches("-(\\d+),second \\1"));
+  }
+
   private void configure(String source, String table) {
     Stream.of(local, spread).forEach(lake -> lake.configure(source, table));
   }

@@ -67,6 +67,11 @@ final class AvroDecoder implements Decoder {
   }
 
   @Override
+  public @Nullable String avroSchema() {
+    return blocks.metadata().get(DataFileConstants.SCHEMA);
+  }
+
+  @Override
   public List<Types.NestedField> fields() {
     return fields;
   }

@@ -69,7 +69,7 @@ final class BinaryReader implements RawReader {
     }
     RowBatch rows = new RowBatch(columns, size);
     limitExpansion(rows);
-    return new TypedBatch(names, rows, before + 1, audit.endBatch(size));
+    return new TypedBatch(names, rows, before + 1, audit.endBatch(size), decoder.avroSchema());
   }
 
   /** Nulls are not counted, since a wide and sparse table is no bomb. */

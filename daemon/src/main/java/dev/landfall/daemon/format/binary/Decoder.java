@@ -5,6 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /** What differs between the formats. Any failure is taken for damage to the file. */
 interface Decoder extends Closeable {
@@ -16,6 +17,11 @@ interface Decoder extends Closeable {
    * @return how many rows; 0 at the end of the file
    */
   int read(List<Column> columns, int maxRows) throws IOException;
+
+  /** See {@link dev.landfall.daemon.format.RawBatch#avroSchema}. */
+  default @Nullable String avroSchema() {
+    return null;
+  }
 
   @Override
   default void close() throws IOException {}

@@ -13,6 +13,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
@@ -21,6 +22,7 @@ import org.apache.parquet.VersionParser;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,7 @@ final class ParquetDecoder implements Decoder {
   private final VersionParser.@Nullable ParsedVersion writer;
   private final int[] fixedWidth;
   private final int[] variableWidth;
+  private final @Nullable String avroSchema;
   private long rowsLeft;
 
   ParquetDecoder(Ranges file, Audit audit) throws IOException {
@@ -45,6 +48,13 @@ final class ParquetDecoder implements Decoder {
     this.audit = audit;
     FileMetaData footer = readFooter(file);
     schema = new ParquetSchema(footer, audit);
+    avroSchema =
+        Objects.requireNonNullElse(footer.getKey_value_metadata(), List.<KeyValue>of()).stream()
+            .filter(
+                entry -> entry.isSetValue() && entry.getKey().matches("(parquet\\.)?avro\\.schema"))
+            .map(KeyValue::getValue)
+            .findFirst()
+            .orElse(null);
     groups = footer.getRow_groups().iterator();
     writer = parseWriter(footer.getCreated_by());
     int width = schema.fields().size();
@@ -87,6 +97,11 @@ final class ParquetDecoder implements Decoder {
   private boolean isFixedWidth(int position) {
     return Column.of(fields().get(position).type(), 0) instanceof LongColumn
         || fields().get(position).type().typeId() == Type.TypeID.DOUBLE;
+  }
+
+  @Override
+  public @Nullable String avroSchema() {
+    return avroSchema;
   }
 
   @Override

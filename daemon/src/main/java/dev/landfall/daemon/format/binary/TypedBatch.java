@@ -17,7 +17,12 @@ import org.apache.iceberg.util.ByteBuffers;
 import org.jspecify.annotations.Nullable;
 
 /** Records of a binary file. Their JSON text is made only when asked for, as for a reject. */
-record TypedBatch(List<String> names, RowBatch rows, long firstLine, Map<Integer, String> defects)
+record TypedBatch(
+    List<String> names,
+    RowBatch rows,
+    long firstLine,
+    Map<Integer, String> defects,
+    @Nullable String avroSchema)
     implements RawBatch {
   private static final JsonFactory JSON = new JsonFactory();
 

@@ -10,6 +10,6 @@ public final class TypedRecords {
 
   /** The named, leading columns of one row, as for a record of a binary file. */
   public static String json(List<String> names, RowBatch rows, int row) {
-    return new TypedBatch(names, rows, 1, Map.of()).raw(row);
+    return new TypedBatch(names, rows, 1, Map.of(), null).raw(row);
   }
 }

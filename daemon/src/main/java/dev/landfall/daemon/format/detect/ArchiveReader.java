@@ -172,6 +172,11 @@ final class ArchiveReader implements RawReader {
 
   private record EntryBatch(RawBatch batch, String entry, long linesBefore) implements RawBatch {
     @Override
+    public @Nullable String avroSchema() {
+      return batch.avroSchema();
+    }
+
+    @Override
     public int size() {
       return batch.size();
     }

@@ -1,0 +1,204 @@
+package dev.landfall.catalog.merge;
+
+import java.math.BigInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a change stands in its producer's log. Its text is stored with the row and the tombstone.
+ *
+ * @param log tells apart logs whose offsets have nothing to do with each other
+ * @param server the server that made the change; 0 if unknown
+ * @param millis when it was made, or for a snapshot read; 0 if unknown
+ * @param offset rises with the changes of a key; for a read, where the log stood
+ * @param lastCommit for PostgreSQL, the offset of the commit before; else {@link #UNKNOWN}
+ * @param detail orders the changes at one offset, by its spelling
+ */
+public record LogPosition(
+    Kind kind,
+    Style style,
+    String log,
+    long server,
+    long millis,
+    BigInteger offset,
+    long lastCommit,
+    String detail) {
+  /** As {@code lastCommit}: the change is of the first transaction that was streamed. */
+  public static final long NO_COMMIT = -1;
+
+  public static final long UNKNOWN = -2;
+
+  /** Clocks may be wrong by this much. */
+  public static final long CLOCK_SLACK_MILLIS = 5 * 60_000;
+
+  private static final BigInteger WAL_SEGMENT = BigInteger.ONE.shiftLeft(24);
+
+  /** What happened at a position. */
+  public enum Kind {
+    READ('r'),
+    INCREMENTAL_READ('i'),
+    CREATE('c'),
+    /** A create that lacks values, which the row had under the key deleted at this position. */
+    MOVE('m'),
+    UPDATE('u'),
+    DELETE('d'),
+    /** A delete whose key may be only a filler. */
+    DOUBTFUL_DELETE('x');
+
+    private final char letter;
+
+    Kind(char letter) {
+      this.letter = letter;
+    }
+
+    boolean reads() {
+      return this == READ || this == INCREMENTAL_READ;
+    }
+
+    boolean deletes() {
+      return this == DELETE || this == DOUBTFUL_DELETE;
+    }
+
+    boolean creates() {
+      return this == CREATE || this == MOVE;
+    }
+  }
+
+  /** What a log's offsets and times mean. */
+  public enum Style {
+    /** The offset is the change's own, so it may lie before a snapshot that did not see it. */
+    WAL('w'),
+    /** The offset has the file's number above 32 bits, and the time is the statement's start. */
+    BINLOG('b'),
+    /** Offsets and times rise with the commits. */
+    COMMITS('c');
+
+    private final char letter;
+
+    Style(char letter) {
+      this.letter = letter;
+    }
+  }
+
+  /** A position that is only an offset and a detail. */
+  public static LogPosition of(Kind kind, BigInteger offset, String detail) {
+    return new LogPosition(kind, Style.COMMITS, "", 0, 0, offset, UNKNOWN, detail);
+  }
+
+  public String text() {
+    return ""
+        + kind.letter
+        + style.letter
+        + ' '
+        + offset
+        + ' '
+        + lastCommit
+        + ' '
+        + millis
+        + ' '
+        + server
+        + ' '
+        + log
+        + ' '
+        + detail;
+  }
+
+  /** Null for text that another engine has put in the column. */
+  static @Nullable LogPosition parse(String text) {
+    String[] parts = text.split(" ", 7);
+    if (parts.length < 7 || parts[0].length() != 2) {
+      return null;
+    }
+    Kind kind = null;
+    for (Kind candidate : Kind.values()) {
+      kind = candidate.letter == text.charAt(0) ? candidate : kind;
+    }
+    Style style = null;
+    for (Style candidate : Style.values()) {
+      style = candidate.letter == text.charAt(1) ? candidate : style;
+    }
+    try {
+      return kind == null || style == null
+          ? null
+          : new LogPosition(
+              kind,
+              style,
+              parts[5],
+              Long.parseLong(parts[4]),
+              Long.parseLong(parts[3]),
+              new BigInteger(parts[1]),
+              Long.parseLong(parts[2]),
+              parts[6]);
+    } catch (NumberFormatException e) {
+      return null;
+    }
+  }
+
+  /** Equal for the delete and the create that make up one change of a key. */
+  String place() {
+    return log + ' ' + offset + ' ' + detail;
+  }
+
+  /**
+   * Positive if this happened after the other. Where a snapshot and a change leave that open, this
+   * one counts as having arrived later.
+   */
+  int compareWith(LogPosition other) {
+    long ahead = millisAfter(other);
+    if (!log.equals(other.log)) {
+      return Long.signum(ahead);
+    }
+    if (kind.reads() && other.kind.reads()) {
+      return ahead != 0 ? Long.signum(ahead) : offset.compareTo(other.offset);
+    }
+    if (other.kind.reads()) {
+      return follows(other, true) ? 1 : -1;
+    }
+    if (kind.reads()) {
+      return other.follows(this, false) ? -1 : 1;
+    }
+    int byOffset = offset.compareTo(other.offset);
+    int inLog = byOffset != 0 ? byOffset : detail.compareTo(other.detail);
+    if (ahead > 0 && inLog <= 0 && startsAgainAfter(other)) {
+      return 1;
+    }
+    return ahead < 0 && inLog >= 0 && other.startsAgainAfter(this) ? -1 : inLog;
+  }
+
+  /** Whether the snapshot did not see this change. A read's time says only when it was read. */
+  private boolean follows(LogPosition read, boolean arrivesLater) {
+    long ahead = millisAfter(read);
+    if (offset.max(BigInteger.valueOf(lastCommit)).compareTo(read.offset) >= 0) {
+      // A long snapshot looks much like one of a log that has started again.
+      return -ahead <= CLOCK_SLACK_MILLIS || !read.isFarBelow(this, arrivesLater ? 100 : 4);
+    }
+    if (read.kind == Kind.INCREMENTAL_READ) {
+      return ahead > CLOCK_SLACK_MILLIS;
+    }
+    if (ahead > 0 || style != Style.WAL || read.lastCommit >= 0) {
+      return ahead > 0;
+    }
+    // It may have been in flight when the slot was made.
+    return lastCommit == NO_COMMIT
+        ? arrivesLater || -ahead <= CLOCK_SLACK_MILLIS
+        : arrivesLater && ahead == 0;
+  }
+
+  /** For a change with a later time and no later offset: whether a new log explains that. */
+  private boolean startsAgainAfter(LogPosition earlier) {
+    if ((server != 0 && earlier.server != 0 && server != earlier.server)
+        || (isFarBelow(earlier, 4) && earlier.offset.subtract(offset).compareTo(WAL_SEGMENT) > 0)) {
+      return true;
+    }
+    // A long statement has an early time, but a new binlog also starts with its first file.
+    return millisAfter(earlier) > CLOCK_SLACK_MILLIS
+        && (style != Style.BINLOG || offset.shiftRight(32).intValue() <= 1);
+  }
+
+  private boolean isFarBelow(LogPosition other, int factor) {
+    return offset.multiply(BigInteger.valueOf(factor)).compareTo(other.offset) < 0;
+  }
+
+  private long millisAfter(LogPosition other) {
+    return millis == 0 || other.millis == 0 ? 0 : millis - other.millis;
+  }
+}

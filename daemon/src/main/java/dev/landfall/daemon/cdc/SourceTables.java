@@ -1,0 +1,88 @@
+package dev.landfall.daemon.cdc;
+
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.typing.JsonNodes;
+import dev.landfall.daemon.typing.Node;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Keeps the events of another table out of a file's rows. */
+final class SourceTables {
+  private final List<String> globs;
+  private final Pattern allowed;
+  private final List<String> earlier;
+  private final List<String> seen = new ArrayList<>();
+  private String last = "";
+
+  SourceTables(List<String> globs, List<String> earlier) {
+    this.globs = globs;
+    this.earlier = earlier;
+    allowed =
+        Pattern.compile(
+            globs.stream()
+                .map(glob -> Pattern.quote(glob).replace("*", "\\E.*\\Q").replace("?", "\\E.\\Q"))
+                .collect(Collectors.joining("|")),
+            Pattern.CASE_INSENSITIVE);
+  }
+
+  List<String> seen() {
+    return List.copyOf(seen);
+  }
+
+  void admit(Node.Struct source, long line) {
+    String own = text(source, source.get("table") instanceof Node.Blank ? "collection" : "table");
+    List<String> parts =
+        Stream.of(text(source, "db"), text(source, "schema"), own)
+            .filter(part -> !part.isEmpty())
+            .toList();
+    String table = String.join(".", parts);
+    if (own.isEmpty() || table.equals(last)) {
+      return;
+    }
+    last = table;
+    if (globs.isEmpty()) {
+      List<String> known =
+          Stream.concat(earlier.stream(), seen.stream().limit(earlier.isEmpty() ? 1 : 0)).toList();
+      if (!known.isEmpty() && known.stream().noneMatch(other -> isSame(other, table))) {
+        throw new BadFileException("line " + line + ": " + another(table, known.get(0)));
+      }
+    } else if (Stream.of(
+            own, text(source, "schema") + "." + own, text(source, "db") + "." + own, table)
+        .noneMatch(allowed.asMatchPredicate())) {
+      throw new BadFileException(
+          "line "
+              + line
+              + " is an event of "
+              + table
+              + ", which is not among `cdc.debezium.tables` ("
+              + String.join(", ", globs)
+              + "); give each table its own topic and folder, or leave it out with the connector's table.include.list");
+    }
+    if (seen.size() < 8 && !seen.contains(table)) {
+      seen.add(table);
+    }
+  }
+
+  static String another(String table, String own) {
+    return "it has events of "
+        + table
+        + ", but the table replicates "
+        + own
+        + "; give each table its own topic and folder, or leave it out with the connector's table.include.list. If they belong together, as partitions do, list them in `cdc: {debezium: {tables: [...]}}`, or set the connector's publish.via.partition.root=true";
+  }
+
+  /** One of the two may lack its database or schema. */
+  static boolean isSame(String a, String b) {
+    String first = "." + a.toLowerCase(Locale.ROOT);
+    String second = "." + b.toLowerCase(Locale.ROOT);
+    return first.endsWith(second) || second.endsWith(first);
+  }
+
+  private static String text(Node.Struct source, String field) {
+    return source.get(field) instanceof Node.Blank ? "" : JsonNodes.text(source.get(field));
+  }
+}

@@ -1,0 +1,241 @@
+package dev.landfall.daemon.read;
+
+import dev.landfall.catalog.merge.LogPosition;
+import dev.landfall.daemon.cdc.ConnectRecords;
+import dev.landfall.daemon.cdc.Debezium;
+import dev.landfall.daemon.cdc.DeclaredTypes;
+import dev.landfall.daemon.cdc.DmsValues;
+import dev.landfall.daemon.cdc.Event;
+import dev.landfall.daemon.cdc.FeedColumns;
+import dev.landfall.daemon.cdc.FeedFacts;
+import dev.landfall.daemon.cdc.FeedRules;
+import dev.landfall.daemon.cdc.OperationColumn;
+import dev.landfall.daemon.cdc.Placeholders;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.format.Limits;
+import dev.landfall.daemon.format.RawBatch;
+import dev.landfall.daemon.typing.Node;
+import dev.landfall.daemon.typing.Values;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reading of a file as its feed's producer means it: rows out of their envelopes, values in
+ * their logical types, and placeholders marked.
+ */
+final class FeedFraming {
+  private final TableConfig config;
+  private final MergeConfig merge;
+  private final Shape shape;
+  private final FeedColumns columns;
+  private final ConnectRecords connect;
+  private final @Nullable Debezium debezium;
+  private final @Nullable OperationColumn operation;
+  private final @Nullable Placeholders placeholders;
+  private final @Nullable MarkedRows marked;
+  private final Set<String> notices = new LinkedHashSet<>();
+  private boolean unwraps;
+
+  FeedFraming(TableConfig config, String path, Shape shape) {
+    this.config = config;
+    this.shape = shape;
+    merge = config.merge();
+    List<String> stored =
+        shape.fields().stream()
+            .filter(
+                field -> !shape.pending().isNew(field) && !shape.untyped().contains(field.name()))
+            .map(Shape.Field::name)
+            .toList();
+    columns = new FeedColumns(config, shape.feed(), new Header(config.rename())::name, stored);
+    connect = new ConnectRecords(columns);
+    debezium = merge.cdc() == MergeConfig.Cdc.DEBEZIUM ? new Debezium(columns, connect) : null;
+    operation = OperationColumn.of(merge, path);
+    placeholders = Placeholders.of(merge);
+    marked = operation == null ? null : new MarkedRows(columns, operation, path);
+    unwraps = debezium != null;
+  }
+
+  /** Whether each record has fields of its own, whatever the file's format. */
+  boolean unwraps() {
+    return unwraps;
+  }
+
+  /** Whether the values are Debezium's, and no schema has said what they mean. */
+  boolean lacksSchema() {
+    return isDebeziums() && !connect.isDescribed();
+  }
+
+  Set<String> notices() {
+    return notices;
+  }
+
+  /** Complete after the last frame. */
+  FeedFacts facts() {
+    return debezium != null
+        ? debezium.facts()
+        : new FeedFacts(marked != null && marked.allPlaced(), List.of(), false, List.of());
+  }
+
+  /** {@code plain} frames records that are the rows. */
+  Frame frame(RawBatch batch, Header header, Function<RawBatch, Frame> plain) {
+    Frame frame;
+    if (debezium != null) {
+      frame = events(batch, header, debezium.events(batch), debezium.envelopeColumns());
+    } else if (operation != null
+        && config.quality().transform() == null
+        && ConnectRecords.isWrapped(batch)
+        && Names.find(List.of("schema", "payload"), operation.name()) < 0) {
+      unwraps = true;
+      frame = events(batch, header, connect.rows(batch), Set.of());
+    } else if (operation != null) {
+      frame =
+          plain.apply(
+              new MarkedBatch(batch, apart(batch.names()), merge.cdc() == MergeConfig.Cdc.DMS));
+      readAsProduced(frame, batch);
+    } else {
+      frame = plain.apply(batch);
+      markPlaceholders(frame);
+    }
+    for (int i = 0; isDebeziums() && i < frame.names.size(); i++) {
+      frame.columns.set(i, declared(frame.names.get(i), frame.columns.get(i), frame.size));
+    }
+    return marked == null ? frame : marked.apply(frame);
+  }
+
+  private boolean isDebeziums() {
+    return debezium != null || unwraps || FeedRules.isFlattened(merge);
+  }
+
+  /** The names, with those that could pass for the marker's set apart. */
+  private List<String> apart(List<String> spelt) {
+    return operation == null
+        ? spelt
+        : IntStream.range(0, spelt.size())
+            .mapToObj(
+                i ->
+                    operation.isNamesake(spelt, i) && !config.rename().containsKey(spelt.get(i))
+                        ? operation.standIn()
+                        : spelt.get(i))
+            .toList();
+  }
+
+  private void readAsProduced(Frame frame, RawBatch batch) {
+    boolean dms = merge.cdc() == MergeConfig.Cdc.DMS;
+    boolean trims = dms && (shape.feed().lenient() ? config.format().trim() : merge.feed().trims());
+    for (int i = 0; trims && i < frame.columns.size(); i++) {
+      if (frame.columns.get(i) instanceof Values.Text text) {
+        frame.columns.set(i, new Values.Text(DmsValues.trimmed(text.cells(), frame.size)));
+      }
+    }
+    for (int i = 0; i < frame.columns.size(); i++) {
+      Values given = frame.columns.get(i);
+      Values column = placeholders == null ? given : placeholders.mark(given, frame.size);
+      if (dms && given instanceof Values.Text text && takesAsWritten(frame.names.get(i))) {
+        column =
+            DmsValues.asWritten(
+                text.cells(), frame.size, isText(frame.names.get(i)), config.format(), column);
+      } else if (batch.avroSchema() != null) {
+        column = connect.decode(batch, batch.names().get(i), column, frame.size);
+      }
+      frame.columns.set(i, column);
+    }
+  }
+
+  private boolean takesAsWritten(String name) {
+    TableConfig.Declared declared = columns.declared(name);
+    return !shape.feed().lenient()
+        && (declared == null || declared.type().typeId() == Type.TypeID.STRING);
+  }
+
+  private boolean isText(String name) {
+    int position = Names.find(shape.names(), name);
+    return columns.declared(name) != null
+        || (config.quality().transform() == null
+            && Names.find(columns.stored(), name) >= 0
+            && shape.fields().get(position).type().typeId() == Type.TypeID.STRING);
+  }
+
+  private void markPlaceholders(Frame frame) {
+    if (placeholders != null) {
+      frame.columns.replaceAll(column -> placeholders.mark(column, frame.size));
+    }
+  }
+
+  private Values declared(String inFrame, Values column, int size) {
+    String name =
+        operation != null && inFrame.equals(operation.standIn()) ? operation.name() : inFrame;
+    Map<String, String> logical = merge.feed().logicalTypes();
+    for (Map.Entry<String, String> type : logical.entrySet()) {
+      if (Names.find(List.of(name), type.getKey()) >= 0) {
+        return DeclaredTypes.decode(column, size, type.getValue());
+      }
+    }
+    TableConfig.Declared declared = columns.declared(name);
+    if (declared == null
+        || declared.format() != null
+        || (declared.type().typeId() == Type.TypeID.BINARY && columns.staysEncoded(name))) {
+      return column;
+    }
+    return DeclaredTypes.decode(
+        column,
+        size,
+        declared.type(),
+        () ->
+            notices.add(
+                "column "
+                    + name
+                    + " has durations that are no time of day, which are stored as null; to keep them, declare it as long or string"));
+  }
+
+  private Frame events(RawBatch batch, Header header, List<Event> events, Set<String> ofEnvelope) {
+    int size = events.size();
+    Frame frame =
+        new Frame(
+            size,
+            row -> batch.line(events.get(row).row()),
+            row -> batch.raw(events.get(row).row()));
+    frame.positions = events.stream().map(Event::position).toArray(LogPosition[]::new);
+    Map<String, List<Node>> fields = new LinkedHashMap<>();
+    Map<String, Type> types = new HashMap<>();
+    for (int row = 0; row < size; row++) {
+      Event event = events.get(row);
+      frame.operations[row] = event.operation();
+      if (event.defect() != null) {
+        frame.reject(row, new Frame.Fault(null, event.defect(), Frame.Flaw.RECORD));
+      }
+      types.putAll(event.types());
+      for (int i = 0; i < event.fields().names().size(); i++) {
+        fields
+            .computeIfAbsent(event.fields().names().get(i), name -> absent(size, fields.size()))
+            .set(row, event.fields().values().get(i));
+      }
+    }
+    // The envelope's columns follow the row's, even if a truncate or a delete came first.
+    ofEnvelope.stream()
+        .filter(fields::containsKey)
+        .forEach(name -> fields.put(name, fields.remove(name)));
+    List<Values> values = new ArrayList<>();
+    fields.forEach((name, nodes) -> values.add(new Values.Nodes(nodes, types.get(name))));
+    header.addRecords(frame, apart(List.copyOf(fields.keySet())), values);
+    return frame;
+  }
+
+  private static List<Node> absent(int size, int columnsSoFar) {
+    if (columnsSoFar >= Limits.COLUMNS) {
+      throw new BadFileException("its events have more than " + Limits.COLUMNS + " columns");
+    }
+    return new ArrayList<>(Collections.nCopies(size, Node.Blank.ABSENT));
+  }
+}
