@@ -4,6 +4,5 @@ tables:
       path: landing
       order: name
       settle: 0s
-    cdc: debezium
+    cdc: debezium    # the database's log position decides, not the order of arrival
     key: id
-    sequence-by: source.lsn    # the database's log position decides, not the order of arrival
