@@ -82,10 +82,14 @@ public final class Departures {
     }
   }
 
-  private void truncate(List<FileRecord> loaded, boolean unasked, Predicate<String> approved, TableConfig config) {
-    boolean allApproved = loaded.stream().allMatch(file -> isHeldRemoval(file) && approved.test(file.path()));
+  private void truncate(
+      List<FileRecord> loaded, boolean unasked, Predicate<String> approved, TableConfig config) {
+    boolean allApproved =
+        loaded.stream().allMatch(file -> isHeldRemoval(file) && approved.test(file.path()));
     // A guard's hold stays until it is approved, or the settings change.
-    boolean guarded = loaded.stream().anyMatch(file -> isHeldRemoval(file) && file.settings().equals(config.fingerprint()));
+    boolean guarded =
+        loaded.stream()
+            .anyMatch(file -> isHeldRemoval(file) && file.settings().equals(config.fingerprint()));
     unapproved = !allApproved;
     if (allApproved || (unasked && !guarded)) {
       withdrawn.addAll(loaded);

@@ -15,18 +15,27 @@ final class DmsTruncate {
   private DmsTruncate() {}
 
   /** The loaded files, if all of them have gone and {@code on-remove} does not keep their rows. */
-  static List<FileRecord> files(TableConfig config, PathRules rules, Listing listing, KnownFiles known) {
+  static List<FileRecord> files(
+      TableConfig config, PathRules rules, Listing listing, KnownFiles known) {
     MergeConfig merge = config.merge();
     if (merge.cdc() != MergeConfig.Cdc.DMS
         || config.source().afterLoad() != SourceConfig.AfterLoad.KEEP
-        || (merge.feed().onRemoveWritten() && config.source().onRemove() == SourceConfig.OnRemove.KEEP)) {
+        || (merge.feed().onRemoveWritten()
+            && config.source().onRemove() == SourceConfig.OnRemove.KEEP)) {
       return List.of();
     }
     List<FileRecord> loaded =
         known.files().stream()
-            .filter(file -> file.applied() != null && !file.applied().takenAway() && rules.isData(file.path()))
-            .filter(file -> file.status() != FileStatus.REMOVED && file.status() != FileStatus.UNDONE)
+            .filter(
+                file ->
+                    file.applied() != null
+                        && !file.applied().takenAway()
+                        && rules.isData(file.path()))
+            .filter(
+                file -> file.status() != FileStatus.REMOVED && file.status() != FileStatus.UNDONE)
             .toList();
-    return loaded.stream().anyMatch(file -> listing.files().containsKey(file.path())) ? List.of() : loaded;
+    return loaded.stream().anyMatch(file -> listing.files().containsKey(file.path()))
+        ? List.of()
+        : loaded;
   }
 }

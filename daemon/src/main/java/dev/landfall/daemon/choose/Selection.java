@@ -79,7 +79,9 @@ final class Selection {
     queue.standing().forEach(this::count);
     standing.merge(FileStatus.HELD, departures.held(), Integer::sum);
     boolean alone =
-        departures.truncates() || (!departures.withdrawn().isEmpty() && config.quality().guards().maxDeleted() != null);
+        departures.truncates()
+            || (!departures.withdrawn().isEmpty()
+                && config.quality().guards().maxDeleted() != null);
     return new Choice(
         new Riders(chooser, listing, known)
             .join(alone ? List.of() : BatchLimits.first(ready, config), departures.withdrawn()),

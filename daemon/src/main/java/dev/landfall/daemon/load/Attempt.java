@@ -1,7 +1,5 @@
 package dev.landfall.daemon.load;
 
-import org.apache.iceberg.util.DateTimeUtil;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.OutageException;
@@ -35,6 +33,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.iceberg.util.DateTimeUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -269,7 +268,8 @@ final class Attempt implements Closeable {
     return switch (config.merge().mode()) {
       case APPEND ->
           new Append(FileRows.of(leaving().values().stream().flatMap(List::stream).toList()));
-      case UPSERT -> truncates() ? truncate() : new Keyed(choice.intent() == Choice.Intent.FULL_EXTRACT, null);
+      case UPSERT ->
+          truncates() ? truncate() : new Keyed(choice.intent() == Choice.Intent.FULL_EXTRACT, null);
       case MIRROR -> new Keyed(true, state.dateOf(loading));
       case REPLACE_PARTITIONS -> new ReplacePartitions();
     };

@@ -1,19 +1,18 @@
 package dev.landfall.daemon.load;
 
-import java.util.OptionalInt;
-import dev.landfall.catalog.merge.TextOrder;
-import dev.landfall.daemon.read.Names;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.merge.TextOrder;
 import dev.landfall.catalog.rows.Tuples;
 import dev.landfall.catalog.rows.ValueText;
 import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.read.Names;
 import java.util.List;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /** A mirror shows its newest export, so at its own place an older one has no effect. */
@@ -27,7 +26,9 @@ final class OlderExportGuard implements Guard {
 
   @Override
   public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
-    return state.config.merge().sequenceBy().isEmpty() ? skip(byPlace(delivery, state)) : byDate(delivery, state);
+    return state.config.merge().sequenceBy().isEmpty()
+        ? skip(byPlace(delivery, state))
+        : byDate(delivery, state);
   }
 
   private static @Nullable String byPlace(List<Job> delivery, BatchState state) {
@@ -55,11 +56,15 @@ final class OlderExportGuard implements Guard {
     }
     String column = state.config.merge().sequenceBy().get(0);
     OptionalInt order =
-        date instanceof String text && Names.find(List.copyOf(state.config.columns().keySet()), column) < 0
+        date instanceof String text
+                && Names.find(List.copyOf(state.config.columns().keySet()), column) < 0
             ? TextOrder.compare(text, applied.toString())
-            : OptionalInt.of(Tuples.compare(Tuples.of(state.dateType(), date), Tuples.of(state.dateType(), applied)));
+            : OptionalInt.of(
+                Tuples.compare(
+                    Tuples.of(state.dateType(), date), Tuples.of(state.dateType(), applied)));
     if (order.isEmpty()) {
-      return new Job.Dropped(FileStatus.FAILED, TextOrder.doubt(column, String.valueOf(date), applied.toString()));
+      return new Job.Dropped(
+          FileStatus.FAILED, TextOrder.doubt(column, String.valueOf(date), applied.toString()));
     }
     return skip(order.getAsInt() < 0 ? OLDER + "that of " + mirrored : null);
   }

@@ -1,11 +1,10 @@
 package dev.landfall.daemon.cdc;
 
-import org.junit.jupiter.params.provider.CsvSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DmsTest extends FeedFixture {
@@ -76,7 +75,8 @@ class DmsTest extends FeedFixture {
     loadAndTruncate();
     lake.run(3);
     lake.run(3);
-    assertThat(lake.reason(CHANGES)).contains("truncate", "HandleSourceTableTruncated", "on-remove");
+    assertThat(lake.reason(CHANGES))
+        .contains("truncate", "HandleSourceTableTruncated", "on-remove");
     assertThat(lake.rows("id")).containsExactly("1", "2");
 
     lake.expect(0, "approve", "db.t");
@@ -115,7 +115,8 @@ class DmsTest extends FeedFixture {
     lake.remove(CHANGES);
     lake.load(LOAD, "id,v\n1,b\n");
 
-    assertThat(lake.rows("id", "v", "_is_current")).containsExactly("1,a,false", "1,b,true", "2,a,false");
+    assertThat(lake.rows("id", "v", "_is_current"))
+        .containsExactly("1,a,false", "1,b,true", "2,a,false");
     lake.expect(0, "verify");
   }
 
