@@ -204,6 +204,7 @@ final class DialectFinder {
     Predicate<String> wrapped = opens.and(field -> field.length() > 1 && field.endsWith(closing));
     List<List<String>> rows = sample.evenRows();
     if (rows.isEmpty()
+        || (sample.width == 1 && usual.width > 1)
         || fields(sample.rows)
             .anyMatch(
                 field -> field.startsWith("\"") || (opens.test(field) && !wrapped.test(field)))) {

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class ClosingLines {
   private static final int SENTENCE_WORDS = 4;
   private static final int MOST_AFTER_TOTAL = 5;
-  private static final Pattern RULE = Pattern.compile("[-=_*+ ]++");
+  private static final double HALF_A_CENT = 0.00501;
+  private static final Pattern RULE = Pattern.compile("[-=_*+` ]++");
   private static final Pattern PUNCTUATED = Pattern.compile("(?s)[^\\p{L}\\p{N}].*|.*[:：].*");
   private static final Pattern DIGITS = Pattern.compile("\\d++");
 
@@ -126,10 +127,25 @@ final class ClosingLines {
     if (isRule(row)) {
       return Verdict.RULE;
     }
-    if (!isUnlikeData(row)
-        || grid.indent(row.row()) >= shape.columns.size()
-        || Look.of(grid, row.row(), grid.indent(row.row())) != Look.TEXT) {
+    int position = grid.indent(row.row());
+    if (!isUnlikeData(row) || position >= shape.columns.size()) {
       return null;
+    }
+    if (Look.of(grid, row.row(), position) != Look.TEXT) {
+      // The date of a report, alone where the rows have a number.
+      boolean date =
+          Look.filled(grid, row.row()) == 1
+              && shape.width > 1
+              && shape.numbers(grid, row.row()) == 0
+              && Look.of(grid, row.row(), position) == Look.VALUE;
+      return date
+              && shape.measures.stream()
+                  .anyMatch(measure -> measure.position() == position && measure.counts())
+          ? Verdict.CLOSING
+          : null;
+    }
+    if (isMean(row)) {
+      return Verdict.CLOSING;
     }
     boolean counts = statesCount(index);
     if (TotalsLabel.of(grid, row.row()) == TotalsLabel.WHOLE && shape.width > 1) {
@@ -211,6 +227,32 @@ final class ClosingLines {
     }
     boolean weak = shape.width == 2 && !apart && !punctuated && longer < 3;
     return signs == 1 && !weak ? Verdict.MAYBE_CLOSING : null;
+  }
+
+  /**
+   * Whether its numbers are the means of the rows above, which only digits after the point can
+   * show.
+   */
+  private boolean isMean(Kept row) {
+    RowSums.Stretch data = rows.get(tail).before();
+    int[] numbers =
+        IntStream.range(0, row.numbers().length)
+            .filter(i -> !Double.isNaN(row.numbers()[i]))
+            .toArray();
+    return data.rows() > 2
+        && numbers.length > 1
+        && Look.TEXT.countIn(grid, row.row()) == 1
+        && Look.VALUE.countIn(grid, row.row()) == numbers.length
+        && Arrays.stream(numbers)
+            .anyMatch(
+                i ->
+                    row.numbers()[i] % 1 != 0
+                        && data.sum(i) % (double) data.rows() != 0
+                        && row.numbers()[i] != rows.get(tail - 1).numbers()[i])
+        && Arrays.stream(numbers)
+            .allMatch(
+                i ->
+                    Math.abs(row.numbers()[i] - data.sum(i) / (double) data.rows()) <= HALF_A_CENT);
   }
 
   /** Whether it is odd in a column in which the data hardly ever is. */

@@ -96,7 +96,7 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
   /** As database consoles print. A single dash is a null. */
   private static boolean isRule(Grid grid, int row) {
     List<String> cells = grid.texts(row);
-    return cells.stream().allMatch(cell -> cell.matches("-+"))
+    return cells.stream().allMatch(cell -> cell.matches("[-=+: ]*"))
         && cells.stream().anyMatch(cell -> cell.length() > 2);
   }
 

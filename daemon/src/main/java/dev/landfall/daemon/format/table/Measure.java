@@ -106,6 +106,15 @@ record Measure(int position, byte mark, double step, long grain, boolean signed,
       if (isDigit(value)) {
         digits = digits * 10 + (value - '0');
         divisor *= fraction ? 10 : 1;
+      } else if (value == ':'
+          && !fraction
+          && at + 3 <= last
+          && (at + 3 == last || bytes[at + 3] == ':')
+          && isDigit(bytes[at + 1])
+          && isDigit(bytes[at + 2])) {
+        // Hours and minutes add up too.
+        digits = digits * 60 + (bytes[at + 1] - '0') * 10 + (bytes[at + 2] - '0');
+        at += 2;
       } else if (fraction) {
         return Double.NaN;
       } else if (value == decimalMark || digits == 0 || !startsGroup(bytes, at, last)) {

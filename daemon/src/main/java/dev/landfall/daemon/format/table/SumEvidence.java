@@ -3,6 +3,7 @@ package dev.landfall.daemon.format.table;
 import dev.landfall.daemon.format.grid.Grid;
 import dev.landfall.daemon.format.table.RowSums.Kept;
 import dev.landfall.daemon.format.table.RowSums.Stretch;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -21,13 +22,16 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
   private static final double PART_LABEL = 9;
   private static final double ECHO = 4;
   private static final double MOST_FOR_SIZE = 8;
+  private static final double BLANK_ROW_BETWEEN = 3;
+  private static final double SAME_SHARE = 0.005;
 
   /** A sum of rounded figures must be at least this unlikely to count at all. */
   private static final double LEAST_IF_ROUNDED = 6;
 
   // What a cell costs that a total should not have.
   private static final double RATIO = 3;
-  private static final double OWN_VALUE = 4;
+  private static final double OWN_VALUE_IF_ODD = 4;
+  private static final double OWN_VALUE = 11;
   private static final double OWN_TEXT_IF_ODD = 6;
   private static final double OWN_TEXT = 16;
 
@@ -92,7 +96,7 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
 
     @Nullable SumEvidence weigh(double[] bits, int best) {
       double arithmetic = 0;
-      Set<Double> seen = new HashSet<>();
+      List<Double> shares = new ArrayList<>();
       List<Measure> measures = sums.shape.measures;
       for (int position = 0, i = 0;
           position < Math.min(grid.width(row.row()), sums.shape.columns.size());
@@ -100,8 +104,11 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
         boolean measured = i < measures.size() && measures.get(i).position() == position;
         Look look = Look.of(grid, row.row(), position);
         if (measured && bits[i] >= 0 && !continuesCount(i)) {
-          // Columns often go together, as net and gross do, so the others count half.
-          arithmetic += !seen.add(row.numbers()[i]) ? 0 : i == best ? bits[i] : bits[i] / 2;
+          // Columns in proportion, as net and gross are, say no more than one of them.
+          double share = share(i);
+          boolean known = shares.stream().anyMatch(other -> Math.abs(other - share) < SAME_SHARE);
+          arithmetic += known ? 0 : bits[i] + sizeBits(i);
+          shares.add(share);
         } else if (measured && look == Look.VALUE && !Double.isNaN(row.numbers()[i])) {
           weighNumber(i);
         } else if (look == Look.TEXT
@@ -110,10 +117,15 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
         }
         i += measured ? 1 : 0;
       }
-      return seen.isEmpty() ? null : conclude(arithmetic + sizeBits(best), best);
+      return shares.isEmpty()
+          ? null
+          : conclude(
+              arithmetic,
+              best,
+              shares.stream().anyMatch(share -> Math.abs(share - 0.5) >= SAME_SHARE));
     }
 
-    private @Nullable SumEvidence conclude(double arithmetic, int best) {
+    private @Nullable SumEvidence conclude(double arithmetic, int best, boolean uneven) {
       boolean odd = row.odd() != 0;
       TotalsLabel label = ownTexts.isEmpty() ? TotalsLabel.NONE : TotalsLabel.of(grid, row.row());
       boolean named = label != TotalsLabel.NONE || amongValues;
@@ -124,11 +136,8 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
       }
       // A row just like the others needs a name of its own, and must not merely double the one
       // before.
-      double share = neighbour.numbers()[best] / row.numbers()[best];
-      if (!named
-          && !odd
-          && !echoes
-          && (ownTexts.isEmpty() || addends < 2 || Math.abs(share - 0.5) < 0.02)) {
+
+      if (!named && !odd && !echoes && (ownTexts.isEmpty() || addends < 2 || !uneven)) {
         return null;
       }
       double forLabel =
@@ -136,19 +145,37 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
       double against =
           ratios * RATIO
               + (odd
-                  ? ownValues * OWN_VALUE + furtherTexts * OWN_TEXT_IF_ODD
-                  : (ownValues + furtherTexts) * OWN_TEXT);
+                  ? ownValues * OWN_VALUE_IF_ODD + furtherTexts * OWN_TEXT_IF_ODD
+                  : ownValues * OWN_VALUE + furtherTexts * OWN_TEXT);
       return new SumEvidence(
           row,
-          arithmetic + forLabel + (echoes ? ECHO : 0) - against,
+          arithmetic
+              + forLabel
+              + (echoes ? ECHO : 0)
+              + (isApart() ? BLANK_ROW_BETWEEN : 0)
+              - against,
           addends,
           label != TotalsLabel.NONE || echoes);
+    }
+
+    private double share(int i) {
+      return Double.isNaN(neighbour.numbers()[i]) ? 0 : neighbour.numbers()[i] / row.numbers()[i];
+    }
+
+    /** Whether a blank row sets it off from its neighbour, and none that from the next. */
+    private boolean isApart() {
+      int beyond = neighbour.row() + Integer.signum(neighbour.row() - row.row());
+      return Math.abs(row.row() - neighbour.row()) == 1
+          && Math.abs(row.ordinal() - neighbour.ordinal()) > 1
+          && beyond >= 0
+          && beyond < grid.rows()
+          && Math.abs(grid.ordinal(beyond) - neighbour.ordinal()) == 1;
     }
 
     /** A row of data is seldom many times as large as the others. */
     private double sizeBits(int i) {
       double times = Math.abs(stretch.sum(i)) * stretch.addends(i) / stretch.magnitude(i);
-      return times > 1 ? Math.min(MOST_FOR_SIZE, 1.5 * log2(times)) : 0;
+      return times > 1 ? Math.min(MOST_FOR_SIZE, 2 * log2(times)) : 0;
     }
 
     /** As the id 3 does below 1 and 2, unless a label has come before it. */

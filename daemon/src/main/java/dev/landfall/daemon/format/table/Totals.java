@@ -22,15 +22,18 @@ import org.jspecify.annotations.Nullable;
 final class Totals {
   // The bits of evidence that are needed; see SumEvidence.
   private static final double ONE = 12;
-  private static final double ONE_LIKE_DATA = 13;
+  private static final double ONE_LIKE_DATA = 10;
+  private static final double ONE_LIKE_DATA_OF_THREE = 14;
   private static final double ONE_AMID_DATA = 20;
   private static final double SERIES = 14;
   private static final double TO_JOIN_SERIES_LIKE_DATA = 7;
 
   private static final double BLANK = 4;
+  private static final double BLANK_ID = 6;
   private static final double WORD_AMONG_VALUES = 12;
   private static final double MOST_FOR_ODDITIES = 14;
   private static final int MOST_LEVELS = 5;
+  private static final int LARGEST_LOOSE_GROUP = 64;
 
   /** Which rows a walk may take for totals. */
   private enum Places {
@@ -139,6 +142,9 @@ final class Totals {
       if (total == null && !found.isEmpty()) {
         total = evidence(row, data, neighbour, i);
       }
+      if (total == null && level == 0 && places != Places.LAST && row.odd() != 0) {
+        total = ofLastRows(i, data.minus(starts[0]).rows());
+      }
       if (total == null) {
         neighbour = row;
         level = 0;
@@ -154,6 +160,25 @@ final class Totals {
       return whole == null ? List.of() : Stream.concat(Stream.of(whole), found.stream()).toList();
     }
     return found;
+  }
+
+  /**
+   * A labelled row may add up just the last few of so many, where an earlier group has no subtotal.
+   */
+  private @Nullable SumEvidence ofLastRows(int index, long available) {
+    Kept row = rows.get(index);
+    if (TotalsLabel.of(sums.grid(), row.row()) == TotalsLabel.NONE) {
+      return null;
+    }
+    for (int count = 2; count <= Math.min(index, LARGEST_LOOSE_GROUP); count++) {
+      Stretch stretch = before(row).minus(before(rows.get(index - count)));
+      SumEvidence total =
+          stretch.rows() < available ? evidence(row, stretch, rows.get(index - 1), index) : null;
+      if (total != null) {
+        return total;
+      }
+    }
+    return null;
   }
 
   private Stretch before(Kept row) {
@@ -188,9 +213,12 @@ final class Totals {
     ToDoubleFunction<SumEvidence> signs =
         total -> oddityBits(total.row(), expected, sums.all().rows() - found.size());
     if (found.size() > 1 && isAtEdge(found.get(found.size() - 1).row())) {
-      // A group of one row proves nothing, but belongs if it is marked as the others are.
+      // The total of one row, or of one subtotal, proves nothing, but belongs if it is marked as
+      // the others are.
       double bits =
-          found.stream()
+          IntStream.range(0, found.size())
+                  .filter(i -> i == 0 || !repeats(found.get(i), found.get(i - 1)))
+                  .mapToObj(found::get)
                   .filter(total -> total.addends() > 1)
                   .mapToDouble(total -> total.bits() + signs.applyAsDouble(total) - 2)
                   .sum()
@@ -213,6 +241,10 @@ final class Totals {
         sure.stream().mapToDouble(total -> total.bits() + signs.applyAsDouble(total) - 2).sum());
   }
 
+  private static boolean repeats(SumEvidence total, SumEvidence before) {
+    return Arrays.equals(total.row().numbers(), before.row().numbers());
+  }
+
   private boolean convinces(SumEvidence total, double signs) {
     double bits = total.bits() + signs - (total.addends() == 1 ? 5 : total.addends() == 2 ? 3 : 0);
     boolean labelled = TotalsLabel.of(sums.grid(), total.row().row()) != TotalsLabel.NONE;
@@ -222,7 +254,9 @@ final class Totals {
           || (total.bits() >= ONE && total.row().before().rows() == 1 && isAtEdge(total.row()));
     }
     if (signs == 0) {
-      return isAtEdge(total.row()) && total.addends() > 2 && bits >= ONE_LIKE_DATA;
+      return isAtEdge(total.row())
+          && total.addends() > 2
+          && bits >= (total.addends() > 3 ? ONE_LIKE_DATA : ONE_LIKE_DATA_OF_THREE);
     }
     return total.addends() > 1 && bits >= (isAtEdge(total.row()) ? ONE : ONE_AMID_DATA);
   }
@@ -250,7 +284,10 @@ final class Totals {
   /** A code such as A17 among numbers is no sign at all. */
   private double kindBits(Kept row, int position) {
     if (Look.of(sums.grid(), row.row(), position) != Look.TEXT) {
-      return BLANK;
+      boolean id =
+          sums.shape.measures.stream()
+              .anyMatch(measure -> measure.position() == position && measure.counts());
+      return id ? BLANK_ID : BLANK;
     }
     return ClosingLines.isCode(sums.grid().text(sums.grid().firstCell(row.row()) + position))
         ? 0

@@ -45,7 +45,8 @@ final class UnitsRow {
     boolean several = units.stream().distinct().count() > 1;
     if (units.stream().allMatch(unit -> BRACKETED.matcher(unit).matches())
         || (lacksCell && !hasOwnText)
-        || (several && (symbols || !hasOwnText))) {
+        || (several && symbols)
+        || (!hasOwnText && (several || (symbols && units.size() > 1)))) {
       return Verdict.UNITS;
     }
     return several || (units.size() > 1 && symbols) || (lacksCell && symbols)

@@ -47,6 +47,14 @@ class NonDataRowsTest extends ReadingTest {
         "item;fee/x;1.000,5/y;2,25/*Summe:;1.002,75",
         "item,fee/x,2/y,3/*合計,5",
         "item,fee/*Total,0.00",
+        "region,n,fee/n,5,2.25/e,4,1.5/s,7,4/w,6,3/*Jami,22,10.75",
+        "region,n/n,15/e,24/s,37/w,16/*Jami,92",
+        "region,item,n,fee/n,a,5,2.25/n,b,4,1.5/*n,Jami,9,3.75/s,c,7,4/s,d,6,3/*s,Jami,13,7",
+        "region,item,n,fee/n,a,5,2.25/n,b,4,1.5/s,c,7,4/s,d,6,3/*Total,All,22,10.75",
+        "region,item,n/w,x,3/s,c,7/s,d,6/*s Total,,13/*Total,,16",
+        "id,name,n/1,a,10/2,b,20/3,c,30/*,Jami,60",
+        "id,name,n/1,a,10.5/2,b,20.25/3,c,30.1/*4,Total,60.85",
+        "item,hours/a,1:30/b,2:15/*Total,3:45",
         "id;fee/1;1 200,50 Ft/2;−80,25 Ft/3;NA/*Mind;1 120,25 Ft",
         "id;fee/1;R$ 1,50/2;R$ 1.000,25/*Tudo;R$ 1.001,75",
         "id;n/1;١٢/2;٣٠/*كل;٤٢",
@@ -99,6 +107,10 @@ class NonDataRowsTest extends ReadingTest {
         "id,item,n/1,nut,4/2,bolt,5/3,,",
         "bin,n/15,4/16,5/A17,",
         "bin,n/15,2/16,3/A17,5",
+        "item,net,gross/a,10,12/b,25,30/c,40,48/d,75,90",
+        "item,a,b/x,1,2/y,2,2/z,3,4/w,6,8",
+        "item,n/a,2/b,3/c,5/d,10",
+        "item,note,n/a,,80/b,,80/c,x,20/d,y,40/e,x,20",
         "item,n/nut,unknown/bolt,5/cog,6",
         "id,a,b/1,none,#DIV!/2,3,4/3,4,5"
       })
@@ -144,7 +156,12 @@ class NonDataRowsTest extends ReadingTest {
         "id,item,n/1,nut,4/2,bolt,5/*----,----,----/*Made on:,2024-03-25,/*EOF",
         "item,n/nut,4/bolt,5/*Source: the stock system,",
         "item,bin,n/nut,a,4/bolt,b,5/*Page 1 of 1,,",
-        "id/1/2/*(2 rows)"
+        "id/1/2/*(2 rows)",
+        "mass,len/*m,m/1,2.5/2,3",
+        "id|item/----+---/1|nut/2|bolt/*(2 rows)",
+        "```csv/id,item/1,nut/2,bolt/*```",
+        "id,item/1,nut/2,bolt/3,cog/*2024-03-25 10:00,",
+        "region,item,n,fee/n,a,5,2.25/n,b,4,1.5/s,c,7,4/s,d,6,3/*Average,,5.5,2.69"
       })
   void unitsAndClosingLinesArePassedOver(String rows) throws IOException {
     assertPassesOverTheStarred(rows);
