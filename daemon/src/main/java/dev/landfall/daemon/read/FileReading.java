@@ -55,7 +55,8 @@ final class FileReading {
         merge.cdc() == MergeConfig.Cdc.DMS
             ? Dms.hints(config, shape.feed(), path, records, scratch)
             : new ReadHints(
-                config.format(), knownColumn(), null, FeedAdvice.concerns(config), scratch);
+                    config.format(), knownColumn(), null, FeedAdvice.concerns(config), scratch)
+                .withNamesOf(config);
   }
 
   /** Only committed columns count, so that every pass over a file finds the same header. */

@@ -73,6 +73,17 @@ class SavedFilesTest extends ReadingCase {
   }
 
   @Test
+  void anEnvelopeIsOpenedUnlessTheTransformReadsItsArray() {
+    String page = "{\"data\":[{\"id\":1},{\"id\":2}]}";
+    lake.configure("transform: 'select unnest(data).id * 10 as id from rows'");
+    lake.load("a.json", page);
+    assertThat(rows()).containsExactly("10", "20");
+    lake.configure("mode: append");
+    lake.load("b.json", page.replace("2", "3"));
+    assertThat(rows()).containsExactlyInAnyOrder("10", "20", "1", "3");
+  }
+
+  @Test
   void aWorkbookKeepsPaddedCodesAndMilliseconds() throws IOException {
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     try (Workbook workbook = new Workbook(out, "test", "1.0")) {

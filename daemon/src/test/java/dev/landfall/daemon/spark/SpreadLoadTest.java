@@ -71,6 +71,17 @@ class SpreadLoadTest {
   }
 
   @Test
+  void totalsAreCountedAndListedTheSame() {
+    configure("", "mode: append");
+    land("a.csv", "id,n\n1,12\n2,30\nAll,42\n");
+    assertThat(loadBoth(Request.PLAIN, "id", "n")).containsEntry("filtered", 1L);
+    assertThat(spread.rejects()).isEmpty();
+    assertThat(spread.expect(0, "rejects", "db.t", "--passed-over", "--json").json())
+        .extracting(row -> row.get("raw").asText())
+        .containsExactly("All,42");
+  }
+
+  @Test
   void columnsAreAddedAndWidenedAndTheTableRewritten() {
     configure("", "key: id, partition-by: 'bucket(3, id)'");
     land("a.jsonl", "{\"id\":1,\"n\":1,\"o\":{\"a\":[1]}}\n{\"id\":2,\"n\":2}\n");

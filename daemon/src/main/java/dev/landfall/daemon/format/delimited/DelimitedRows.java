@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of delimited text. Its stream stays the caller's to close. */
 public final class DelimitedRows implements RowSource {
-  private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=(.)\"?(?:\\1|[ ,;])*");
+  private static final Pattern SEP_LINE = Pattern.compile("(?i)\"?sep=(.)\"?(?:\\1|[ ,;])*+");
   private static final int LONGEST_SEP_LINE = Limits.COLUMNS + 8;
 
   private final TextWindow text;

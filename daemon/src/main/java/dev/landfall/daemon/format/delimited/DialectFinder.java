@@ -32,6 +32,7 @@ final class DialectFinder {
       Pattern.compile("[^\\p{L}\\p{M}\\p{N}\\s\\-_./()'\"+\\[\\]]");
 
   private static final List<String> OTHER_QUOTES = List.of("'", "`", "“”", "„“", "‘’", "«»");
+  private static final int LONGEST_DELIMITER = 8;
   private static final int SAMPLE_ROWS = 100;
   private static final int GLANCE_ROWS = 10;
   private static final int GLANCE_BYTES = 1 << 12;
@@ -179,7 +180,7 @@ final class DialectFinder {
             .filter(run -> run.contains(mark))
             .distinct()
             .toList();
-    if (runs.size() != 1 || runs.get(0).equals(mark)) {
+    if (runs.size() != 1 || runs.get(0).equals(mark) || runs.get(0).length() > LONGEST_DELIMITER) {
       return sample;
     }
     RowSample whole = new RowSample(text, dialect(runs.get(0), quotes), sample.rows.size());

@@ -34,7 +34,7 @@ final class StrayQuotes {
     }
     study(grid, multiline);
     for (int row = multiline.nextSetBit(0); row >= 0; row = multiline.nextSetBit(row + 1)) {
-      if (holdsRows(grid.raw(row))) {
+      if ((width == 1 || holdsDelimiter(grid, row)) && holdsRows(grid.raw(row))) {
         throw new BadFileException(
             "line "
                 + grid.line(row)
@@ -63,6 +63,13 @@ final class StrayQuotes {
         values.set(position, values.get(position) || Look.of(grid, row, position) == Look.VALUE);
       }
     }
+  }
+
+  /** Whether a field of several lines has one. */
+  private boolean holdsDelimiter(Grid grid, int row) {
+    return grid.texts(row).stream()
+        .anyMatch(
+            field -> (field.contains("\n") || field.contains("\r")) && field.contains(delimiter));
   }
 
   private boolean holdsRows(String raw) {

@@ -44,7 +44,7 @@ record FileName(String stem, String extension, List<String> packings) {
       Pattern.compile("read[ _-]?me(?:[ _-].*)?|licen[cs]e|copying|changelog|notes?");
 
   private static final Pattern TAG = Pattern.compile("(?s)[^a-z0-9].*");
-  private static final Pattern NUMBER = Pattern.compile("\\d+$");
+  private static final Pattern NUMBER = Pattern.compile("(?<!\\d)\\d++$");
 
   private static Set<String> words(String text) {
     return Set.of(text.split(" ", -1));

@@ -284,10 +284,12 @@ final class Totals {
   /** A code such as A17 among numbers is no sign at all. */
   private double kindBits(Kept row, int position) {
     if (Look.of(sums.grid(), row.row(), position) != Look.TEXT) {
-      boolean id =
-          sums.shape.measures.stream()
-              .anyMatch(measure -> measure.position() == position && measure.counts());
-      return id ? BLANK_ID : BLANK;
+      // Any row may lack a figure, but hardly its id.
+      return sums.shape.measures.stream()
+          .filter(measure -> measure.position() == position)
+          .findAny()
+          .map(measure -> measure.counts() ? BLANK_ID : position == 0 ? BLANK : 0)
+          .orElse(BLANK);
     }
     return ClosingLines.isCode(sums.grid().text(sums.grid().firstCell(row.row()) + position))
         ? 0

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Knows a row of units below the header: it has words wherever its columns have values. */
 final class UnitsRow {
+  private static final int LONGEST = 200;
   private static final Pattern BRACKETED = Pattern.compile("[(\\[].*[)\\]]");
   private static final Pattern SYMBOL =
       Pattern.compile("\\S{1,3}|\\S*[/%°²³^$€£]\\S*|[(\\[].*[)\\]]");
@@ -38,7 +39,7 @@ final class UnitsRow {
         lacksCell |= !text && column.isUsuallyFilled() && position == grid.indent(row + 1);
       }
     }
-    if (units.isEmpty()) {
+    if (units.isEmpty() || units.stream().anyMatch(unit -> unit.length() > LONGEST)) {
       return null;
     }
     boolean symbols = units.stream().allMatch(unit -> SYMBOL.matcher(unit).matches());

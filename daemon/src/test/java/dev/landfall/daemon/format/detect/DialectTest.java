@@ -101,7 +101,8 @@ class DialectTest extends ReadingTest {
         "id,to,n\n1,x,3\n2,\"12 Main St, Apt 4\n17, Oslo\",4\n",
         "id,to\n1,x\n2,\"a\nb,c\nd,e\"\n",
         "who,to\nx,y\nz,\"Main St\nOslo, NO\"\n",
-        "note\nx\n\"a\nb\"\n"
+        "note\nx\n\"a\nb\"\n",
+        "id,a,b,c,n\n1,x,y,z,2\n2,\"p,q,r\",\"two\n7\",\"s,t,u\",3\n"
       })
   void linesOfTextInAFieldAreNotRows(String text) {
     assertThat(read.csv(text).rows()).hasSize(2);
