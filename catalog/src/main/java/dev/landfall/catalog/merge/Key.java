@@ -7,6 +7,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -140,8 +141,17 @@ final class Key {
 
   /** The changes not yet taken. This holds them all in memory, so it is for few keys. */
   Collection<Version> changes() {
+    return changes((earlier, later) -> null);
+  }
+
+  /** The same, but where the function gives one of two neighbours, that stands for both. */
+  Collection<Version> changes(BiFunction<Version, Version, @Nullable Version> survivor) {
     for (Version change; (change = read()) != null; ) {
-      readAhead.add(change);
+      Version both = readAhead.isEmpty() ? null : survivor.apply(readAhead.getLast(), change);
+      if (both != null) {
+        readAhead.removeLast();
+      }
+      readAhead.add(both == null ? change : both);
     }
     return readAhead;
   }

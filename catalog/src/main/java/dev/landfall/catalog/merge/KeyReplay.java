@@ -6,6 +6,8 @@ import dev.landfall.catalog.merge.RowCounts.Outcome;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.Tuples;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +19,9 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,15 +32,23 @@ final class KeyReplay {
   private final Layout layout;
   private final KeyRule usual;
   private final KeyRule latest;
+  private final Restatement restatement;
+
+  /** Whether a row that has left upstream was true in its time. */
   private final boolean keepsPast;
+
   private final Effects effects;
   private final Recorder recorder;
+  private List<Version> gifts = List.of();
 
   /** What a rule has decided, and what has not yet been done. */
   private static final class Recorder extends Effects {
     List<Version> written = new ArrayList<>();
     List<Version> removed = new ArrayList<>();
     List<byte[]> buried = new ArrayList<>();
+
+    /** The key that was last given a tombstone. */
+    byte @Nullable [] key;
 
     /** Those of the last run. */
     List<Tombstone> notes = new ArrayList<>();
@@ -59,6 +72,7 @@ final class KeyReplay {
 
     @Override
     void bury(byte[] key, byte[] order) {
+      this.key = key;
       buried.add(order);
     }
 
@@ -72,14 +86,21 @@ final class KeyReplay {
   private record Edit(
       List<Version> written, List<Version> removed, @Nullable List<byte[]> tombstones) {}
 
-  /** With {@code keepsPast}, a row that has left upstream was true in its time. */
-  KeyReplay(Stage stage, KeyRule usual, boolean keepsPast, Effects effects) {
+  KeyReplay(Stage stage, KeyRule usual, Restatement restatement, Effects effects) {
     layout = stage.layout;
     this.usual = usual;
-    this.keepsPast = keepsPast;
+    this.restatement = restatement;
+    keepsPast = restatement.upstream != Restatement.Upstream.LOG;
     this.effects = effects;
     latest = new Upsert(layout, false, true);
     recorder = new Recorder(effects);
+  }
+
+  /** Whether these changes of a history have no order but the times at which they arrive. */
+  static boolean goesByArrival(Layout layout, Collection<Version> changes) {
+    return layout.rules.history()
+        && layout.rules.sequenceBy().isEmpty()
+        && changes.stream().allMatch(change -> layout.changeOrder.position(change.order) == null);
   }
 
   static @Nullable Version liveOf(List<Version> rows) {
@@ -102,12 +123,13 @@ final class KeyReplay {
       List<Version> marks,
       List<Version> arrived,
       List<Version> rows) {
+    gifts = key.gifts;
     Edit fresh = run(latest, List.of(), List.of(), rows);
     List<Tombstone> ofLatest = recorder.notes;
     Edit edit =
         !layout.rules.history()
             ? replace(key, fresh, rows)
-            : layout.rules.sequenceBy().isEmpty()
+            : goesByArrival(layout, key.changes())
                 ? addVersion(key, liveOf(fresh.written), marks)
                 : keepsPast
                     ? endWith(key, liveOf(fresh.written), rows)
@@ -115,7 +137,7 @@ final class KeyReplay {
     edit.removed.forEach(effects::remove);
     edit.written.forEach(effects::write);
     if (edit.tombstones != null) {
-      replaceTombstones(key, name, rows, edit.tombstones);
+      replaceTombstones(key, name, edit.tombstones);
     }
     if (name != null) {
       (layout.rules.history() ? recorder.notes : ofLatest)
@@ -140,7 +162,9 @@ final class KeyReplay {
         (before != null && !edit.removed.contains(before))
             || edit.written.stream().anyMatch(row -> !isClosed(row));
     if (before != null && !after) {
-      return arrived.stream().anyMatch(row -> row.operation == Operation.DELETE)
+      return arrived.stream()
+              .anyMatch(
+                  row -> row.operation == Operation.DELETE || row.operation == Operation.RETRACT)
           ? Outcome.DELETED
           : Outcome.REMOVED;
     }
@@ -218,8 +242,36 @@ final class KeyReplay {
                     || winner != null
                     || layout.changeOrder.compare(row.order, last) > 0)
         .forEach(changes::add);
-    changes.add(winner == null ? sweep(new byte[layout.order.length]) : sourceOf(winner, rows));
+    boolean ended =
+        liveOf(key.stored) == null
+            || rows.stream().anyMatch(row -> layout.changeOrder.compare(row.order, last) > 0);
+    changes.add(
+        winner != null
+            ? sourceOf(winner, rows)
+            : ended ? sweep(new byte[layout.order.length]) : deleteNow(key, last));
     return rewrite(key, key.tombstones.stream().filter(earlier).toList(), changes);
+  }
+
+  /** Ends a history of times when its last row left; any other, where its last version began. */
+  private Version deleteNow(Key key, byte[] last) {
+    Type type = layout.type(layout.order[0]);
+    Object now = null;
+    if (type instanceof Types.TimestampType stamp) {
+      now =
+          stamp.shouldAdjustToUTC()
+              ? DateTimeUtil.timestamptzFromMicros(restatement.time)
+              : DateTimeUtil.timestampFromMicros(restatement.time);
+    } else if (type.typeId() == Type.TypeID.DATE) {
+      now = DateTimeUtil.timestampFromMicros(restatement.time).toLocalDate();
+    }
+    byte[] time = Tuples.of(type, now);
+    byte[] order = Arrays.copyOf(time, time.length + layout.order.length - 1);
+    if (now == null || layout.logPosition >= 0 || layout.changeOrder.compare(order, last) <= 0) {
+      return sweep(new byte[layout.order.length]);
+    }
+    Version delete = new Version(Operation.DELETE, order, 0);
+    delete.key = key.stored.get(0).key;
+    return delete;
   }
 
   /**
@@ -229,10 +281,11 @@ final class KeyReplay {
   private Edit dropVersions(Key key, List<Version> marks, List<Version> rows) {
     Set<byte[]> known = new TreeSet<>(layout.changeOrder);
     Stream.concat(marks.stream(), rows.stream()).forEach(row -> known.add(row.order));
-    List<Version> changes = again(key, order -> !known.contains(order));
+    Predicate<byte[]> kept =
+        order -> restatement.keys != Restatement.Keys.ALL && !known.contains(order);
+    List<Version> changes = again(key, kept);
     changes.addAll(rows);
-    return rewrite(
-        key, key.tombstones.stream().filter(order -> !known.contains(order)).toList(), changes);
+    return rewrite(key, key.tombstones.stream().filter(kept).toList(), changes);
   }
 
   /** Some stored versions, as the changes that made them. */
@@ -303,8 +356,7 @@ final class KeyReplay {
         Stream.concat(tombstones.stream(), requireNonNull(fresh.tombstones).stream()).toList());
   }
 
-  private void replaceTombstones(
-      Key key, byte @Nullable [] name, List<Version> rows, List<byte[]> wanted) {
+  private void replaceTombstones(Key key, byte @Nullable [] name, List<byte[]> wanted) {
     Set<byte[]> had = new TreeSet<>(layout.changeOrder);
     had.addAll(key.tombstones);
     Set<byte[]> orders = new TreeSet<>(layout.changeOrder);
@@ -315,14 +367,7 @@ final class KeyReplay {
       orders.add(new byte[layout.order.length]);
     }
     if (!orders.isEmpty()) {
-      byte[] tuple =
-          name != null
-              ? name
-              : rows.stream()
-                  .filter(row -> row.operation == Operation.DELETE)
-                  .map(row -> row.key)
-                  .findFirst()
-                  .orElseThrow();
+      byte[] tuple = requireNonNull(name != null ? name : recorder.key);
       orders.forEach(order -> effects.bury(tuple, order));
     }
   }
@@ -336,6 +381,7 @@ final class KeyReplay {
     if (!changes.isEmpty()) {
       Key key = Key.of(stored, List.of(), changes);
       key.tombstones.addAll(tombstones);
+      key.gifts.addAll(gifts);
       rule.settle(key, recorder);
     }
     return new Edit(recorder.written, recorder.removed, recorder.buried);

@@ -40,6 +40,14 @@ public final class Restatement {
     ROW_PER_KEY
   }
 
+  /** Which keys are worked out again. For all of them, a doubted truncate is staged. */
+  public enum Keys {
+    MARKED,
+    ALL,
+    /** All of which the upstream has a row; the others stay as they are. */
+    STANDING
+  }
+
   /** Past this many keys, it is no use to know which they are. */
   private static final int MOST_KEYS = 200_000;
 
@@ -47,7 +55,8 @@ public final class Restatement {
   final Upstream upstream;
   final boolean hasStanding;
   final boolean partialRows;
-  final boolean keepsMissing;
+  final Keys keys;
+  final long time;
 
   private final List<List<@Nullable Object>> open = new ArrayList<>();
   private boolean allOpen;
@@ -57,19 +66,21 @@ public final class Restatement {
    * @param roles of each staged file
    * @param hasStanding whether the standing rows of the open keys are staged, if there are any
    * @param partialRows whether stored rows may have been put together from several
-   * @param keepsMissing whether a marked key of which the upstream has no row stays as it is
+   * @param time in microseconds: when the rows left
    */
   public Restatement(
       List<Role> roles,
       Upstream upstream,
       boolean hasStanding,
       boolean partialRows,
-      boolean keepsMissing) {
+      Keys keys,
+      long time) {
     this.roles = roles;
     this.upstream = upstream;
     this.hasStanding = hasStanding;
     this.partialRows = partialRows;
-    this.keepsMissing = keepsMissing;
+    this.keys = keys;
+    this.time = time;
   }
 
   /** After the plan: whether it is void, for want of standing rows. */

@@ -7,6 +7,7 @@ import dev.landfall.catalog.rows.Tuples;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -27,7 +28,6 @@ final class RestatingRule implements KeyRule {
   private final KeyRule usual;
   private final Restatement restatement;
   private final boolean composes;
-  private final boolean byArrivalTime;
   private final Map<Effects, KeyReplay> replays = new ConcurrentHashMap<>();
 
   RestatingRule(Stage stage, KeyRule usual, Restatement restatement) {
@@ -37,7 +37,6 @@ final class RestatingRule implements KeyRule {
     layout = stage.layout;
     composes =
         restatement.partialRows || stage.hasPartialRows() || layout.rules.updateColumns() != null;
-    byArrivalTime = layout.rules.history() && layout.rules.sequenceBy().isEmpty();
     if (withdrawsTruncate() && !restatement.hasStanding) {
       // It may have emptied keys of which nothing is stored.
       restatement.leaveOpen(null);
@@ -46,6 +45,7 @@ final class RestatingRule implements KeyRule {
 
   /** Cancels the tombstones of truncates if one is withdrawn, and gives those that leave one. */
   List<Version> keptTruncates(Effects effects) {
+    boolean byArrivalTime = KeyReplay.goesByArrival(layout, stage.truncates());
     if (withdrawsTruncate() && layout.order.length > 0 && !byArrivalTime) {
       effects.bury(layout.everyKey(), new byte[layout.order.length]);
     }
@@ -60,7 +60,7 @@ final class RestatingRule implements KeyRule {
   public boolean needsValues(Key key) {
     Staged changes = new Staged(key);
     return switch (changes.way()) {
-      case USUAL -> !changes.applied().isEmpty() && usual.needsValues(key.with(changes.applied()));
+      case USUAL -> changes.usualKey().map(usual::needsValues).orElse(false);
       case FROM_ARRIVALS, FROM_STANDING ->
           composes
               || layout.rules.history()
@@ -74,33 +74,44 @@ final class RestatingRule implements KeyRule {
   @Override
   public void settle(Key key, Effects effects) {
     Staged changes = new Staged(key);
-    while (key.nextChange() != null) {}
     Way way = changes.way();
     if (way == Way.USUAL) {
-      List<Version> applied = changes.applied();
-      IntStream.range(applied.size(), changes.arrived.size())
+      IntStream.range(changes.applied().size(), changes.arrived.size())
           .forEach(unused -> effects.count(RowCounts.Outcome.STALE));
-      if (!applied.isEmpty()) {
-        usual.settle(key.with(applied), effects);
-      }
-      return;
+      changes.usualKey().ifPresent(plain -> usual.settle(plain, effects));
+    } else {
+      restate(key, changes, way, effects);
     }
+    while (key.nextChange() != null) {}
+  }
+
+  private void restate(Key key, Staged changes, Way way, Effects effects) {
     byte[] name = changes.keyTuple();
     if (changes.lacksStanding()) {
       restatement.leaveOpen(name == null ? null : Tuples.read(layout.types(layout.key), name));
       return;
     }
     List<Version> rows = way == Way.FROM_ARRIVALS ? changes.arrived : changes.standing;
-    if (rows.isEmpty() && restatement.keepsMissing) {
+    if (rows.isEmpty() && restatement.keys == Restatement.Keys.STANDING) {
       return;
     }
     KeyReplay replay =
-        replays.computeIfAbsent(
-            effects,
-            real -> new KeyReplay(stage, usual, restatement.upstream != Upstream.LOG, real));
+        replays.computeIfAbsent(effects, real -> new KeyReplay(stage, usual, restatement, real));
     if (replay.restate(key, name, changes.marks, changes.arrived, rows)) {
       restatement.countLost();
     }
+  }
+
+  /** Of a key's whole standing rows, which may be countless, only the winner of each run counts. */
+  private @Nullable Version survivor(Version earlier, Version later) {
+    if (composes
+        || (layout.rules.history() && !layout.rules.sequenceBy().isEmpty())
+        || Stream.of(earlier, later)
+            .anyMatch(row -> role(row) != Role.STANDING || row.operation != Operation.WRITE)) {
+      return null;
+    }
+    int newer = layout.changeOrder.compare(later.order, earlier.order);
+    return (newer > 0 || (newer == 0 && !layout.rules.firstWinsTies())) ? later : earlier;
   }
 
   private boolean withdrawsTruncate() {
@@ -121,17 +132,19 @@ final class RestatingRule implements KeyRule {
     private final List<Version> fresh = new ArrayList<>();
     private final Key key;
     private final @Nullable Version live;
+    private final boolean byArrivalTime;
 
     Staged(Key key) {
       this.key = key;
       live = KeyReplay.liveOf(key.stored);
-      for (Version change : key.changes()) {
+      for (Version change : key.changes(RestatingRule.this::survivor)) {
         Role role = role(change);
         (role == Role.STANDING ? standing : role == Role.NEW ? fresh : marks).add(change);
         if (role.arrives()) {
           arrived.add(change);
         }
       }
+      byArrivalTime = KeyReplay.goesByArrival(layout, key.changes());
     }
 
     Way way() {
@@ -144,7 +157,14 @@ final class RestatingRule implements KeyRule {
             : Way.FROM_ARRIVALS;
       }
       if (marks.isEmpty()) {
-        return isVacated() && !outranksStored(fresh) ? Way.FROM_ARRIVALS : Way.USUAL;
+        if (live != null || key.stored.isEmpty() || byArrivalTime || outranksStored(fresh)) {
+          return Way.USUAL;
+        }
+        // What ended the key may have been a withdrawal, which stands in no later row's way.
+        if (layout.rules.history()) {
+          return restatement.upstream == Upstream.LOG ? Way.USUAL : Way.FROM_STANDING;
+        }
+        return wasDeleted() ? Way.USUAL : Way.FROM_ARRIVALS;
       }
       boolean superseded =
           byArrivalTime ? !fresh.isEmpty() : forgetsPast() && outranksStored(fresh);
@@ -154,6 +174,16 @@ final class RestatingRule implements KeyRule {
     /** On the usual way; a row that returns must not become a version, nor undo a later one. */
     List<Version> applied() {
       return restatement.upstream == Upstream.ROW_PER_KEY ? arrived : fresh;
+    }
+
+    /** The key as the usual rule is to see it, unless that would have nothing to do. */
+    Optional<Key> usualKey() {
+      if (applied().size() == key.changes().size()) {
+        return Optional.of(key);
+      }
+      return (applied().isEmpty() && key.gifts.isEmpty())
+          ? Optional.empty()
+          : Optional.of(key.with(applied()));
     }
 
     boolean lacksStanding() {
@@ -178,13 +208,14 @@ final class RestatingRule implements KeyRule {
     /** Whether one of these writes beats all that the key has met. */
     private boolean outranksStored(List<Version> changes) {
       byte[] greatest =
-          Stream.concat(
-                  Stream.concat(
-                          key.stored.stream(),
-                          marks.stream()
-                              .filter(mark -> restatement.upstream != Upstream.ROW_PER_KEY))
-                      .map(row -> row.order),
-                  key.tombstones.stream())
+          Stream.of(
+                  key.stored.stream().map(row -> row.order),
+                  marks.stream()
+                      .filter(mark -> restatement.upstream != Upstream.ROW_PER_KEY)
+                      .map(mark -> mark.order),
+                  key.tombstones.stream(),
+                  key.notes(Tombstone.Kind.REPEAT).stream().map(Tombstone::order))
+              .flatMap(orders -> orders)
               .max(layout.changeOrder)
               .orElse(null);
       int least = layout.rules.firstWinsTies() || layout.rules.history() ? 1 : 0;
@@ -206,17 +237,10 @@ final class RestatingRule implements KeyRule {
           && live.digest != mark.digest;
     }
 
-    /** Whether its last row was withdrawn, which unlike a delete stands in no later row's way. */
-    private boolean isVacated() {
-      return live == null
-          && !key.stored.isEmpty()
-          && !byArrivalTime
-          && (restatement.upstream != Upstream.LOG || !layout.rules.history())
-          && key.stored.stream()
-              .anyMatch(
-                  row ->
-                      key.tombstones.stream()
-                          .allMatch(order -> layout.changeOrder.compare(order, row.order) < 0));
+    /** Whether a delete, which leaves a tombstone, has retired the stored row. */
+    private boolean wasDeleted() {
+      return key.tombstones.stream()
+          .anyMatch(order -> layout.changeOrder.compare(order, key.stored.get(0).order) >= 0);
     }
   }
 }

@@ -56,6 +56,7 @@ public final class Batch implements Closeable {
   private final long loadedAt;
   private final Rejects.Pending rejects;
   private final List<Entry> entries = new ArrayList<>();
+  private final Map<String, String> described = new HashMap<>();
 
   private record Entry(FileRecord file, @Nullable String watermarks) {}
 
@@ -104,6 +105,11 @@ public final class Batch implements Closeable {
     entries.add(new Entry(file, watermarks.isEmpty() ? null : TextMaps.write(watermarks)));
   }
 
+  /** Adds to the summary of the batch's snapshot. */
+  public void describe(String key, String value) {
+    described.put(key, value);
+  }
+
   public boolean isEmpty() {
     return entries.isEmpty();
   }
@@ -120,7 +126,7 @@ public final class Batch implements Closeable {
     Draft draft = load == null ? new Draft(table.table()) : load.draft;
     Function<Table, SnapshotUpdate<?>> change =
         load == null ? Table::newAppend : load.write(sideTables);
-    Map<String, String> summary = new HashMap<>();
+    Map<String, String> summary = new HashMap<>(described);
     counts
         .byLabel()
         .forEach(

@@ -20,19 +20,34 @@ import org.slf4j.LoggerFactory;
 final class Commits {
   private static final Logger LOG = LoggerFactory.getLogger(Commits.class);
 
+  /** In the summary of a commit that passes on another engine's removal. */
+  static final String RELAYS = "landfall.relays-removal";
+
   /** A rival has committed, so the step must be planned again. */
   static final class OvertakenException extends RuntimeException {}
 
   private final Step step;
   private final Consumer<Outcome.Committed> listener;
   private @Nullable List<Outcome.Committed> unpublished;
+  private boolean relays;
 
   Commits(Step step, Consumer<Outcome.Committed> listener) {
     this.step = step;
     this.listener = listener;
   }
 
+  /**
+   * Says whether the next commits lose rows only because another engine has removed some upstream.
+   * The table's own followers then treat them as that engine's.
+   */
+  void relay(boolean removal) {
+    relays = removal;
+  }
+
   void commit(Inflow inflow, Place place) {
+    if (relays) {
+      inflow.describe(RELAYS, "true");
+    }
     Set<String> pending = place.pending().stream().map(step::nameOf).collect(Collectors.toSet());
     if (!(inflow.commit(place.toNotes(), pending) instanceof Outcome.Committed commit)) {
       throw new OvertakenException();

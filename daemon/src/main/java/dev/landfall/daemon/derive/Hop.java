@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
 
-/** Some consecutive commits of the upstream, at least one, whose net effect is applied as one. */
+/** Some consecutive commits of the upstream whose net effect is applied as one. */
 record Hop(List<Entry> entries) {
   /** Splits where the test holds for a commit that changes rows and the last such before it. */
   static List<Hop> split(List<Entry> entries, BiPredicate<Entry, Entry> apart) {
@@ -46,6 +46,12 @@ record Hop(List<Entry> entries) {
 
   Entry reached() {
     return entries.get(entries.size() - 1);
+  }
+
+  /** Whether rows left, and only by the hand of another engine. */
+  boolean onlySheds() {
+    return entries.stream().anyMatch(Entry::sheds)
+        && entries.stream().filter(Entry::removes).allMatch(Entry::sheds);
   }
 
   boolean has(Cause cause) {

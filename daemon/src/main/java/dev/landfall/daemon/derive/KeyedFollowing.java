@@ -39,12 +39,14 @@ final class KeyedFollowing {
   /**
    * How a change is taken.
    *
-   * @param everyKey whether all keys are worked out again
    * @param ownWrites whether only Landfall wrote, so that the upstream's key is unique
    * @param hold why it is held if it costs rows; null if it is not
    */
-  private record Terms(
-      boolean everyKey, boolean keepsMissing, boolean ownWrites, @Nullable String hold) {}
+  private record Terms(Restatement.Keys keys, boolean ownWrites, @Nullable String hold) {
+    boolean everyKey() {
+      return keys != Restatement.Keys.MARKED;
+    }
+  }
 
   KeyedFollowing(RowLoading loading, Supplier<@Nullable SqlSyntax> transform) {
     this.loading = loading;
@@ -58,13 +60,14 @@ final class KeyedFollowing {
   boolean apply(Set<Cause> causes) {
     Terms terms =
         new Terms(
-            false,
-            false,
+            Restatement.Keys.MARKED,
             !causes.contains(Cause.FOREIGN),
             loading.isUndecided(causes) ? loading.undecided() : null);
     if (step.config().dependents().needEachFile()
         && onlyAdds()
-        && !loading.commits.areUnpublished()) {
+        && !loading.commits.areUnpublished()
+        // Only there may a row that is merely added need standing ones.
+        && !(merge.history() && step.kind().replaces())) {
       loading.loadInTurn(
           loading.parcels,
           step.approved(),
@@ -90,7 +93,12 @@ final class KeyedFollowing {
               + step.config().name()
               + "`; to keep both, set `upstream-removals: ignore`";
     }
-    merge(new Terms(true, !removes, false, removes ? hold : null), null);
+    merge(
+        new Terms(
+            removes ? Restatement.Keys.ALL : Restatement.Keys.STANDING,
+            false,
+            removes ? hold : null),
+        null);
   }
 
   private boolean onlyAdds() {
@@ -118,7 +126,7 @@ final class KeyedFollowing {
       boolean readable =
           inflow.failure(Role.WITHDRAWN) == null && inflow.failure(Role.DOUBTED) == null;
       Lineages doubted = readable ? arrivals.withdrawn.doubted : arrivals.withdrawn.rows;
-      if (terms.everyKey) {
+      if (terms.everyKey()) {
         inflow.stage(
             Operation.TRUNCATE, time, sink -> sink.accept(StoredKeys.blank(inflow.shape())));
       } else if (!doubted.isEmpty()) {
@@ -143,11 +151,15 @@ final class KeyedFollowing {
     try (OriginPiles piles = new OriginPiles(step)) {
       key.readRows(restatement.openKeys(), piles.schema, rows -> piles.add(piles.complete(rows)));
       List<Parcel> found = new ArrayList<>();
-      piles.deliveries().stream()
-          .flatMap(List::stream)
-          .filter(origin -> !blocked.contains(origin))
-          .forEach(
-              origin -> found.add(piles.parcel(origin, Role.STANDING, 0, found.size() + 1, false)));
+      long since = 0;
+      for (List<Origin> delivery : piles.deliveries()) {
+        since = Math.max(since + 1, Objects.requireNonNullElse(delivery.get(0).loadedAt(), time));
+        for (Origin origin : delivery) {
+          if (!blocked.contains(origin)) {
+            found.add(piles.parcel(origin, Role.STANDING, 0, since, false));
+          }
+        }
+      }
       return merge(terms, found);
     }
   }
@@ -164,7 +176,7 @@ final class KeyedFollowing {
     List<Parcel> blocked = inflow.blocked();
     if (blocked.isEmpty()
         || !step.config().quality().stopOnFailure()
-        || (arrivals.withdrawn.isEmpty() && !terms.everyKey)) {
+        || (arrivals.withdrawn.isEmpty() && !terms.everyKey())) {
       return false;
     }
     inflow.drop(FileStatus.WAITING, "it waits for " + blocked.get(0).name() + ", which is failed");
@@ -175,14 +187,17 @@ final class KeyedFollowing {
   private @Nullable Restatement restatement(
       Inflow inflow, Terms terms, boolean hasStanding, boolean byLineage) {
     // Such tables keep a trace of a withdrawn row, which must not stand in the way of a new one.
-    boolean keepsTraces = !merge.sequenceBy().isEmpty() && (merge.softDeletes() || merge.history());
+    boolean keepsTraces =
+        (!merge.sequenceBy().isEmpty() || merge.cdc() == MergeConfig.Cdc.DEBEZIUM)
+            && (merge.softDeletes() || merge.history());
     boolean firstWins = merge.softDeletes() && merge.firstWinsTies();
-    if (!terms.everyKey && (!arrivals.keepsOrder() || (onlyAdds() && !keepsTraces && !firstWins))) {
+    if (!terms.everyKey()
+        && (!arrivals.keepsOrder() || (onlyAdds() && !keepsTraces && !firstWins))) {
       return null;
     }
     UpstreamKind kind = step.kind();
     Restatement.Upstream relation = Restatement.Upstream.LOG;
-    if (kind.replaces() || terms.everyKey) {
+    if (kind.replaces() || terms.keys == Restatement.Keys.STANDING) {
       // Rows may share a lineage, so marks by it can hit keys whose rows have stayed.
       relation =
           terms.ownWrites
@@ -195,6 +210,12 @@ final class KeyedFollowing {
         merge.partialUpdates()
             || merge.cdc() == MergeConfig.Cdc.DEBEZIUM
             || merge.cdc() == MergeConfig.Cdc.DMS;
-    return new Restatement(inflow.roles(), relation, hasStanding, partialRows, terms.keepsMissing);
+    return new Restatement(
+        inflow.roles(),
+        relation,
+        hasStanding,
+        partialRows,
+        terms.keys,
+        arrivals.time(loading.parcels));
   }
 }

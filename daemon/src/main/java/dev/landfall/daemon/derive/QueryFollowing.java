@@ -51,18 +51,20 @@ final class QueryFollowing {
   void follow(Place start, @Nullable String whyAnew) {
     UpstreamLog.Way way = whyAnew == null ? step.wayFrom(start) : null;
     if (!(way instanceof UpstreamLog.Ahead ahead)) {
+      commits.relay(way instanceof UpstreamLog.Lost lost && lost.onlySheds());
       advance(start, null, whyAnew);
       return;
     }
     Place place = start;
     List<UpstreamLog.Entry> behind = new ArrayList<>();
-    List<Hop> hops = Hop.split(ahead.entries(), (first, second) -> step.seesEachCommit());
+    List<Hop> hops = Hop.split(ahead.entries(), this::areApart);
     if (hops.isEmpty()) {
       advance(place, behind, null);
     }
     for (Hop hop : hops) {
       // A past state that the query fails on, or that a guard holds, is passed over.
       behind.addAll(hop.changes());
+      commits.relay(new Hop(behind).onlySheds());
       new QueryFollowing(step.to(hop), commits, query).advance(place, behind, null);
       Place reached = Objects.requireNonNullElse(Place.of(step.table().manifest().notes()), place);
       if (!reached.equals(place)) {
@@ -70,6 +72,12 @@ final class QueryFollowing {
       }
       place = reached;
     }
+  }
+
+  /** Its own followers must be able to tell who has removed a row. */
+  private boolean areApart(UpstreamLog.Entry first, UpstreamLog.Entry second) {
+    return step.seesEachCommit()
+        || (!config.dependents().followers().isEmpty() && first.cause() != second.cause());
   }
 
   /** The changes are null where they are not known. */

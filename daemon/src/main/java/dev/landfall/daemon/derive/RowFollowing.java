@@ -129,6 +129,9 @@ final class RowFollowing {
    */
   private boolean isBetterRebuilt(UpstreamLog.Ahead ahead) {
     Hop all = new Hop(ahead.entries());
+    if (ahead.entries().stream().anyMatch(Entry::sheds)) {
+      return false;
+    }
     return all.has(Cause.RELOAD)
         || (all.has(Cause.UNDO)
             && (step.config().watermark() != null
@@ -142,6 +145,7 @@ final class RowFollowing {
   private void recover(UpstreamLog.Lost lost) {
     Place place = place();
     MergeConfig.Mode mode = mode(place);
+    commits.relay(lost.onlySheds());
     Derivation.Removals setting = step.derivation().removals();
     boolean spares =
         lost.sheds() && setting != Derivation.Removals.ALL && mode != MergeConfig.Mode.APPEND;
@@ -176,6 +180,9 @@ final class RowFollowing {
    */
   private boolean advance(Step to, Place from, List<Entry> changes, boolean last) {
     MergeConfig.Mode mode = mode(from);
+    if (!commits.areUnpublished()) {
+      commits.relay(new Hop(changes).onlySheds());
+    }
     try (Arrivals arrivals = new Arrivals(to, from, mode)) {
       arrivals.gather(
           changes,

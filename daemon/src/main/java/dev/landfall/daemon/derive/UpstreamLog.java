@@ -33,7 +33,7 @@ final class UpstreamLog {
     /** No row came or went, as in a compaction. */
     NONE,
     LOAD,
-    /** A write by another engine. */
+    /** A write by another engine, to this table or to one that it follows. */
     FOREIGN,
     /** A return to an earlier state, by any engine. */
     UNDO,
@@ -59,6 +59,10 @@ final class UpstreamLog {
       return operation(snapshot).equals("reload");
     }
 
+    boolean sheds() {
+      return removes && cause == Cause.FOREIGN;
+    }
+
     boolean onlyDeletes() {
       return DataOperations.DELETE.equals(snapshot.operation())
           && before != null
@@ -78,7 +82,11 @@ final class UpstreamLog {
    * @param withdraws whether Landfall may have taken rows back since
    * @param sheds whether another engine is known to have removed rows since
    */
-  record Lost(String why, boolean withdraws, boolean sheds) implements Way {}
+  record Lost(String why, boolean withdraws, boolean sheds) implements Way {
+    boolean onlySheds() {
+      return sheds && !withdraws;
+    }
+  }
 
   private record Logged(long id, long at) {}
 
@@ -127,7 +135,7 @@ final class UpstreamLog {
     return new Lost(
         EXPIRED,
         entries.stream().anyMatch(entry -> entry.removes() && entry.cause() != Cause.FOREIGN),
-        entries.stream().anyMatch(UpstreamLog::sheds));
+        entries.stream().anyMatch(Entry::sheds));
   }
 
   /** The present, as if all of its rows had just come; null before the first commit. */
@@ -138,6 +146,11 @@ final class UpstreamLog {
   /** The least sequence number among the snapshots from this place on. */
   long neededFrom(Place place) {
     int start = find(place);
+    if (start >= 0
+        && start + 1 < log.size()
+        && standsFor(snapshot(start + 1), requireNonNull(place.snapshot()))) {
+      start++;
+    }
     return start < 0
         ? Long.MAX_VALUE
         : IntStream.range(start, log.size())
@@ -153,16 +166,12 @@ final class UpstreamLog {
     }
     List<Entry> all = entriesAfter(0);
     int first = all.size();
-    while (whole && first > 0 && !sheds(all.get(first - 1))) {
+    while (whole && first > 0 && !all.get(first - 1).sheds()) {
       first--;
     }
     Entry oldest =
         first == 0 ? start(0) : Entry.first(all.get(first - 1).snapshot(), all.get(first - 1).at());
     return Stream.concat(Stream.of(oldest), all.stream().skip(first)).toList();
-  }
-
-  private static boolean sheds(Entry entry) {
-    return entry.removes() && entry.cause() == Cause.FOREIGN;
   }
 
   private Entry start(int index) {
@@ -171,10 +180,14 @@ final class UpstreamLog {
 
   /** A snapshot is in the log once more for each return to it. */
   private int find(Place place) {
-    return log.stream()
-        .map(Logged::id)
-        .toList()
-        .lastIndexOf(Objects.requireNonNullElse(place.snapshot(), -1L));
+    long id = Objects.requireNonNullElse(place.snapshot(), -1L);
+    int last = log.stream().map(Logged::id).toList().lastIndexOf(id);
+    return (last < 0 && !log.isEmpty() && standsFor(snapshot(0), id)) ? 0 : last;
+  }
+
+  /** Whether the snapshot shows by itself that it has the rows of that one. */
+  private static boolean standsFor(Snapshot snapshot, long id) {
+    return Objects.equals(snapshot.parentId(), id) && keepsRows(snapshot);
   }
 
   private void prepend(TableMetadata older) {
@@ -243,6 +256,10 @@ final class UpstreamLog {
     Cause cause = Cursor.of(after) == null ? Cause.FOREIGN : Cause.LOAD;
     if (operation(after).equals("undo")) {
       cause = Cause.UNDO;
+    } else if (steps.stream()
+        .anyMatch(
+            inner -> inner.summary() != null && inner.summary().containsKey(Commits.RELAYS))) {
+      cause = Cause.FOREIGN;
     } else if (steps.stream().skip(1).anyMatch(inner -> operation(inner).equals("reload"))) {
       cause = Cause.RELOAD;
     }

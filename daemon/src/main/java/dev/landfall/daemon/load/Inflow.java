@@ -141,6 +141,11 @@ public final class Inflow implements Closeable {
     drop(status, reason);
   }
 
+  /** Adds to the summary of the snapshot. */
+  public void describe(String key, String value) {
+    batch.describe(key, value);
+  }
+
   /** Has these files recorded as removed, which voids their rejects. */
   public void forget(Set<String> names) {
     vanished = names;

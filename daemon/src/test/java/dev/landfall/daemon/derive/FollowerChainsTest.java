@@ -54,6 +54,7 @@ class FollowerChainsTest extends DerivedTest {
   private final List<String> events = new ArrayList<>();
   private Random random;
   private int files;
+  private int notes;
   private boolean keepsDeletes;
   private boolean foreign;
 
@@ -79,12 +80,12 @@ class FollowerChainsTest extends DerivedTest {
         switch (root) {
           case "append" -> ", cdc: {op-column: op}";
           case "soft" -> ", cdc: {deleted-column: _is_deleted}";
-          case "history" -> ", transform: 'select id, grp, s, v from rows where is_current'";
+          case "history" -> ", transform: 'select id, grp, s, v, note from rows where is_current'";
           default -> "";
         };
     String filter =
         root.equals("soft")
-            ? ", transform: 'select id, grp, s, v from rows where not is_deleted'"
+            ? ", transform: 'select id, grp, s, v, note from rows where not is_deleted'"
             : root.equals("history") ? cdc : "";
     Function<List<Row>, Collection<Row>> byArrival = rows -> latest(rows, Row::id, false);
     Function<List<Row>, Collection<Row>> bySequence = rows -> latest(rows, Row::id, true);
@@ -196,7 +197,7 @@ class FollowerChainsTest extends DerivedTest {
                         "  db.%s: {from: db.%s, %s}\n"
                             .formatted(table.name, table.from, table.settings))
                 .collect(Collectors.joining()));
-    lake.land("000.csv", "op,id,grp,s,v\nU,0,a,1,p\n");
+    lake.land("000.csv", "op,id,grp,s,v,note\nU,0,a,1,p,n\n");
     lake.expect(0, "run", "--once");
     for (int round = 0; round < rounds; round++) {
       for (int count = 1 + random.nextInt(3); count > 0; count--) {
@@ -298,11 +299,11 @@ class FollowerChainsTest extends DerivedTest {
                   1 + random.nextInt(6),
                   pick("p", "q", "x")));
     }
-    // The last column keeps two files from being copies of each other.
+    // The last column keeps rows from being repeats, and files copies, of each other.
     lake.land(
         name,
         lines.stream()
-            .map(line -> line + ",n" + events.size() + "\n")
+            .map(line -> line + ",n" + notes++ + "\n")
             .collect(Collectors.joining("", "op,id,grp,s,v,note\n", "")));
     return name + " " + lines;
   }

@@ -2,6 +2,7 @@ package dev.landfall.daemon.derive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -100,6 +101,46 @@ class FollowerHistoryTest extends DerivedTest {
     lake.expect(0, "reload", "db.t", "--all");
     run(0);
     assertThat(versions()).containsExactly("a", "b*");
+  }
+
+  @Test
+  void aVersionByTimesEndsWhenItsRowLeavesAndAnEarlierTimeMayStillFollow() {
+    configure("key: id, cdc: {op-column: op}", HISTORY + ", sequence-by: day");
+    load("a.csv", "op,id,day,v\nI,1,2020-01-01,a\n");
+    load("b.csv", "op,id,day,v\nD,1,,\n");
+    LocalDate left =
+        DateTimeUtil.timestampFromMicros(lake.table().history().get(1).timestampMillis() * 1000)
+            .toLocalDate();
+    assertThat(derived("_valid_from", "_valid_to")).containsExactly("2020-01-01," + left);
+    load("c.csv", "op,id,day,v\nI,1,2020-06-01,c\n");
+    assertThat(derived("_valid_from", "_valid_to"))
+        .containsExactly("2020-01-01,2020-06-01", "2020-06-01,null");
+  }
+
+  @Test
+  void aRowThatWasOnlyRepeatedDoesNotHideALaterOneWithAnEarlierValue() {
+    configure("key: id", HISTORY + ", sequence-by: s");
+    load("a.csv", "id,s,v\n1,1,a\n");
+    load("b.csv", "id,s,v\n1,5,a\n");
+    load("c.csv", "id,s,v\n1,3,c\n");
+    assertThat(versions()).containsExactly("a", "c*");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", ", history: true"})
+  void aReplicaOfKeptEventsGoesByTheLogWhenSomeAreWithdrawn(String history) {
+    configureLog("key: id, cdc: debezium" + history);
+    String event =
+        "{\"op\":\"u\",\"before\":null,\"after\":{\"id\":1,\"v\":\"%s\"},\"source\":{\"connector\":\"postgresql\",\"lsn\":%d}}\n";
+    load("1.jsonl", event.formatted("b", 20));
+    load("2.jsonl", event.formatted("bad", 30));
+    lake.remove("2.jsonl");
+    load("3.jsonl", event.formatted("a", 10));
+    if (history.isEmpty()) {
+      assertThat(derived("v")).containsExactly("b");
+    } else {
+      assertThat(derived("v", "_is_current")).containsExactly("a,false", "b,true");
+    }
   }
 
   @Test

@@ -90,6 +90,15 @@ class RemovalsTest extends DerivedTest {
   }
 
   @Test
+  void aWithdrawnFileOfTwoImageUpdatesGivesTheEarlierImageBack() {
+    configureLog(CDC + ", sequence-by: s");
+    load("1.csv", "op,id,s,v\n+I,1,1,a\n+I,2,1,a\n-U,2,2,a\n+U,2,2,b\n");
+    load("2.csv", "op,id,s,v\n-U,1,3,a\n+U,1,3,bad\n-D,2,3,b\n");
+    withdraw("2.csv");
+    assertThat(derived("id", "v")).containsExactly("1,a", "2,b");
+  }
+
+  @Test
   void aWithdrawnTruncateGivesAllRowsBack() {
     configureLog("key: id, cdc: debezium, sequence-by: source.lsn");
     String event = "{\"op\":\"%s\",\"before\":null,\"after\":%s,\"source\":{\"lsn\":%d}}\n";
@@ -198,6 +207,29 @@ class RemovalsTest extends DerivedTest {
     expire();
     load("5.csv", "id,v\n4,a\n");
     assertThat(current("id", "v")).containsExactly("1,old", "2,a", "4,a");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", ", sql: 'select id from rows', key: id"})
+  void alsoWhereItsRemovalComesThroughATableInBetween(String between) {
+    lake.writeConfig(
+        """
+        tables:
+          db.t: {source: {path: landing, on-remove: delete-rows}}
+          db.d: {from: db.between, key: id}
+          db.between: {from: db.t%s}
+        """
+            .formatted(between));
+    for (int id = 1; id <= 4; id++) {
+      load(id + ".csv", "id\n" + id + "\n");
+    }
+    removeAsAnotherEngine("1.csv");
+    withdraw("2.csv");
+    removeAsAnotherEngine("3.csv");
+    expire();
+    run(0);
+    assertThat(rows("db.between", "id")).containsExactly("4");
+    assertThat(derived("id")).containsExactly("1", "3", "4");
   }
 
   @Test
