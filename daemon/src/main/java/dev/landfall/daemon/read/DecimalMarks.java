@@ -18,12 +18,18 @@ final class DecimalMarks {
   private final String delimiter;
   private final Map<String, Mark> earlier;
   private final Map<String, Mark> shown;
+  private final boolean dottedDates;
   private final boolean contradicts;
   private final @Nullable Mark ofOthers;
 
   /** {@code shown} has the marks that the file's columns show by their own values. */
   DecimalMarks(
-      FormatConfig format, Conventions known, @Nullable String delimiter, Map<String, Mark> shown) {
+      FormatConfig format,
+      Conventions known,
+      @Nullable String delimiter,
+      boolean dottedDates,
+      Map<String, Mark> shown) {
+    this.dottedDates = dottedDates;
     configured = format.decimalMark();
     all = known.marks();
     this.delimiter = Objects.requireNonNullElse(delimiter, "");
@@ -57,7 +63,7 @@ final class DecimalMarks {
     }
     boolean commaIsLikely =
         delimiter.equals(";")
-            || (!delimiter.equals(",") && shown.containsValue(Mark.COMMA))
+            || (!delimiter.equals(",") && (dottedDates || shown.containsValue(Mark.COMMA)))
             || all.values().stream().anyMatch(marks -> find(marks, column) == Mark.COMMA);
     return commaIsLikely ? Mark.UNKNOWN : Mark.PLAIN;
   }

@@ -35,13 +35,14 @@ public final class Evidence implements Serializable {
    */
   record Habits(
       @Nullable String delimiter,
+      boolean dottedDates,
       Map<String, Mark> marks,
       Map<String, String> currencies,
       Set<String> nulls) {
-    static final Habits NONE = new Habits(null, Map.of(), Map.of(), Set.of());
+    static final Habits NONE = new Habits(null, false, Map.of(), Map.of(), Set.of());
 
     DecimalMarks marks(FormatConfig format, Conventions known) {
-      return new DecimalMarks(format, known, delimiter, marks);
+      return new DecimalMarks(format, known, delimiter, dottedDates, marks);
     }
   }
 

@@ -20,9 +20,7 @@ final class FileFrames implements Frames {
   private final NullSpellings nulls;
   private final FeedFraming feed;
   private final List<String> notices = new ArrayList<>();
-
-  /** As the first rows show it. */
-  private @Nullable Boolean quotesAreText;
+  private final Quoting quoting;
 
   FileFrames(
       TableConfig config, RawReader reader, Map<String, String> pathColumns, FeedFraming feed) {
@@ -30,6 +28,7 @@ final class FileFrames implements Frames {
     header = new Header(config.rename());
     path = new PathColumns(pathColumns, header, notices::add);
     nulls = new NullSpellings(config.format().nulls(), false);
+    quoting = new Quoting(config);
     this.feed = feed;
   }
 
@@ -43,29 +42,13 @@ final class FileFrames implements Frames {
     RawReader.Facts facts = reader.facts();
     frame.delimiter = facts.delimiter();
     if (facts.delimiter() != null) {
-      if (quotesAreText == null && frame.size > 0) {
-        quotesAreText = hasBareField(frame);
-      }
-      frame.quotesAreText = Boolean.TRUE.equals(quotesAreText);
+      quoting.apply(frame);
     } else if (facts.tabular()) {
       frame.columns.replaceAll(column -> asTyped(column, frame.size));
     }
     path.addTo(frame);
     frame.columns.replaceAll(column -> nulls.apply(column, frame));
     return frame;
-  }
-
-  private static boolean hasBareField(Frame frame) {
-    for (Values column : frame.columns) {
-      for (int row = 0; column instanceof Values.Text text && row < frame.size; row++) {
-        if (text.cells().kind(row) == Cells.TEXT
-            && !text.cells().isQuoted(row)
-            && frame.fault(row) == null) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 
   /** What a person typed into a sheet may spell any type, like a field of delimited text. */

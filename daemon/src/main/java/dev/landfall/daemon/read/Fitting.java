@@ -204,7 +204,9 @@ final class Fitting {
               reading(field, frame.names.get(source), frame),
               config.merge().partialUpdates());
       fitters[position] = fitter;
-      nullable.set(position, field.type().typeId() == Type.TypeID.STRING && !isKey(field));
+      nullable.set(
+          position,
+          field.type().typeId() == Type.TypeID.STRING && !field.required() && !isKey(field));
       if (!settled && fresh.couldOutweighText(field, frame.columns.get(source), sound)) {
         gaveUp = true;
       }
@@ -246,7 +248,8 @@ final class Fitting {
     if (marks == null) {
       marks =
           evidence == null
-              ? new DecimalMarks(config.format(), shape.conventions(), frame.delimiter, Map.of())
+              ? new DecimalMarks(
+                  config.format(), shape.conventions(), frame.delimiter, false, Map.of())
               : evidence.habits.marks(config.format(), shape.conventions());
     }
     List<String> declared = List.copyOf(config.columns().keySet());

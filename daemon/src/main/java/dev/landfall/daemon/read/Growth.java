@@ -83,7 +83,13 @@ final class Growth {
     List<Evidence.Column> columns = evidence.columns(config.format(), conventions);
     learn(evidence.habits);
     for (int i = 0; i < names.size(); i++) {
-      Evidence.Column column = columns.get(i);
+      // A column's own format leaves nothing for its values to show, as the order of dates.
+      Evidence.Column column =
+          declared[i] >= 0
+                  && requireNonNull(config.columns().get(declaredNames.get(declared[i]))).format()
+                      != null
+              ? Evidence.Column.blank(names.get(i))
+              : columns.get(i);
       if (stored[i] >= 0) {
         update(stored[i], column.seen());
       } else if (declared[i] >= 0) {

@@ -159,7 +159,12 @@ final class Survey {
             currencies.put(name, currency);
           }
         });
-    return new Evidence.Habits(delimiter, marks, currencies, nulls);
+    return new Evidence.Habits(
+        delimiter,
+        profiles.values().stream().anyMatch(profile -> profile.seen(Mark.PLAIN).hasDottedDates()),
+        marks,
+        currencies,
+        nulls);
   }
 
   /**

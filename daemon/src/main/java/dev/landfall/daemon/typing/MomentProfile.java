@@ -50,6 +50,7 @@ final class MomentProfile {
       namesInDoubt.add(moment.rewriter().nameInDoubt());
     }
     common.moments++;
+    common.traits |= bytes[start + 1] == '.' || bytes[start + 2] == '.' ? Seen.DOTTED_DATE : 0;
     common.traits |=
         end - start <= "2024.10.11".length() && bytes[end - 3] == '.' ? Seen.VERSION : 0;
     common.traits |= Seen.MOMENT | (good ? traits() : 0);

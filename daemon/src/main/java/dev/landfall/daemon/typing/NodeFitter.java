@@ -102,6 +102,12 @@ final class NodeFitter {
   }
 
   private @Nullable Object withoutType(Node node) throws UnfitException {
+    if (node instanceof Node.Scalar scalar && scalar.kind() == Cells.TEXT) {
+      byte[] bytes = scalar.text().getBytes(UTF_8);
+      if (Placeholders.isNoValue(bytes, 0, bytes.length)) {
+        return null;
+      }
+    }
     if (!(node instanceof Node.Struct struct && struct.names().isEmpty())) {
       throw unfit(Misfit.UNTYPED, node);
     }

@@ -22,6 +22,9 @@ final class Placeholders {
           "(?iu:-nan|\\\\n|#n/a|[nн](?:[./] ?\\p{L}){1,2}\\.?|k\\. ?a\\.)"
               + "|[\\p{Pd}\u2212\u2026._/:\\h]+|\\?|00+([-/.])00\\1(?:00)+(?:[ T][0:.+Z]+)?");
 
+  private static final Pattern NO_VALUE =
+      Pattern.compile("(?i:n/a|n\\.a\\.)|nan|NaN|NaT|undefined");
+
   /** An error of a spreadsheet in any language, or a cell too narrow for its value. */
   private static final Pattern ERROR =
       Pattern.compile("#[¡¿]?\\p{Lu}[\\p{Lu}_/. ]*(?:0?!|\\?)?|##+|Err:\\d{3}");
@@ -49,6 +52,11 @@ final class Placeholders {
   /** Whether this is a null that no word or name is spelt like. */
   static boolean isMarker(byte[] bytes, int start, int end) {
     return matches(MARKER, bytes, start, end);
+  }
+
+  /** Whether this spelling of null could be no name, code or answer, as NA and None could. */
+  static boolean isNoValue(byte[] bytes, int start, int end) {
+    return matches(NO_VALUE, bytes, start, end);
   }
 
   static boolean isError(byte[] bytes, int start, int end) {

@@ -301,7 +301,7 @@ public final class Profile {
   private void addNull(byte[] bytes, int start, int end, boolean mayMark) {
     if (mayMark && markers.size() < MAX_MARKERS && Placeholders.isMarker(bytes, start, end)) {
       markers.add(new String(bytes, start, end - start, UTF_8));
-    } else {
+    } else if (!mayMark || !Placeholders.isNoValue(bytes, start, end)) {
       common.traits |= Seen.NULL_WORD;
     }
   }

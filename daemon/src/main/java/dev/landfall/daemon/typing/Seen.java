@@ -98,6 +98,9 @@ public record Seen(
   /** A value that is no date but has a year in it, as 2009 and "spring 2001" have. */
   static final long YEAR = 1L << 42;
 
+  /** A date as 25.03.2024, which is written where the decimal mark is a comma. */
+  static final long DOTTED_DATE = 1L << 43;
+
   static Seen ofType(Type type) {
     return new Seen(0, 0, 0, Counts.NONE, null, type, Map.of());
   }
@@ -176,6 +179,10 @@ public record Seen(
     List<String> names = List.copyOf(children.keySet());
     int found = NameRules.find(names, below.substring(1, end));
     return found < 0 ? NOTHING : child(names.get(found)).at(below.substring(end));
+  }
+
+  public boolean hasDottedDates() {
+    return has(DOTTED_DATE) && families() == MOMENT;
   }
 
   /** Whether some date or time has no offset from UTC. */

@@ -187,9 +187,20 @@ class GreatMajorityTest {
   }
 
   @Test
-  void aColumnOfMarkersWaitsForItsType() {
+  void emptyQuotesAreNullOnlyWhereNothingStandsBare() {
     Lake lake = new Lake(folder, "");
-    assertThat(lake.csv(file(1, n -> "NULL")).rows).containsExactly("0|null");
+    assertThat(lake.csv("id,v,later\n\"1\",\"a\",\"\"\n\"2\",\"\",\"\"\n").rows)
+        .containsExactly("1|a|null", "2|null|null");
+    assertThat(lake.csv("id,v,later\n\"3\",\"\",\n").rows).containsExactly("3||null");
+    assertThat(lake.csv("id,v,later\n4,\"\",7\n").rows).containsExactly("4||7");
+    assertThat(lake.types()).isEqualTo("id long, v string, later long");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"NULL", "#N/A", "n/a", "nan"})
+  void aColumnOfNullsWaitsForItsType(String spelling) {
+    Lake lake = new Lake(folder, "");
+    assertThat(lake.csv(file(1, n -> spelling)).rows).containsExactly("0|null");
     lake.csv(file(1, n -> "7"));
     assertThat(lake.types()).isEqualTo("id long, v long");
   }

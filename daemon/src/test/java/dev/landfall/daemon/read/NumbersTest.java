@@ -164,6 +164,15 @@ class NumbersTest {
   }
 
   @Test
+  void dottedDatesPutAPointBetweenTabsInDoubt() {
+    assertThat(new Lake(folder, "").csv("day\tfee\n2024-03-25\t1.234\n").rows)
+        .containsExactly("2024-03-25|1.234");
+    assertThat(
+            new Lake(folder, "columns: {fee: double}").csv("day\tfee\n25.03.2024\t1.234\n").failure)
+        .contains("decimal-mark");
+  }
+
+  @Test
   void aListBetweenCommasDoesNotMultiplyAnotherColumn() {
     Lake lake = new Lake(folder, "columns: {fee: double}");
     assertThat(lake.csv("tags,fee\n\"1,2\",1.234\n").failure).contains("decimal-mark");

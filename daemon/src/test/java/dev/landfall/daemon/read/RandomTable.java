@@ -12,9 +12,7 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.FormatStyle;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.Currency;
 import java.util.List;
 import java.util.Locale;
 import java.util.Random;
@@ -51,7 +49,19 @@ final class RandomTable {
           .map(Locale::forLanguageTag)
           .toList();
   private static final List<String> TOWNS =
-      List.of("Malmö", "Nîmes", "Тверь", "東京", "St. John's", "Bergen, west", "a;b", "up|down", "5\" pipe", "two\nlines", "Total Recall", "NA");
+      List.of(
+          "Malmö",
+          "Nîmes",
+          "Тверь",
+          "東京",
+          "St. John's",
+          "Bergen, west",
+          "a;b",
+          "up|down",
+          "5\" pipe",
+          "two\nlines",
+          "Total Recall",
+          "NA");
 
   private final Random random;
   private final List<Column> columns = new ArrayList<>(List.of(Column.values()));
@@ -72,7 +82,9 @@ final class RandomTable {
   }
 
   String types() {
-    return columns.stream().map(column -> column.name().toLowerCase(Locale.ROOT) + " " + column.type).collect(joining(", "));
+    return columns.stream()
+        .map(column -> column.name().toLowerCase(Locale.ROOT) + " " + column.type)
+        .collect(joining(", "));
   }
 
   Saved save() {
@@ -89,10 +101,15 @@ final class RandomTable {
     }
 
     List<String> lines = new ArrayList<>(preamble());
-    Function<String, String> naming = oneIn(2) ? name -> name : name -> name.toLowerCase(Locale.ROOT);
+    Function<String, String> naming =
+        oneIn(2) ? name -> name : name -> name.toLowerCase(Locale.ROOT);
     lines.add(line(columns.stream().map(Column::name).map(naming).toList()));
     if (columns.contains(Column.QTY) && oneIn(6)) {
-      lines.add(line(columns.stream().map(column -> column == Column.QTY ? "pcs" : column == Column.FEE ? "EUR" : "").toList()));
+      lines.add(
+          line(
+              columns.stream()
+                  .map(column -> column == Column.QTY ? "pcs" : column == Column.FEE ? "EUR" : "")
+                  .toList()));
     }
     String nothing = pick(List.of("", "", "NA", "NULL", "\\N", "#N/A", "None", "-"));
     for (List<Object> row : rows) {
@@ -109,12 +126,18 @@ final class RandomTable {
       lines.add(line(totals(rows, formats)));
     }
     if (oneIn(6)) {
-      lines.addAll(List.of("", pick(List.of("Page 1 of 1", "Ende der Liste", "(" + rows.size() + " rows)"))));
+      lines.addAll(
+          List.of(
+              "", pick(List.of("Page 1 of 1", "Ende der Liste", "(" + rows.size() + " rows)"))));
     }
     String lineEnd = pick(List.of("\n", "\r\n", "\r"));
     String text = String.join(lineEnd, lines) + (oneIn(4) ? "" : lineEnd);
-    byte[] bytes = oneIn(3) ? ("\ufeff" + text).getBytes(pick(List.of(UTF_8, UTF_16LE, UTF_16BE))) : text.getBytes(UTF_8);
-    return new Saved(String.join("\n", lines), bytes, rows.stream().map(RandomTable::shown).toList());
+    byte[] bytes =
+        oneIn(3)
+            ? ("\ufeff" + text).getBytes(pick(List.of(UTF_8, UTF_16LE, UTF_16BE)))
+            : text.getBytes(UTF_8);
+    return new Saved(
+        String.join("\n", lines), bytes, rows.stream().map(RandomTable::shown).toList());
   }
 
   private List<String> preamble() {
@@ -131,7 +154,11 @@ final class RandomTable {
     if (row > 0 && column.compareTo(Column.ZIP) > 0 && oneIn(8)) {
       return null;
     }
-    LocalDate day = LocalDate.of(random.nextInt(1970, 2040), random.nextInt(1, 13), random.nextInt(row == 0 ? 13 : 1, 29));
+    LocalDate day =
+        LocalDate.of(
+            random.nextInt(1970, 2040),
+            random.nextInt(1, 13),
+            random.nextInt(row == 0 ? 13 : 1, 29));
     return switch (column) {
       case ID -> 101L + row;
       case TOWN -> row == 0 ? TOWNS.get(0) : pick(TOWNS);
@@ -150,12 +177,18 @@ final class RandomTable {
       case QTY -> oneIn(2) ? NumberFormat.getIntegerInstance(locale)::format : String::valueOf;
       case FEE -> fees()::format;
       case DAY -> {
-        DateTimeFormatter format = oneIn(3) ? DateTimeFormatter.ISO_DATE : DateTimeFormatter.ofLocalizedDate(style).withLocale(locale);
+        DateTimeFormatter format =
+            oneIn(3)
+                ? DateTimeFormatter.ISO_DATE
+                : DateTimeFormatter.ofLocalizedDate(style).withLocale(locale);
         yield day -> format.format((LocalDate) day);
       }
       case SEEN -> {
         DateTimeFormatter format =
-            oneIn(3) ? DateTimeFormatter.ISO_DATE_TIME : DateTimeFormatter.ofLocalizedDateTime(style, FormatStyle.MEDIUM).withLocale(locale);
+            oneIn(3)
+                ? DateTimeFormatter.ISO_DATE_TIME
+                : DateTimeFormatter.ofLocalizedDateTime(style, FormatStyle.MEDIUM)
+                    .withLocale(locale);
         yield time -> format.format((LocalDateTime) time);
       }
       case PAID -> oneIn(2) ? String::valueOf : paid -> paid.toString().toUpperCase(Locale.ROOT);
@@ -196,13 +229,21 @@ final class RandomTable {
   }
 
   private String field(String text) {
-    boolean quoted = !text.isEmpty() && (quotesAll || text.contains(delimiter) || text.contains("\"") || text.contains("\n"));
+    boolean quoted =
+        !text.isEmpty()
+            && (quotesAll
+                || text.contains(delimiter)
+                || text.contains("\"")
+                || text.contains("\n"));
     return quoted ? '"' + text.replace("\"", "\"\"") + '"' : text;
   }
 
   private static String shown(List<Object> row) {
     return row.stream()
-        .map(value -> String.valueOf(value instanceof BigDecimal fee ? (Object) fee.doubleValue() : value))
+        .map(
+            value ->
+                String.valueOf(
+                    value instanceof BigDecimal fee ? (Object) fee.doubleValue() : value))
         .collect(joining("|"));
   }
 

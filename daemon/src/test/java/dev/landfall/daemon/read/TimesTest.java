@@ -144,6 +144,7 @@ class TimesTest {
       date; 2024-W13-1; 2024-03-25
       time; 101530; 10:15:30
       {type: date, format: yyyyDDD}; 2024085; 2024-03-25
+      {type: date, format: dd/MM/yyyy}; 04/07/2023; 2023-07-04
       {type: date, format: ddMMyy}; 250399; 1999-03-25
       {type: date, format: yyyy-dd-MM}; 2024-03-04; 2024-04-03
       {type: date, format: MMM yyyy}; SEP 2024; 2024-09-01
