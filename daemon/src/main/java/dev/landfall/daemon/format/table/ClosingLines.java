@@ -131,7 +131,8 @@ final class ClosingLines {
     if (!isUnlikeData(row) || position >= shape.columns.size()) {
       return null;
     }
-    if (Look.of(grid, row.row(), position) != Look.TEXT) {
+    if (Look.of(grid, row.row(), position) != Look.TEXT
+        || (shape.columns.get(position).hasValues() && !isAmongValues(row))) {
       // The date of a report, alone where the rows have a number.
       boolean date =
           Look.filled(grid, row.row()) == 1
@@ -167,7 +168,7 @@ final class ClosingLines {
     int filled = Look.filled(grid, row.row());
     boolean punctuated = PUNCTUATED.matcher(text).matches();
     if (shape.width == 1) {
-      return text.contains(" ") && (counts || punctuated) ? Verdict.CLOSING : null;
+      return text.contains(" ") && counts && punctuated ? Verdict.CLOSING : null;
     }
     boolean code = isCode(text);
     if (filled == 1) {
@@ -301,9 +302,7 @@ final class ClosingLines {
 
   private boolean isAmongValues(Kept row) {
     int position = grid.indent(row.row());
-    return position < shape.columns.size()
-        && shape.columns.get(position).hasValues()
-        && Look.of(grid, row.row(), position) == Look.TEXT;
+    return position < shape.columns.size() && shape.isWordAmongValues(grid, row.row(), position);
   }
 
   private boolean isRule(Kept row) {

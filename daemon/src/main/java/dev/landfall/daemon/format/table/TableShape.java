@@ -16,6 +16,7 @@ final class TableShape {
   final int width;
   final List<ColumnLook> columns;
   final List<Measure> measures;
+  private final List<String> units;
 
   /**
    * The first columns that are nearly always filled, where a blank gives a row away at a glance.
@@ -32,6 +33,10 @@ final class TableShape {
     this.columns =
         IntStream.range(0, Math.min(width, MOST_COLUMNS))
             .mapToObj(at -> ColumnLook.of(grid, firstRow, at))
+            .toList();
+    this.units =
+        IntStream.range(0, columns.size())
+            .mapToObj(at -> columns.get(at).values() > 0 ? lettersOfValues(grid, firstRow, at) : "")
             .toList();
     List<Measure> found = new ArrayList<>();
     for (int at = 0; at < columns.size() && found.size() < MOST_MEASURES; at++) {
@@ -63,11 +68,40 @@ final class TableShape {
     for (int position = 0; position < columns.size(); position++) {
       ColumnLook column = columns.get(position);
       Look look = Look.of(grid, row, position);
-      if (look == Look.TEXT ? column.hasValues() : look != Look.VALUE && column.isUsuallyFilled()) {
+      if (look == Look.TEXT
+          ? isWordAmongValues(grid, row, position)
+          : look != Look.VALUE && column.isUsuallyFilled()) {
         odd |= 1L << position;
       }
     }
     return odd;
+  }
+
+  /**
+   * A figure with the same letters as the column's values, as "3 kr" below "12,50 kr", is one of
+   * them.
+   */
+  boolean isWordAmongValues(Grid grid, int row, int position) {
+    if (!columns.get(position).hasValues() || Look.of(grid, row, position) != Look.TEXT) {
+      return false;
+    }
+    String text = grid.text(grid.firstCell(row) + position);
+    return text.chars().noneMatch(Character::isDigit) || !letters(text).equals(units.get(position));
+  }
+
+  /** Those of the column's first value. */
+  private static String lettersOfValues(Grid grid, int firstRow, int position) {
+    int row = firstRow;
+    while (Look.of(grid, row, position) != Look.VALUE) {
+      row++;
+    }
+    return letters(grid.text(grid.firstCell(row) + position));
+  }
+
+  private static String letters(String text) {
+    StringBuilder letters = new StringBuilder();
+    text.codePoints().filter(Character::isLetter).forEach(letters::appendCodePoint);
+    return letters.toString();
   }
 
   /** Whether the first rows may hide a total that only adding them up would show. */

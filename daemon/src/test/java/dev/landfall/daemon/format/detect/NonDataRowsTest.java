@@ -110,6 +110,9 @@ class NonDataRowsTest extends ReadingTest {
         "item,net,gross/a,10,12/b,25,30/c,40,48/d,75,90",
         "item,a,b/x,1,2/y,2,2/z,3,4/w,6,8",
         "item,n/a,2/b,3/c,5/d,10",
+        "v/1 234.50 zł/1 zł",
+        "fee;note/12,50 kr;a/7,25 kr;b/2 kr;",
+        "n/1/2/about 2",
         "item,note,n/a,,80/b,,80/c,x,20/d,y,40/e,x,20",
         "item,n/nut,unknown/bolt,5/cog,6",
         "id,a,b/1,none,#DIV!/2,3,4/3,4,5"
