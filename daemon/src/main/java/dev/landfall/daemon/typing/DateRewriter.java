@@ -76,7 +76,7 @@ final class DateRewriter {
   private static final int LAST_YEAR = 2399;
 
   private final Set<String> monthNames;
-  private @Nullable String nameInDoubt;
+  private @Nullable List<String> wordsInDoubt;
 
   /** The names of the column's other months tell its language, where one name does not. */
   DateRewriter(Set<String> monthNames) {
@@ -88,19 +88,19 @@ final class DateRewriter {
     return monthNames;
   }
 
-  /** The last date's month, if languages disagree on it; the rewritten one then has either. */
-  @Nullable String nameInDoubt() {
-    return nameInDoubt;
+  /** The last date's words, if languages disagree on its month; the rewritten one has either. */
+  @Nullable List<String> wordsInDoubt() {
+    return wordsInDoubt;
   }
 
-  /** Whether the names met so far tell which month this is. */
-  boolean settles(String name) {
-    return months(DateVocabulary.knowing(List.of(name)), List.of(name)).size() == 1;
+  /** Whether the names met so far tell which month these words name. */
+  boolean settles(List<String> words) {
+    return months(DateVocabulary.knowing(words), words).size() == 1;
   }
 
   /** Null for text that is no date. */
   @Nullable String rewrite(String written) {
-    nameInDoubt = null;
+    wordsInDoubt = null;
     String text = Amount.plain(written).replace('\u00a0', ' ').strip();
     Matcher count = DOT_NET.matcher(text);
     if (count.matches()) {
@@ -221,9 +221,9 @@ final class DateRewriter {
         if (monthNames.size() < MAX_NAMES) {
           monthNames.add(name);
         }
-        nameInDoubt = months.size() > 1 ? name : null;
       }
     }
+    wordsInDoubt = months.size() > 1 ? words : null;
     int year = numbers.get(0).length() == 4 ? 0 : 1;
     return numbers.get(1 - year) + " " + Month.of(months.get(0)) + " " + numbers.get(year);
   }

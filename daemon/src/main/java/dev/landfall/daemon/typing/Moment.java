@@ -104,7 +104,7 @@ final class Moment extends DateCursor {
     String common = rewriter.rewrite(written);
     byte[] respelt = (common == null ? "" : common).getBytes(UTF_8);
     boolean good = scanCommon(respelt, 0, respelt.length, order);
-    if (good && rewriter.nameInDoubt() != null) {
+    if (good && rewriter.wordsInDoubt() != null) {
       doubt = Misfit.MONTH_IN_DOUBT;
     }
     return good;

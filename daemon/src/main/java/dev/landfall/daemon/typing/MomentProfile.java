@@ -3,15 +3,18 @@ package dev.landfall.daemon.typing;
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.config.FormatConfig.DateOrder;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Watches the dates and times in one column. */
 final class MomentProfile {
+  private static final int MAX_DOUBTS = 256;
+
   private final @Nullable DateOrder configured;
   private final Moment moment;
   private final Tally common;
-  private final Set<String> namesInDoubt = new HashSet<>();
+  private final Set<List<String>> wordsInDoubt = new HashSet<>();
   private long dayFirst;
   private long monthFirst;
   private boolean everySpelling;
@@ -46,8 +49,8 @@ final class MomentProfile {
       common.words++;
       return true;
     }
-    if (doubt != null && doubt.equals(Misfit.MONTH_IN_DOUBT)) {
-      namesInDoubt.add(moment.rewriter().nameInDoubt());
+    if (doubt != null && doubt.equals(Misfit.MONTH_IN_DOUBT) && wordsInDoubt.size() < MAX_DOUBTS) {
+      wordsInDoubt.add(moment.rewriter().wordsInDoubt());
     }
     common.moments++;
     common.traits |= bytes[start + 1] == '.' || bytes[start + 2] == '.' ? Seen.DOTTED_DATE : 0;
@@ -67,7 +70,7 @@ final class MomentProfile {
     long ordered = dayFirst + monthFirst;
     return (Counts.areStrays(dayFirst, ordered) ? 0 : Seen.DAY_FIRST)
         | (Counts.areStrays(monthFirst, ordered) ? 0 : Seen.MONTH_FIRST)
-        | (namesInDoubt.stream().allMatch(moment.rewriter()::settles) ? 0 : Seen.MONTH_IN_DOUBT);
+        | (wordsInDoubt.stream().allMatch(moment.rewriter()::settles) ? 0 : Seen.MONTH_IN_DOUBT);
   }
 
   private long traits() {
