@@ -194,8 +194,7 @@ final class ClosingLines {
   private @Nullable Verdict amongTexts(Kept row, boolean counts, boolean apart) {
     String text = firstText(row);
     int filled = Look.filled(grid, row.row());
-    boolean trailer = counts && grid.width(row.row()) < shape.width && text.matches("\\p{Lu}+");
-    if (filled > 2 || (filled == 2 && !text.endsWith(":") && !trailer)) {
+    if (filled > 2 || (filled == 2 && !text.endsWith(":"))) {
       return null;
     }
     int position = grid.indent(row.row());
@@ -214,20 +213,15 @@ final class ClosingLines {
                     || (name.endsWith(".") && words(name) >= SENTENCE_WORDS));
     boolean numbered = alone.test(name -> DIGITS.matcher(name).find()) && words(text) > 1;
     long signs =
-        Stream.of(
-                apart,
-                punctuated,
-                numbered,
-                longer >= 2,
-                trailer,
-                counts && (trailer || punctuated))
+        Stream.of(apart, punctuated, numbered, longer >= 2, counts && punctuated)
             .filter(sign -> sign)
             .count();
-    if (signs > 1) {
+    // A long name with a number in it is also what a product has.
+    if (signs > 1 && (apart || punctuated)) {
       return Verdict.CLOSING;
     }
     boolean weak = shape.width == 2 && !apart && !punctuated && longer < 3;
-    return signs == 1 && !weak ? Verdict.MAYBE_CLOSING : null;
+    return signs > 1 || (signs == 1 && !weak) ? Verdict.MAYBE_CLOSING : null;
   }
 
   /**

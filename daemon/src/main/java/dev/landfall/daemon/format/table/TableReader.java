@@ -173,7 +173,7 @@ public final class TableReader implements RawReader {
         + layout.namedWidth()
         + " are expected; "
         + (isShort
-            ? "set format.short-rows: pad if the last ones may be left out"
+            ? "set format.short-rows: pad if the last ones may be left out, or format.skip-footer if it closes the file"
             : "quote values that hold the delimiter, or check format.delimiter, format.quote and format.skip-rows");
   }
 

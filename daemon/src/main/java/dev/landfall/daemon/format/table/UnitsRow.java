@@ -46,7 +46,7 @@ final class UnitsRow {
     boolean several = units.stream().distinct().count() > 1;
     if (units.stream().allMatch(unit -> BRACKETED.matcher(unit).matches())
         || (lacksCell && !hasOwnText)
-        || (several && symbols)
+        || (several && symbols && !units.stream().allMatch(unit -> unit.matches("[a-z]{3}")))
         || (!hasOwnText && (several || (symbols && units.size() > 1)))) {
       return Verdict.UNITS;
     }

@@ -158,7 +158,7 @@ class NonDataRowsTest extends ReadingTest {
         "id,item,n/1,nut,4/2,bolt,5/*TRAILER,2",
         "id,item,n/1,nut,4/2,bolt,5/*----,----,----/*Made on:,2024-03-25,/*EOF",
         "item,n/nut,4/bolt,5/*Source: the stock system,",
-        "item,bin,n/nut,a,4/bolt,b,5/*Page 1 of 1,,",
+        "item,bin,n/nut,a,4/bolt,b,5//*Page 1 of 1,,",
         "id/1/2/*(2 rows)",
         "mass,len/*m,m/1,2.5/2,3",
         "id|item/----+---/1|nut/2|bolt/*(2 rows)",
@@ -178,6 +178,8 @@ class NonDataRowsTest extends ReadingTest {
       id,fee/1,2/2,3/Total,9 = 4
       item,land,fee/x,DE,2/y,FR,3/Total,,6 = 4
       item,bin,n/nut,a,4/bolt,b,5/End of report,, = 4
+      item,n/nut,4/bolt,5/M8 bolt in zinc, = 4
+      item,a,b/nut,tbd,tba/x,1,2.5 = 2
       id,item,n/1,nut,4/Region north,,/2,bolt,5 = 3
       item,a,b/string,integer,decimal/x,1,2.5 = 2
       """)
