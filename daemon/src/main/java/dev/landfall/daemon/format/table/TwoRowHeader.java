@@ -59,15 +59,10 @@ final class TwoRowHeader {
             || IntStream.range(0, width)
                 .anyMatch(at -> lower.get(at).isEmpty() && !upper.get(at).isEmpty());
     if (merged) {
-      // Above names that suffice, a cell that spans none of them is a remark, and its row no
-      // header.
+      // Names that suffice stay as they are, unless one is merged with the cell above it.
       return needed
               || IntStream.range(0, width)
-                  .allMatch(
-                      at ->
-                          upper.get(at).isEmpty()
-                              || spans[at] > 1
-                              || upper.get(at).equals(lower.get(at)))
+                  .anyMatch(at -> !upper.get(at).isEmpty() && upper.get(at).equals(lower.get(at)))
           ? names
           : null;
     }

@@ -198,6 +198,8 @@ class WorkbookTest extends ReadingTest {
         .containsExactly("Item", "From town", "From zip", "To city", "To code", "note");
     assertThat(sheets("By,Kim Lee/id,item,n/1,a,2|B1:C1").names())
         .containsExactly("id", "item", "n");
+    assertThat(sheets("Keys,,Values/id,item,n,fee/1,a,2,3|A1:B1|C1:D1").names())
+        .containsExactly("id", "item", "n", "fee");
     assertThat(sheets("Stock/id,item,n/1,a,2|A1:C1").names()).containsExactly("id", "item", "n");
   }
 
