@@ -79,13 +79,9 @@ class Effects {
 
   /** Leaves another tombstone, unless the key has it. */
   void note(Key key, Tombstone note) {
-    for (Tombstone known : key.notes(note.kind())) {
-      if (known.subject().equals(note.subject())
-          && layout.changeOrder.compareInLog(known.order(), note.order()) == 0) {
-        return;
-      }
+    if (key.isNew(note)) {
+      bury(requireNonNull(key.tuple()), note);
     }
-    bury(requireNonNull(key.tuple()), note);
   }
 
   void bury(byte[] key, Tombstone tombstone) {

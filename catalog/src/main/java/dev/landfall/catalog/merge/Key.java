@@ -1,14 +1,18 @@
 package dev.landfall.catalog.merge;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +43,7 @@ final class Key {
   private int truncatesDone;
   private byte @Nullable [] tuple;
   private long lastArrival;
+  private @Nullable Set<List<Object>> noted;
 
   /**
    * @param incoming gives the key's next row, or null
@@ -59,6 +64,7 @@ final class Key {
   void start(List<Tombstone> buried) {
     tombstones.clear();
     notes.clear();
+    noted = null;
     if (!earlierTruncates.isEmpty()) {
       tombstones.addAll(earlierTruncates);
     }
@@ -119,6 +125,18 @@ final class Key {
   /** The place of the file whose change was taken last, or comes first; -1 if there is none. */
   int file() {
     return lastArrival < 0 ? -1 : Arrival.file(lastArrival);
+  }
+
+  /** False for a tombstone that the key has, or that was asked about before. */
+  boolean isNew(Tombstone note) {
+    if (noted == null) {
+      noted = notes.stream().map(Key::identity).collect(Collectors.toCollection(HashSet::new));
+    }
+    return noted.add(identity(note));
+  }
+
+  private static List<Object> identity(Tombstone note) {
+    return List.of(note.note(), ByteBuffer.wrap(note.order()));
   }
 
   /** Its other tombstones of one kind. */

@@ -30,8 +30,6 @@ public record LogPosition(
   /** Clocks may be wrong by this much. */
   public static final long CLOCK_SLACK_MILLIS = 5 * 60_000;
 
-  private static final BigInteger WAL_SEGMENT = BigInteger.ONE.shiftLeft(24);
-
   /** What happened at a position. */
   public enum Kind {
     READ('r'),
@@ -156,6 +154,11 @@ public record LogPosition(
     if (kind.reads()) {
       return other.follows(this, false) ? -1 : 1;
     }
+    if (ahead == 0
+        && isOfAnotherServer(other)
+        && (isFarBelow(other, 4) || other.isFarBelow(this, 4))) {
+      return 0;
+    }
     int byOffset = offset.compareTo(other.offset);
     int inLog = byOffset != 0 ? byOffset : detail.compareTo(other.detail);
     if (ahead > 0 && inLog <= 0 && startsAgainAfter(other)) {
@@ -185,13 +188,16 @@ public record LogPosition(
 
   /** For a change with a later time and no later offset: whether a new log explains that. */
   private boolean startsAgainAfter(LogPosition earlier) {
-    if ((server != 0 && earlier.server != 0 && server != earlier.server)
-        || (isFarBelow(earlier, 4) && earlier.offset.subtract(offset).compareTo(WAL_SEGMENT) > 0)) {
+    if (isOfAnotherServer(earlier) || isFarBelow(earlier, 4)) {
       return true;
     }
     // A long statement has an early time, but a new binlog also starts with its first file.
     return millisAfter(earlier) > CLOCK_SLACK_MILLIS
         && (style != Style.BINLOG || offset.shiftRight(32).intValue() <= 1);
+  }
+
+  private boolean isOfAnotherServer(LogPosition other) {
+    return server != 0 && other.server != 0 && server != other.server;
   }
 
   private boolean isFarBelow(LogPosition other, int factor) {

@@ -11,6 +11,7 @@ import dev.landfall.daemon.typing.NameRules;
 import dev.landfall.daemon.typing.Values;
 import dev.landfall.daemon.typing.Words;
 import java.util.List;
+import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -100,8 +101,12 @@ public final class OperationColumn {
   /**
    * Whether the column of this spelling holds data, although its name is the marker's once both are
    * normalised: {@code deleted} beside {@code __deleted}, or {@code op} beside DMS's {@code Op}.
+   *
+   * @param together whether some record has both of two columns, which are then not just two
+   *     spellings
    */
-  public boolean isNamesake(List<String> spelt, int position) {
+  public boolean isNamesake(
+      List<String> spelt, int position, BiPredicate<Integer, Integer> together) {
     String own = spelt.get(position);
     if (!NameRules.normalize(own).equals(NameRules.normalize(name))) {
       return false;
@@ -110,11 +115,8 @@ public final class OperationColumn {
     if (fullLoad) {
       return position > 0 || exact != 0;
     }
-    // Records may differ in case; only DMS has a marker that a table's column can match in full.
     return (name.startsWith("_") && !own.startsWith("_"))
-        || (exact >= 0
-            && exact != position
-            && (name.equals(Dms.OP) || !own.equalsIgnoreCase(name)));
+        || (exact >= 0 && exact != position && together.test(exact, position));
   }
 
   /** Whether a file without the column fails. */

@@ -37,7 +37,6 @@ public final class Placeholders {
   private final byte[] bytes;
   private final boolean casts;
   private final Set<String> spellings;
-  private final String uuid;
   private final BitSet lengths = new BitSet();
 
   /** How each form starts, within any brackets and quotes. */
@@ -47,20 +46,21 @@ public final class Placeholders {
     this.text = text;
     this.casts = casts;
     bytes = text.getBytes(UTF_8);
-    uuid = UUID.nameUUIDFromBytes(bytes).toString();
+    String uuid = UUID.nameUUIDFromBytes(bytes).toString();
     spellings =
         !casts
             ? Set.of(text)
             : Set.copyOf(
                 List.of(
                     text,
+                    uuid,
                     Base64.getEncoder().encodeToString(bytes),
                     Base64.getUrlEncoder().encodeToString(bytes),
                     HexFormat.of().formatHex(bytes),
                     HexFormat.of().withUpperCase().formatHex(bytes)));
     spellings.forEach(spelling -> lengths.set(spelling.getBytes(UTF_8).length));
     heads =
-        Stream.concat(spellings.stream(), Stream.of(uuid, bytes[0] + ","))
+        Stream.concat(spellings.stream(), Stream.of(bytes[0] + ",", bytes[0] + ".0,"))
             .map(form -> form.getBytes(UTF_8))
             .toList();
   }
@@ -139,7 +139,7 @@ public final class Placeholders {
       List<Node> all = items.values();
       return casts
           && (all.size() == 1
-              ? isText(all.get(0)) || JsonNodes.text(all.get(0)).equals(uuid)
+              ? isText(all.get(0))
               : all.size() == bytes.length
                   && IntStream.range(0, bytes.length)
                       .allMatch(i -> isNumber(all.get(i), bytes[i])));
@@ -172,20 +172,21 @@ public final class Placeholders {
       return buffer.remaining() == bytes.length && Arrays.equals(ConnectSchema.bytes(typed), bytes);
     }
     String spelt = spelling(value);
-    return spelt != null && spelt.length() <= 2 * bytes.length + 4 && spellings.contains(spelt);
+    return spelt != null && spelt.length() < lengths.length() && spellings.contains(spelt);
   }
 
   private static @Nullable String spelling(Node value) {
-    return value instanceof Node.Scalar scalar
-        ? scalar.text()
-        : value instanceof Node.Typed typed && typed.value() instanceof String string
-            ? string
-            : null;
+    if (value instanceof Node.Typed typed) {
+      return typed.value() instanceof String || typed.value() instanceof UUID
+          ? typed.value().toString()
+          : null;
+    }
+    return value instanceof Node.Scalar scalar ? scalar.text() : null;
   }
 
   private static boolean isNumber(Node value, int number) {
     return (value instanceof Node.Typed typed && typed.value() instanceof LocalDate day)
         ? day.toEpochDay() == number
-        : JsonNodes.text(value).equals(Integer.toString(number));
+        : List.of(number + "", number + ".0").contains(JsonNodes.text(value));
   }
 }

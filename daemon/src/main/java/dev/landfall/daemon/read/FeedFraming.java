@@ -26,7 +26,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
@@ -102,7 +104,10 @@ final class FeedFraming {
     } else if (operation != null) {
       frame =
           plain.apply(
-              new MarkedBatch(batch, apart(batch.names()), merge.cdc() == MergeConfig.Cdc.DMS));
+              new MarkedBatch(
+                  batch,
+                  apart(batch.names(), i -> Values.of(batch.column(i)), batch.size()),
+                  merge.cdc() == MergeConfig.Cdc.DMS));
       readAsProduced(frame, batch);
     } else {
       frame = plain.apply(batch);
@@ -119,13 +124,20 @@ final class FeedFraming {
   }
 
   /** The names, with those that could pass for the marker's set apart. */
-  private List<String> apart(List<String> spelt) {
+  private List<String> apart(List<String> spelt, IntFunction<Values> values, int size) {
+    BiPredicate<Integer, Integer> together =
+        (a, b) ->
+            size == 0
+                || IntStream.range(0, size)
+                    .anyMatch(
+                        row -> !values.apply(a).isAbsent(row) && !values.apply(b).isAbsent(row));
     return operation == null
         ? spelt
         : IntStream.range(0, spelt.size())
             .mapToObj(
                 i ->
-                    operation.isNamesake(spelt, i) && !config.rename().containsKey(spelt.get(i))
+                    operation.isNamesake(spelt, i, together)
+                            && !config.rename().containsKey(spelt.get(i))
                         ? operation.standIn()
                         : spelt.get(i))
             .toList();
@@ -228,7 +240,7 @@ final class FeedFraming {
         .forEach(name -> fields.put(name, fields.remove(name)));
     List<Values> values = new ArrayList<>();
     fields.forEach((name, nodes) -> values.add(new Values.Nodes(nodes, types.get(name))));
-    header.addRecords(frame, apart(List.copyOf(fields.keySet())), values);
+    header.addRecords(frame, apart(List.copyOf(fields.keySet()), values::get, size), values);
     return frame;
   }
 

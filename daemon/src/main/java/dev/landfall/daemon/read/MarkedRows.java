@@ -41,10 +41,10 @@ final class MarkedRows {
     this.operation = operation;
     this.path = path;
     merge = columns.config().merge();
-    allPlaced = FeedRules.hasPositions(merge) && merge.cdc() != MergeConfig.Cdc.DMS;
+    allPlaced = FeedRules.hasPositions(merge);
   }
 
-  /** Whether a log's own positions have ordered every row so far. */
+  /** Whether positions have ordered every row so far. */
   boolean allPlaced() {
     return allPlaced;
   }

@@ -166,6 +166,16 @@ class DmsTest extends FeedFixture {
   }
 
   @Test
+  void theValueForAMarkerMayComeInALateFile() {
+    configure("unchanged: NOSUP", "id, v, n", "");
+    lake.load(LOAD, "1,a,1\n");
+    lake.load("20240301-130000000.csv", "U,1,NOSUP,3\n");
+    lake.load(CHANGES, "U,1,b,2\n");
+
+    assertThat(lake.rows("v", "n")).containsExactly("b,3");
+  }
+
+  @Test
   void beforeImagesHaveADefaultPrefix() {
     lake.configure("key: ID, cdc: dms");
     lake.load(LOAD, "ID,V\n1,a\n");

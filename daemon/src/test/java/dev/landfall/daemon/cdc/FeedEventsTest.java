@@ -154,6 +154,14 @@ class FeedEventsTest extends FeedFixture {
   }
 
   @Test
+  void theMarkerIsTheColumnThatIsSpeltLikeIt() {
+    lake.configure("key: id, cdc: {op-column: op}");
+    lake.load("1.csv", "OP,id,op\nD,1,I\nI,2,D\n");
+
+    assertThat(lake.rows("id", "op")).containsExactly("1,D");
+  }
+
+  @Test
   void aTimeOfDeletionMarksADelete() {
     lake.configure("key: id, cdc: {deleted-column: deleted_at}");
     lake.load("1.csv", "id,deleted_at\n1,\n2,\n3,\n4,\n");
