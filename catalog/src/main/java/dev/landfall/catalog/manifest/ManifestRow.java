@@ -68,17 +68,18 @@ public record ManifestRow(
           optional(27, "content_sha256", TEXT),
           optional(28, "content_size", LONG),
           optional(29, "content_head", LONG),
-          optional(30, "loaded_ordered_at", TIME),
-          optional(31, "loaded_rows", LONG),
-          optional(32, "loaded_marker_at", TIME),
-          optional(33, "grown", FLAG),
-          optional(34, "full_extract", FLAG),
-          optional(35, "unread", TEXT),
-          optional(36, "earlier_paths", TEXT),
-          optional(37, "marker_at", TIME),
-          optional(38, "readers", LONG));
+          optional(30, "content_entries", TEXT),
+          optional(31, "loaded_ordered_at", TIME),
+          optional(32, "loaded_rows", LONG),
+          optional(33, "loaded_marker_at", TIME),
+          optional(34, "grown", FLAG),
+          optional(35, "full_extract", FLAG),
+          optional(36, "unread", TEXT),
+          optional(37, "earlier_paths", TEXT),
+          optional(38, "marker_at", TIME),
+          optional(39, "readers", LONG));
 
-  private static final int APPLIED_COLUMNS = 17;
+  private static final int APPLIED_COLUMNS = 18;
 
   /** Orders the rows of one chain. */
   public long turn() {
@@ -116,6 +117,8 @@ public record ManifestRow(
     texts(next, details.content().sha256());
     numbers(next, details.content().size());
     numberOrNull(next, details.content().head(), ContentDigest.NO_HEAD);
+    List<String> entries = details.content().entries();
+    texts(next, entries.isEmpty() ? null : String.join(" ", entries));
     numbers(next, details.place());
     numberOrNull(next, details.rows(), FileRecord.Details.UNKNOWN_ROWS);
     numberOrNull(next, details.marker(), FileRecord.NO_MARKER);
@@ -201,7 +204,8 @@ public record ManifestRow(
             new ContentDigest(
                 Objects.requireNonNullElse(shared(in.text(), sha256), sha256),
                 in.numberOr(size),
-                in.numberOr(ContentDigest.NO_HEAD)),
+                in.numberOr(ContentDigest.NO_HEAD),
+                words(in.text())),
             in.numberOr(place),
             in.numberOr(FileRecord.Details.UNKNOWN_ROWS),
             in.numberOr(FileRecord.NO_MARKER),
@@ -209,6 +213,10 @@ public record ManifestRow(
             in.numberOr(0) != 0,
             in.text()),
         RowSpan.fromJson(in.text()));
+  }
+
+  private static List<String> words(@Nullable String text) {
+    return text == null ? List.of() : List.of(text.split(" ", -1));
   }
 
   /** Equal values share one object: a manifest may hold a million of these. */

@@ -21,6 +21,7 @@ public record ExportPart(String export, String number, boolean padded) {
               "\\d{4}_part_\\d+",
               "(?<![a-z])part[-_. ]?(?:[mr]-)?\\d+",
               "_\\d_(?:0|[1-9]\\d{0,2})_(?:0|[1-9]\\d{0,2})(?=\\.|$)",
+              "(?<=^data|-\\p{XDigit}{12})_\\d{1,3}_\\d{1,3}_\\d{1,3}(?=\\.|$)",
               "(?<!\\d)0000\\d{8}(?=\\.|$)",
               "^\\d{6}_\\d$"));
 

@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Gives files their places in the order, where their modification times cannot be trusted to. */
 public final class FilePlaces {
@@ -25,9 +26,6 @@ public final class FilePlaces {
   private static final long MOMENT = TimeUnit.SECONDS.toMicros(5);
 
   private static final long CLOCK_SLACK = TimeUnit.MINUTES.toMicros(1);
-
-  /** No clock that is merely set to another zone is further ahead. */
-  private static final long FAR_AHEAD = TimeUnit.DAYS.toMicros(1);
 
   private final TableConfig config;
   private final Listing listing;
@@ -91,13 +89,14 @@ public final class FilePlaces {
             .max()
             .orElse(0);
     long last = applied;
+    List<String> trusted =
+        due.values().stream().filter(ahead.negate()).map(Candidate::path).toList();
     for (Candidate file : byPlace(due.values())) {
       if (ahead.test(file)) {
         boolean unplaced =
             config.dependsOnFileOrder()
                 && config.source().order() == SourceConfig.Order.AUTO
-                && file.placeTime() - now > FAR_AHEAD
-                && due.values().stream().anyMatch(other -> other.placeTime() - now <= FAR_AHEAD);
+                && !isNamedAfter(file.path(), trusted);
         due.put(
             file.path(),
             file.at(++last)
@@ -116,6 +115,20 @@ public final class FilePlaces {
         last = Math.max(last, Math.max(applied, file.placeTime()));
       }
     }
+  }
+
+  /** Whether the names alone put it after all the others. */
+  private static boolean isNamedAfter(String path, List<String> others) {
+    List<String> all = Stream.concat(others.stream(), Stream.of(path)).toList();
+    return others.isEmpty()
+        || NameOrder.series(all).stream()
+            .filter(series -> series.paths().size() == all.size() && !series.readings().isEmpty())
+            .anyMatch(
+                series ->
+                    series.readings().stream()
+                        .allMatch(
+                            order ->
+                                others.stream().allMatch(other -> order.compare(other, path) < 0)));
   }
 
   private static List<Candidate> byPlace(Collection<Candidate> files) {
@@ -175,7 +188,7 @@ public final class FilePlaces {
                       path,
                       (unused, file) ->
                           file.doubted(
-                              "it was written within seconds of other files, and the dates in their names may have the day or the month first; set source.order")));
+                              "it was written within seconds of other files, and the dates in their names can be read in more than one way; set source.order")));
       return;
     }
     List<String> paths = orders.get(0);

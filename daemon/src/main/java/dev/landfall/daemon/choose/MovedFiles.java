@@ -118,7 +118,8 @@ final class MovedFiles {
       return false;
     } else if (before == null
         || before.status() == FileStatus.REMOVED
-        || before.status() == FileStatus.WAITING) {
+        || before.status() == FileStatus.WAITING
+        || (before.status() == FileStatus.HELD && before.applied() == null)) {
       return true;
     } else if (!chooser.isUnchanged(file, before)) {
       return true;

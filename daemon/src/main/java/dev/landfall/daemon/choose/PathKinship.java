@@ -7,7 +7,26 @@ public final class PathKinship {
   private static final Pattern DIGITS = Pattern.compile("\\d+");
   private static final Pattern NO_LETTERS = Pattern.compile("[\\d._-]+");
 
+  private static final Pattern ROTATED =
+      Pattern.compile(".*\\.\\p{Alpha}+\\.\\d\\d?(?:\\.\\p{Alpha}\\w*)?");
+
   private PathKinship() {}
+
+  /** It is named as an earlier generation of a log is: {@code app.log.2.gz}. */
+  public static boolean isRotated(String path) {
+    return ROTATED.matcher(path).matches();
+  }
+
+  public static boolean isLog(String path) {
+    return path.endsWith(".log");
+  }
+
+  /** Their names start with different words, as {@code orders} and {@code users}. */
+  public static boolean isNamedUnlike(String a, String b) {
+    String first = PathRules.nameOf(a).replaceFirst("(?s)\\P{Alpha}.*", "");
+    String second = PathRules.nameOf(b).replaceFirst("(?s)\\P{Alpha}.*", "");
+    return first.length() > 3 && second.length() > 3 && !first.equalsIgnoreCase(second);
+  }
 
   /** They differ only in their numbers, as one day's delivery does from another's. */
   static boolean isSameSeries(String a, String b) {

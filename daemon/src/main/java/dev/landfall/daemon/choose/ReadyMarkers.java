@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.catalog.manifest.RowSpan;
 import dev.landfall.daemon.source.Listed;
+import java.util.HashSet;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Tells which files their {@code ready-marker} releases. A marker serves for one load. */
@@ -60,21 +61,22 @@ final class ReadyMarkers {
 
   Set<String> used() {
     if (used == null) {
-      used =
-          manifest
-              .applied()
-              .filter(file -> hasUsed(file, requireNonNull(file.applied())))
-              .map(file -> pathOf(file.path()))
-              .collect(Collectors.toSet());
+      used = new HashSet<>();
+      manifest
+          .applied()
+          .forEach(
+              file -> file.spans().forEach(span -> note(span, requireNonNull(file.applied()))));
     }
     return used;
   }
 
-  private boolean hasUsed(FileRecord file, FileRecord.Applied applied) {
-    String marker = pathOf(file.path());
+  private void note(RowSpan path, FileRecord.Applied applied) {
+    String marker = pathOf(path.path());
     Long time = marker == null ? null : listing.markers().get(marker);
     // Where the marker's time was not stored, one that was there before the load has served it.
     boolean stored = applied.details().rows() != FileRecord.Details.UNKNOWN_ROWS;
-    return time != null && (stored ? time == applied.details().marker() : time <= applied.since());
+    if (time != null && (stored ? time == applied.details().marker() : time <= path.since())) {
+      requireNonNull(used).add(marker);
+    }
   }
 }

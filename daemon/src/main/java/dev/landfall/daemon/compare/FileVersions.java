@@ -55,8 +55,8 @@ public final class FileVersions implements Closeable {
     private final List<RowSpan> spans;
     private final List<String> columns;
     private final int[] keyColumns;
-    private final RowSample before;
-    private RowSample after;
+    private final VersionSample before;
+    private VersionSample after;
     private final Set<Long> lostKeys = new HashSet<>();
     private long keys;
     private long lost;
@@ -66,8 +66,8 @@ public final class FileVersions implements Closeable {
       this.columns = columns;
       keyColumns =
           columns.containsAll(key) ? key.stream().mapToInt(columns::indexOf).toArray() : new int[0];
-      before = new RowSample(columns.size(), null);
-      after = new RowSample(columns.size(), before);
+      before = new VersionSample(columns.size(), null);
+      after = new VersionSample(columns.size(), before);
     }
 
     /** The names of the compared columns. */
@@ -86,7 +86,7 @@ public final class FileVersions implements Closeable {
 
     /** The new version is read again from its start. Keys that come twice do no harm. */
     public void restart() {
-      after = new RowSample(columns.size(), before);
+      after = new VersionSample(columns.size(), before);
     }
 
     public VersionDiff diff() {
@@ -103,7 +103,7 @@ public final class FileVersions implements Closeable {
       return lost;
     }
 
-    private void add(RowSample sample, List<Column> values, int size, IntToLongFunction lines) {
+    private void add(VersionSample sample, List<Column> values, int size, IntToLongFunction lines) {
       sample.add(values, size, lines);
       if (keyColumns.length > 0) {
         long rank = sample == after ? 0 : 1;
@@ -190,8 +190,8 @@ public final class FileVersions implements Closeable {
 
   /** About how many entries the samples of such a file take in memory. */
   public static long weight(long rows, int columns) {
-    return (rows < 0 ? RowSample.ROWS : Math.min(rows, RowSample.ROWS))
-        * (1 + Math.min(columns, RowSample.MOST_COLUMNS) / 4);
+    return (rows < 0 ? VersionSample.ROWS : Math.min(rows, VersionSample.ROWS))
+        * (1 + Math.min(columns, VersionSample.MOST_COLUMNS) / 2);
   }
 
   /**

@@ -9,8 +9,8 @@ public final class VersionDiff {
   /** An edit of a file with fewer rows can change them all. */
   public static final int FEWEST_ROWS = 20;
 
-  private final RowSample before;
-  private final RowSample after;
+  private final VersionSample before;
+  private final VersionSample after;
   private final LongSummaryStatistics lost = new LongSummaryStatistics();
   private final LongSummaryStatistics gained = new LongSummaryStatistics();
   private final LongSummaryStatistics keptBefore = new LongSummaryStatistics();
@@ -21,7 +21,7 @@ public final class VersionDiff {
 
   private boolean sameLast = true;
 
-  VersionDiff(RowSample before, RowSample after) {
+  VersionDiff(VersionSample before, VersionSample after) {
     this.before = before;
     this.after = after;
     before.rows.against(after.rows).forEach(this::compare);
@@ -53,22 +53,42 @@ public final class VersionDiff {
     return keptBefore.getCount() > 0;
   }
 
-  /** Whether it is the version before, but for rows at the end. */
-  public boolean lacksLastRows() {
-    return sameUpToLast
-        && sameLast
-        && after.lastLine < before.lastLine
-        && (sharesRows() || after.count == 0);
+  /**
+   * Whether it is a small file that was edited, which may change every row. An emptied file is
+   * none, and nor is a log that has started again.
+   */
+  public boolean isEdit(boolean ofLog) {
+    return before.count < FEWEST_ROWS && after.count > 0 && (!ofLog || sharesRows());
   }
 
   /**
-   * Whether it is the version before up to its own last row, which is not that one's last as it
-   * was.
+   * For a shorter text without a final line end: whether it has lost its end.
+   *
+   * @param unusual whether that way to end is new to the file, or leaves a row short
    */
-  public boolean differsOnlyAtEnd() {
-    return sameUpToLast
-        && (after.lastLine < before.lastLine
-            || (after.lastLine == before.lastLine && after.lastRow != before.lastRow));
+  public boolean breaksOffInARow(boolean unusual) {
+    boolean fewer = after.count < before.count;
+    boolean onlyAtEnd =
+        sameUpToLast
+            && (after.lastLine < before.lastLine
+                || (after.lastLine == before.lastLine && after.lastRow != before.lastRow));
+    return (onlyAtEnd && (unusual || fewer))
+        || (unusual && fewer && (before.count >= FEWEST_ROWS || sharesRows()))
+        || breaksOffAfterARow();
+  }
+
+  /** Whether it lacks a run of last rows, and is otherwise much as it was. */
+  public boolean breaksOffAfterARow() {
+    long fewer = before.count - after.count;
+    boolean lacksEnd = before.count >= FEWEST_ROWS && after.lastLine < before.lastLine && fewer > 1;
+    boolean untouched = sameUpToLast && sameLast && (sharesRows() || after.count == 0);
+    // Rows that were taken out further up would have moved the last ones.
+    boolean edited =
+        keptBefore.getCount() > gained.getCount()
+            && lost.getMax() > keptBefore.getMax()
+            && 20 * (before.lastLine - keptBefore.getMax()) > before.lastLine
+            && keptBefore.getMax() <= after.lastLine + fewer / 2;
+    return lacksEnd && (untouched || edited);
   }
 
   /** Whether a column that had values has none now. */
@@ -100,7 +120,7 @@ public final class VersionDiff {
                 && was.hashes.shareIn(now.hashes) <= 0.75)) {
       return false;
     }
-    return kept >= 0.5 || keepsValues();
+    return kept >= 0.5 || (5 * after.count >= 4 * before.count && keepsValues());
   }
 
   /** Rows have gone at one end, and others have come at the other, or many at the start. */
@@ -114,12 +134,9 @@ public final class VersionDiff {
   }
 
   /** Only columns that have held times in both versions are asked about. */
-  private boolean anyTimes(BiPredicate<RowSample.Values, RowSample.Values> test) {
+  private boolean anyTimes(BiPredicate<VersionSample.Values, VersionSample.Values> test) {
     return IntStream.range(0, before.columns.size())
-        .filter(
-            i ->
-                before.columns.get(i).latest != Long.MIN_VALUE
-                    && after.columns.get(i).latest != Long.MIN_VALUE)
+        .filter(i -> before.columns.get(i).hasTimes() && after.columns.get(i).hasTimes())
         .anyMatch(i -> test.test(before.columns.get(i), after.columns.get(i)));
   }
 
@@ -133,10 +150,15 @@ public final class VersionDiff {
     double kept = 0;
     boolean identified = false;
     boolean otherHeading = false;
+    boolean byFirst = !before.columns.isEmpty() && tellsRowsApart(before.columns.get(0).hashes);
     for (int i = 0; i < before.columns.size(); i++) {
       HashSample was = before.columns.get(i).hashes;
-      double share = was.shareIn(after.columns.get(i).hashes);
-      if (!identified && was.distinct() >= 0.85 * (double) before.count) {
+      // Where the first column names the rows, a value stands only if it is still that row's.
+      double share =
+          byFirst && i > 0
+              ? before.columns.get(i).byFirst.shareIn(after.columns.get(i).byFirst)
+              : was.shareIn(after.columns.get(i).hashes);
+      if (!identified && tellsRowsApart(was)) {
         identified = true;
         if (share < 0.5) {
           return false;
@@ -150,5 +172,9 @@ public final class VersionDiff {
     }
     return weight > 0
         && kept / weight >= (otherHeading && before.count > 1 ? 0.9 : identified ? 0.4 : 2.0 / 3);
+  }
+
+  private boolean tellsRowsApart(HashSample values) {
+    return values.distinct() >= 0.85 * (double) before.count;
   }
 }

@@ -4,7 +4,6 @@ import dev.landfall.catalog.manifest.ContentDigest;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.zip.CRC32C;
 import org.apache.commons.codec.digest.DigestUtils;
 
@@ -40,12 +39,13 @@ final class ContentHash {
 
   /** The digest of an archive with these entries, in whatever order and under whatever names. */
   static ContentDigest ofEntries(List<ContentDigest> entries) {
+    List<String> hashes = entries.stream().map(ContentDigest::sha256).sorted().toList();
     return entries.size() == 1
         ? entries.get(0)
         : new ContentDigest(
-            DigestUtils.sha256Hex(
-                entries.stream().map(ContentDigest::sha256).sorted().collect(Collectors.joining())),
+            DigestUtils.sha256Hex(String.join("", hashes)),
             entries.stream().mapToLong(ContentDigest::size).sum(),
-            ContentDigest.NO_HEAD);
+            ContentDigest.NO_HEAD,
+            hashes.size() > ContentDigest.MOST_ENTRIES ? List.of() : hashes);
   }
 }

@@ -311,7 +311,8 @@ final class Attempt implements Closeable {
     if (changesRows(reading)) {
       notes.arrangement = Shapes.arrangement(config);
       notes.untyped = reading.shape().untyped();
-      boolean confirms = counts.of(RowCounts.Outcome.UNCHANGED) > 0;
+      boolean confirms =
+          counts.of(RowCounts.Outcome.UNCHANGED) > 0 && meetsOthersKeys(loaded, counts);
       boolean deletes =
           counts.of(RowCounts.Outcome.DELETED) + counts.of(RowCounts.Outcome.REMOVED) > 0
               || (confirms && config.merge().cdc() != MergeConfig.Cdc.NONE);
@@ -343,6 +344,22 @@ final class Attempt implements Closeable {
             ledger.notices(),
             changesRows(reading) ? notes.drift : List.of(),
             settled);
+  }
+
+  /** False if every stored key that the files name has its row from that very file. */
+  private boolean meetsOthersKeys(List<Job> loaded, RowCounts counts) {
+    long foreign = -counts.of(RowCounts.Outcome.INSERTED);
+    for (Job job : loaded) {
+      VersionChange change = job.change;
+      if (!job.isReloaded() || job.candidate.loaded() == null || job.grown || job.isNewVersion()) {
+        foreign +=
+            job.haul().taken()
+                - (change == null || job.succeeds(config)
+                    ? 0
+                    : change.storedKeys() - change.lostKeys());
+      }
+    }
+    return foreign > 0;
   }
 
   @Override

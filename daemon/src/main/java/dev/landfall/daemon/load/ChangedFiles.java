@@ -6,6 +6,7 @@ import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.choose.PathKinship;
 import dev.landfall.daemon.compare.FileVersions;
 import dev.landfall.daemon.compare.VersionDiff;
 import dev.landfall.daemon.config.MergeConfig;
@@ -75,16 +76,16 @@ final class ChangedFiles {
   private boolean isWorthIt(Job job, Set<String> copied) {
     FileRecord.Details loaded = requireNonNull(job.candidate.loaded()).details();
     boolean small =
-        loaded.rows() >= 0 && loaded.rows() < VersionDiff.FEWEST_ROWS && !loaded.grown();
-    return switch (config.merge().mode()) {
-      case APPEND ->
-          job.hasShrunk()
-              || copied.contains(job.path())
-              || (config.source().onChange() == null && !small);
-      case UPSERT -> upserts || job.hasShrunk();
-      case MIRROR -> job.hasShrunk() && job.endsInMidLine();
-      case REPLACE_PARTITIONS -> job.hasShrunk();
-    };
+        loaded.rows() >= 0
+            && loaded.rows() < VersionDiff.FEWEST_ROWS
+            && !loaded.grown()
+            && !PathKinship.isLog(job.path());
+    return job.hasShrunk()
+        || upserts
+        || (config.merge().mode() == MergeConfig.Mode.APPEND
+            && (copied.contains(job.path())
+                || PathKinship.isRotated(job.path())
+                || (config.source().onChange() == null && (!small || job.haul().taken() == 0))));
   }
 
   private void compareInOneScan(List<Job> jobs) {
@@ -111,6 +112,13 @@ final class ChangedFiles {
       versions.matchKeys();
       for (int i = 0; i < jobs.size(); i++) {
         FileVersions.Pair pair = pairs.get(i);
+        // A rotation that no poll saw has put the next generation here.
+        jobs.get(i).rotated |=
+            config.merge().mode() == MergeConfig.Mode.APPEND
+                && PathKinship.isRotated(jobs.get(i).path())
+                && pair.diff().rowsAfter() > 0
+                && !pair.diff().sharesRows()
+                && !pair.diff().isCorrection();
         jobs.get(i).change =
             new VersionChange(
                 pair.diff(), pair.storedKeys(), pair.lostKeys(), retractable(jobs.get(i), pair));

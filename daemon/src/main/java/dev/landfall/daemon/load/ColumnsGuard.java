@@ -1,5 +1,7 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.daemon.choose.FileOrder;
+import dev.landfall.daemon.choose.PathKinship;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.read.Names;
@@ -37,21 +39,26 @@ final class ColumnsGuard implements Guard {
         columns.stream()
             .filter(name -> !brought.contains(name) && Names.find(fromPath, name) < 0)
             .count();
-    boolean bringsOthers =
+    MergeConfig merge = state.config.merge();
+    boolean wholeRows = !merge.partialUpdates() && merge.cdc() == MergeConfig.Cdc.NONE;
+    FileOrder.Place last = state.notes.furthest;
+    boolean foreign =
         state.config.newColumns() == TableConfig.NewColumns.IGNORE
-            ? lacking.size() > 2 * shared
-                && !state.config.merge().partialUpdates()
-                && state.config.merge().cdc() == MergeConfig.Cdc.NONE
-            : brought.size() >= Math.max(2, shared);
+            ? wholeRows && lacking.size() > 2 * shared
+            : (wholeRows && !brought.isEmpty() && lacking.size() > Math.max(1, shared))
+                || Math.min(brought.size(), lacking.size())
+                    >= (last != null && PathKinship.isNamedUnlike(job.path(), last.path())
+                        ? 2
+                        : Math.max(2, shared));
     String difference =
         "it lacks "
             + String.join(", ", lacking)
             + (brought.isEmpty() ? "" : " and brings " + String.join(", ", brought));
-    if (bringsOthers && lacking.size() >= Math.max(2, shared)) {
+    if (foreign) {
       return difference
           + ", so it looks like another feed's file; keep such files out with source.include or source.pattern, or set rename if its columns only have other names";
     }
-    return tabular && state.config.merge().keyed() && !brought.isEmpty()
+    return tabular && merge.keyed() && !brought.isEmpty()
         ? difference
             + ", which looks like a rename and would split a column in two; if so, set rename: {"
             + brought.get(0)

@@ -2,6 +2,7 @@ package dev.landfall.daemon.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.manifest.ContentDigest;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.daemon.choose.Candidate;
@@ -17,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Finds the files whose rows the table holds already, or will after this batch. */
@@ -27,6 +29,7 @@ final class Copies {
   private final Loader loader;
   private final TableConfig config;
   private final List<Job> jobs;
+  private final boolean anyArchive;
   private final Map<String, FileRecord> current = new HashMap<>();
   private final List<FileRecord> recorded = new ArrayList<>();
 
@@ -38,6 +41,7 @@ final class Copies {
     choice.records().forEach(file -> current.put(file.path(), file));
     Set<String> hashes = new HashSet<>();
     Guards.alive(jobs).forEach(job -> hashes.addAll(List.of(job.digest().sha256(), job.sha256)));
+    Guards.alive(jobs).forEach(job -> hashes.addAll(job.digest().entries()));
     Manifest manifest = loader.table().manifest();
     Stream.of(
             manifest.predecessors().stream(),
@@ -46,8 +50,17 @@ final class Copies {
             choice.records().stream())
         .flatMap(files -> files)
         .filter(
-            file -> file.applied() != null && hashes.contains(file.applied().content().sha256()))
+            file ->
+                file.applied() != null
+                    && hashesOf(file.applied().content()).anyMatch(hashes::contains))
         .forEach(recorded::add);
+    anyArchive =
+        recorded.stream()
+            .anyMatch(file -> !requireNonNull(file.applied()).content().entries().isEmpty());
+  }
+
+  private static Stream<String> hashesOf(ContentDigest content) {
+    return Stream.concat(Stream.of(content.sha256()), content.entries().stream());
   }
 
   private static boolean isTakenAway(FileRecord file) {
@@ -71,6 +84,7 @@ final class Copies {
       return;
     } else if (config.merge().mode() != MergeConfig.Mode.APPEND) {
       Guards.alive(jobs).forEach(this::skipIfFiled);
+      Guards.alive(jobs).forEach(job -> skipIfPacked(job, leaving));
       return;
     }
     Map<Identity, String> holders = holders(leaving);
@@ -95,6 +109,48 @@ final class Copies {
         job.dropAsCopyOf(holder);
       }
     }
+    Guards.alive(jobs).forEach(job -> skipIfPacked(job, leaving));
+  }
+
+  /**
+   * Loaded files may be packed together, or a loaded archive unpacked. That two archives share an
+   * entry says nothing, since each may be a delivery of several parts.
+   */
+  private void skipIfPacked(Job job, Set<String> leaving) {
+    boolean appends = config.merge().mode() == MergeConfig.Mode.APPEND;
+    if (job.candidate.loaded() != null || job.isApproved() || !mayBePacked(job)) {
+      return;
+    }
+    Map<String, String> packed = new TreeMap<>();
+    Set<String> entries = Set.copyOf(job.digest().entries());
+    for (FileRecord file : recorded) {
+      FileRecord.Applied applied = requireNonNull(file.applied());
+      if (leaving.contains(file.path())
+          || !identity(file).pathColumns().equals(job.pathColumns)
+          || (!appends && applied.takenAway())) {
+        continue;
+      }
+      if (entries.contains(applied.content().sha256()) && applied.details().rows() != 0) {
+        packed.put(applied.content().sha256(), file.path());
+      } else if (appends && applied.content().entries().contains(job.digest().sha256())) {
+        job.dropAsCopyOf(file.path());
+        return;
+      }
+    }
+    String first = packed.values().stream().sorted().findFirst().orElse(null);
+    if (first != null && packed.size() == entries.size()) {
+      job.dropAsCopyOf(first);
+    } else if (first != null && (appends || config.dependsOnFileOrder())) {
+      job.hold(
+          "it holds "
+              + first
+              + ", which is loaded, together with other files; unpack it, or set duplicates: load to load such rows again",
+          config);
+    }
+  }
+
+  private boolean mayBePacked(Job job) {
+    return anyArchive || !job.digest().entries().isEmpty();
   }
 
   /** A copy takes over if its original is withdrawn or rotated, but not if that is corrected. */
@@ -119,7 +175,8 @@ final class Copies {
   private void skipIfFiled(Job job) {
     if (job.candidate.loaded() != null
         || job.candidate.cause() != Candidate.Cause.DUE
-        || config.appliesFoldersAgain()) {
+        || config.appliesFoldersAgain()
+        || recorded.isEmpty()) {
       return;
     }
     for (FileRecord file : recorded) {
@@ -133,6 +190,22 @@ final class Copies {
         return;
       }
     }
+    long lastTurn = Notes.of(loader.table().manifest().notes()).lastTurn;
+    recorded.stream()
+        .filter(
+            file ->
+                config.dependsOnFileOrder()
+                    && identity(file).equals(identity(job))
+                    && PathKinship.hasStemOf(job.path(), file.path()))
+        .filter(file -> !isTakenAway(file) && requireNonNull(file.applied()).turn() < lastTurn)
+        .findFirst()
+        .ifPresent(
+            file ->
+                job.hold(
+                    "it has the name and content of "
+                        + file.path()
+                        + ", so it may be that old file on its way to another folder, and would roll rows back; if so, leave it out with source.exclude. If files may return to earlier content, set duplicates: load",
+                    config));
   }
 
   private Map<Identity, String> holders(Set<String> leaving) {

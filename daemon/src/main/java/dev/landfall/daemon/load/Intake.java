@@ -107,7 +107,8 @@ final class Intake implements RowSink {
   void delete(RowBatch keys) {
     Operation[] operations = new Operation[keys.size()];
     Arrays.fill(operations, Operation.DELETE);
-    inlet.add(requireNonNull(input), keys, new long[keys.size()], operations);
+    requireNonNull(input).place(new LogPosition[0]);
+    inlet.add(input, keys, new long[keys.size()], operations);
   }
 
   private boolean passes(Watermarks.Gate watermark, TypedRows rows, int row) {

@@ -190,10 +190,19 @@ final class Job implements Serializable {
       case APPEND -> rotated || config.source().onChange() == SourceConfig.OnChange.APPEND;
       case UPSERT ->
           config.merge().cdc() != MergeConfig.Cdc.NONE
-              || (change != null && change.lostKeys() > 0 && !retracts());
-      case MIRROR -> false;
+              || (!retracts()
+                  && (leavesValues(config) || (change != null && change.lostKeys() > 0)));
+      case MIRROR -> leavesValues(config);
       case REPLACE_PARTITIONS -> true;
     };
+  }
+
+  /** Whether stored values may stay that only its loaded version has. */
+  private boolean leavesValues(TableConfig config) {
+    return config.merge().partialUpdates()
+        || config.merge().updateColumns() != null
+        || !lacking.isEmpty()
+        || (change != null && change.rows().blanksAColumn());
   }
 
   boolean isReloaded() {

@@ -154,7 +154,9 @@ final class Ledger {
             turn,
             config.source().takesAway(unread == null),
             details,
-            anew ? List.of() : requireNonNull(before).earlierPaths());
+            anew && job.candidate.cause() != Candidate.Cause.MOVED
+                ? List.of()
+                : requireNonNull(before).earlierPaths());
     if (unread != null && config.source().afterLoad() == SourceConfig.AfterLoad.DELETE) {
       file =
           file.with(

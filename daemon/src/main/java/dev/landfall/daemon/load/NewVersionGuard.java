@@ -3,6 +3,7 @@ package dev.landfall.daemon.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.daemon.choose.PathKinship;
 import dev.landfall.daemon.compare.FileVersions;
 import dev.landfall.daemon.compare.VersionDiff;
 import dev.landfall.daemon.config.MergeConfig;
@@ -28,11 +29,11 @@ final class NewVersionGuard implements Guard {
     if (rows.rowsBefore() == 0) {
       return null;
     } else if (isCutOff(job, rows, state)) {
-      return "it is the start of the version that was loaded, with "
+      return "its new version breaks off, with "
           + rows.rowsAfter()
-          + " of its "
+          + " of the "
           + rows.rowsBefore()
-          + " rows, so it looks cut off, whatever on-change says; send it again";
+          + " rows that it had, so it looks cut off, whatever on-change says; send it again";
     } else if (onChange == SourceConfig.OnChange.RETRACT) {
       return whyNotRetract(job, change, state);
     } else if (onChange != null) {
@@ -52,12 +53,11 @@ final class NewVersionGuard implements Guard {
 
   private static boolean isCutOff(Job job, VersionDiff rows, BatchState state) {
     RawReader.Facts facts = job.done().facts();
-    boolean endedWithLine = requireNonNull(job.candidate.loaded()).lines() > 0;
     if (!job.hasShrunk()) {
       return false;
     } else if (facts.cutOff() || job.endsInMidLine()) {
-      return rows.differsOnlyAtEnd()
-          && (facts.cutOff() || endedWithLine || rows.rowsAfter() < rows.rowsBefore());
+      return rows.breaksOffInARow(
+          facts.cutOff() || requireNonNull(job.candidate.loaded()).lines() > 0);
     }
     // A delivery without rows is usual where a name is used again, and removes nothing there.
     SourceConfig.OnChange onChange = state.config.source().onChange();
@@ -65,18 +65,12 @@ final class NewVersionGuard implements Guard {
         onChange == SourceConfig.OnChange.RETRACT
             || (state.mode() == MergeConfig.Mode.APPEND
                 && onChange != SourceConfig.OnChange.APPEND);
-    return facts.appendable()
-        && rows.lacksLastRows()
-        && (rows.rowsAfter() > 0 || removes)
-        && rows.rowsBefore() >= VersionDiff.FEWEST_ROWS
-        && rows.rowsBefore() - rows.rowsAfter() > 1;
+    return facts.appendable() && (rows.rowsAfter() > 0 || removes) && rows.breaksOffAfterARow();
   }
 
   private static boolean replaces(Job job, VersionDiff rows, BatchState state) {
     FileRecord.Applied loaded = requireNonNull(job.candidate.loaded());
-    boolean edited =
-        rows.rowsBefore() < VersionDiff.FEWEST_ROWS
-            && (!loaded.details().grown() || rows.sharesRows());
+    boolean edited = rows.isEdit(loaded.details().grown() || PathKinship.isLog(job.path()));
     boolean hasHeir =
         state.jobs.stream()
             .anyMatch(

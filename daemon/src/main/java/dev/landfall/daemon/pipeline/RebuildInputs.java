@@ -164,7 +164,8 @@ final class RebuildInputs {
 
   private void addOverwritten(FileRecord file, Map<String, NavigableSet<Long>> starts) {
     String what = "earlier versions of " + file.path();
-    if (config.merge().cdc() != MergeConfig.Cdc.NONE) {
+    // In a keyed table it may have left deletes, or values in the rows of later files.
+    if (config.merge().keyed()) {
       missing.add(what);
     }
     for (RowSpan span : file.spans()) {

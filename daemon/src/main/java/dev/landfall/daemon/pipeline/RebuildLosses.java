@@ -7,6 +7,7 @@ import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.choose.PathKinship;
 import dev.landfall.daemon.compare.FileVersions;
 import dev.landfall.daemon.compare.VersionDiff;
 import dev.landfall.daemon.config.SourceConfig;
@@ -79,21 +80,24 @@ record RebuildLosses(Loader loader, Table stored) {
       versions.matchKeys();
       VersionDiff rows = pair.diff();
       SourceConfig.OnChange onChange = config.source().onChange();
-      boolean small = rows.rowsBefore() < VersionDiff.FEWEST_ROWS;
+      FileRecord.Applied was = requireNonNull(before.applied());
+      FileRecord.Applied is = requireNonNull(now.applied());
       boolean cutOff =
-          rows.differsOnlyAtEnd()
-              && requireNonNull(now.applied()).size() < requireNonNull(before.applied()).size()
-              && ((!small && rows.rowsBefore() - rows.rowsAfter() > 1)
-                  || (now.applied().lines() == 0 && before.applied().lines() > 0));
+          is.size() < was.size()
+              && was.lines() > 0
+              && (is.lines() == 0 ? rows.breaksOffInARow(true) : rows.breaksOffAfterARow());
+      boolean edited = rows.isEdit(was.details().grown() || PathKinship.isLog(now.path()));
       boolean replaces =
           switch (config.merge().mode()) {
-            case APPEND -> onChange != null || small || rows.isCorrection();
+            case APPEND -> onChange != null || edited || rows.isCorrection();
             case UPSERT, MIRROR ->
                 onChange == SourceConfig.OnChange.RETRACT
                     || (pair.lostKeys() == 0 && (pair.storedKeys() > 0 || rows.rowsBefore() == 0));
             case REPLACE_PARTITIONS -> rows.isCorrection();
           };
-      return replaces && !cutOff
+      boolean blanks =
+          config.merge().keyed() && (rows.blanksAColumn() || config.merge().partialUpdates());
+      return replaces && !cutOff && !blanks
           ? null
           : "it has changed, and its new version lacks rows that the loaded one brought";
     }

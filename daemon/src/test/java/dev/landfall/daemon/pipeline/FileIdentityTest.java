@@ -227,4 +227,28 @@ class FileIdentityTest extends LakeTest {
     lake.remove("log.csv");
     assertThat(Lake.counts(lake.run(), "rows")).isEqualTo("read=1 updated=1");
   }
+
+  @Test
+  void loadedFilesMayBePackedTogetherAndUnpacked() throws IOException {
+    lake.load("a.csv", "id\n1\n");
+    lake.load("b.csv", "id\n2\n");
+    lake.land("march.zip", zip("a.csv", "id\n1\n", "b.csv", "id\n2\n"));
+    lake.remove("a.csv");
+    lake.land("april.zip", zip("c.csv", "id\n3\n", "d.csv", "id\n4\n"));
+    lake.run();
+    lake.load("c.csv", "id\n3\n");
+    lake.land("mixed.zip", zip("b.csv", "id\n2\n", "e.csv", "id\n5\n"));
+    lake.run(3);
+    assertThat(lake.reason("mixed.zip")).contains("b.csv", "duplicates");
+    assertThat(lake.rows("id")).containsExactly("1", "2", "3", "4");
+  }
+
+  @Test
+  void aMoveByCopyAndDeleteIsHeldHalfway() {
+    lake.configure("key: id");
+    lake.load("in/mon.csv", "id,v\n1,old\n");
+    lake.load("in/tue.csv", "id,v\n1,new\n");
+    lake.load("done/mon.csv", "id,v\n1,old\n", 3);
+    assertThat(lake.rows("v")).containsExactly("new");
+  }
 }

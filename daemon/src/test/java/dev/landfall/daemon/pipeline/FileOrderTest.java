@@ -97,6 +97,12 @@ class FileOrderTest extends LakeTest {
     "year=2023/month=12/day=31/x.csv, year=2024/month=01/day=01/x.csv",
     "31-01-2024.csv, 01-02-2024.csv",
     "9.csv, 10.csv",
+    "o-12-2023.csv, o-01-2024.csv",
+    "r-Q4-2023.csv, r-Q1-2024.csv",
+    "001_initial.csv, 002_fix.csv",
+    "p-31-Mar-2024.csv, p-1-Apr-2024.csv",
+    "January-2024.csv, February-2024.csv",
+    "batch-1.csv.txt, batch-2.csv",
     "app.csv.2, app.csv.1"
   })
   void withinAMomentTheNamesGiveTheOrder(String older, String newer) {
@@ -152,5 +158,28 @@ class FileOrderTest extends LakeTest {
     lake.load("d.csv", "id,v\n1,d\n", 3);
     assertThat(lake.rows("v")).containsExactly("d");
     assertThat(lake.reason("c.csv")).contains("future", "order");
+  }
+
+  @Test
+  void filesThatEachKeepTheirOwnKeysAreNotHeld() {
+    lake.configure("key: id");
+    for (String value : List.of("a", "b", "c")) {
+      lake.land("north.csv", "id,v\n1,same\n2," + value + "\n");
+      lake.load("south.csv", "id,v\n3,same\n4," + value + "\n");
+    }
+    assertThat(lake.rows("v")).containsExactly("c", "c", "same", "same");
+  }
+
+  @Test
+  void aTimeSomeHoursAheadCountsOnlyIfTheNamesAgree() {
+    lake.configure("settle: 0s", "key: id");
+    long now = Instant.now().getEpochSecond();
+    land("2024-03-02.csv", "1,second\n", now + 10_000);
+    land("2024-03-01.csv", "1,first\n", now);
+    lake.run();
+    land("2024-03-03.csv", "1,third\n", now + 20_000);
+    land("2024-03-04.csv", "1,fourth\n", now + 30);
+    lake.run(3);
+    assertThat(lake.rows("v")).containsExactly("fourth");
   }
 }

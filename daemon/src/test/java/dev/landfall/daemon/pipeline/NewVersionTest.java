@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.LakeTest;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -164,5 +166,55 @@ class NewVersionTest extends LakeTest {
     lake.load("export.csv", "n\n2\n1\n");
     lake.load("export.csv", "n\n3\n2\n1\n");
     assertThat(lake.rows("n")).containsExactly("1", "2", "3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "on-change: replace"})
+  void aCorrectionThatBreaksOffIsHeldToo(String source) {
+    lake.configure(source, "");
+    String whole = csv(HEADER, "#,2024-03-01,#00", 1, 201);
+    lake.load("a.csv", whole);
+    String corrected = whole.replace(",200\n", ",222\n");
+    for (int end :
+        List.of(
+            whole.indexOf("\n150,") + 18,
+            whole.indexOf("\n150,") + 1,
+            whole.indexOf("\n9,") + 15)) {
+      lake.load("a.csv", corrected.substring(0, end), 3);
+      assertThat(lake.reason("a.csv")).contains("cut off");
+      lake.expect(2, "reload", "db.t", "--all");
+    }
+    lake.load("a.csv", corrected.replaceAll("(?m)^1[0-4].,.*\n", ""));
+    assertThat(lake.rows("id")).hasSize(150);
+  }
+
+  @Test
+  void aSmallMirrorIsNotEmptiedByItsOwnStart() {
+    lake.configure("mode: mirror, key: id");
+    lake.load("a.csv", MARCH);
+    lake.load("a.csv", csv(HEADER, "#,2024-03-01,#.5", 0, 5), 3);
+    assertThat(lake.rows("id")).hasSize(50);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"20240301, 20240302", "Monday, Tuesday"})
+  void theNextDaysStockIsNoCorrection(String day, String next) {
+    lake.load("stock.csv", csv("sku,day,qty", "s#," + day + ",#", 0, 50));
+    lake.load(
+        "stock.csv",
+        IntStream.range(0, 50)
+            .mapToObj(n -> "s" + n + "," + next + "," + (49 - n) + "\n")
+            .collect(Collectors.joining("", "sku,day,qty\n", "")),
+        3);
+    assertThat(lake.rows("day")).containsOnly(day);
+  }
+
+  @Test
+  void aSmallFileThatIsEmptiedOrRotatedKeepsItsRows() {
+    lake.load("a.csv", "id\n1\n");
+    lake.load("app.csv.1", "id\n2\n");
+    lake.load("app.csv.1", "id\n3\n");
+    lake.load("a.csv", "id\n", 3);
+    assertThat(lake.rows("id")).containsExactly("1", "2", "3");
   }
 }

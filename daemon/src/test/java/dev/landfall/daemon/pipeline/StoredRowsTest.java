@@ -132,6 +132,8 @@ class StoredRowsTest extends LakeTest {
       delimiter = '|',
       value = {
         "csv|id,customer,amount;1,7,5|id,sku,title;1,A,chair",
+        "csv|id,customer,amount;1,7,5|id,sku;1,A",
+        "csv|id,name,at,a,b;1,x,2,3,4|id,name,at,sku,c;1,x,2,3,4",
         "jsonl|{\"id\":1,\"customer\":7,\"amount\":5}|{\"id\":1,\"sku\":\"A\",\"title\":\"chair\"}"
       })
   void anotherFeedsFileDoesNotJoin(String ending, String order, String product) {
@@ -148,5 +150,17 @@ class StoredRowsTest extends LakeTest {
     assertThat(lake.expect(3, "--once").err())
         .containsOnlyOnce("is failed:")
         .contains("5 such files");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"key: id", "mode: mirror, key: id"})
+  void aFullRefreshKeepsValuesThatOnlyAnOverwrittenVersionHad(String table) {
+    lake.configure(table);
+    lake.load("a.csv", "id,town,email\n1,Oslo,a\n");
+    lake.land("a.csv", "id,town\n1,Lund\n");
+    lake.expect(2, "reload", "db.t", "--all");
+    lake.run();
+    lake.expect(2, "reload", "db.t", "--all");
+    assertThat(lake.rows("town", "email")).containsExactly("Lund,a");
   }
 }

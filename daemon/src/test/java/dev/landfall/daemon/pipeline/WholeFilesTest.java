@@ -182,6 +182,7 @@ class WholeFilesTest extends LakeTest {
   @CsvSource({
     "part-00000-1b2c3d4e-0000-4000-8000-00000000000a-c000.csv, part-00001-1b2c3d4e-0000-4000-8000-00000000000a-c000.csv",
     "data_0_0_0.csv, data_0_1_0.csv",
+    "data_1b2c3d4e-0000-4000-8000-00000000000a_006_4_0.csv, data_1b2c3d4e-0000-4000-8000-00000000000a_006_6_0.csv",
     "0000_part_00.csv, 0001_part_00.csv",
     "orders-000000000000.csv, orders-000000000001.csv",
     "orders_part1.csv, orders_part2.csv"
@@ -226,5 +227,16 @@ class WholeFilesTest extends LakeTest {
     assertThat(lake.reason("job/*")).contains("job/_temporary");
     lake.load("dbr/_committed_77", "", 3);
     assertThat(lake.rows("n")).containsExactly("3");
+  }
+
+  @Test
+  void aMarkerStaysUsedWhenItsFileMoves() {
+    lake.configure("ready-marker: '{file}.done'", "");
+    lake.land("a.csv", "n\n1\n");
+    lake.load("a.csv.done", "");
+    lake.move("a.csv", "a-0301.csv");
+    lake.run();
+    lake.load("a.csv", "n\n2");
+    assertThat(lake.rows("n")).containsExactly("1");
   }
 }
