@@ -82,6 +82,23 @@ class SpreadLoadTest {
   }
 
   @Test
+  void conventionsFormatsAndStraysAreTheSame() {
+    configure("", "columns: {day: {type: date, format: yyyyDDD}}, max-rejects: 1");
+    land("a.csv", "fee;day;note\n" + "1,50 €;2024085;a\n".repeat(60) + "NULL;2024085;b\n");
+    land("b.csv", "fee;day;note\n" + "2.500 €;2024086;NULL\n".repeat(60) + "soon;2024086;c\n");
+    loadBoth(Request.PLAIN, "fee", "day", "note");
+    land("c.csv", "fee;day;note\n3.000 €;2024087;NULL\n");
+    loadBoth(Request.PLAIN, "fee", "day", "note");
+    assertThat(spread.rows("fee", "day", "note"))
+        .containsOnly(
+            "1.5,2024-03-25,a",
+            "null,2024-03-25,b",
+            "2500.0,2024-03-26,null",
+            "3000.0,2024-03-27,null");
+    assertThat(spread.rejects()).hasSize(1);
+  }
+
+  @Test
   void columnsAreAddedAndWidenedAndTheTableRewritten() {
     configure("", "key: id, partition-by: 'bucket(3, id)'");
     land("a.jsonl", "{\"id\":1,\"n\":1,\"o\":{\"a\":[1]}}\n{\"id\":2,\"n\":2}\n");
