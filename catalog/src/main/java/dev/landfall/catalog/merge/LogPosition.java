@@ -87,7 +87,7 @@ public record LogPosition(
         + kind.letter
         + style.letter
         + ' '
-        + offset
+        + (offset.bitLength() < Long.SIZE ? Long.toString(offset.longValue()) : offset.toString())
         + ' '
         + lastCommit
         + ' '

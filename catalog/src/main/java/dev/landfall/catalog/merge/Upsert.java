@@ -149,7 +149,7 @@ final class Upsert implements KeyRule {
       }
       if (firstWrite != null
           && tombstone != null
-          && isOwn(tombstone)
+          && mayHaveMoved(tombstone)
           && order.compareInLog(firstWrite, tombstone) < 0) {
         effects.note(key, new Tombstone(Tombstone.Kind.DROPPED, tombstone, ""));
       }
@@ -165,13 +165,15 @@ final class Upsert implements KeyRule {
     }
 
     void noteWrite(Version change) {
-      LogPosition position = fillsGaps ? order.position(change.order) : null;
-      // A binlog has whole rows.
-      if (position != null
-          && position.style() != LogPosition.Style.BINLOG
-          && (firstWrite == null || order.compareInLog(change.order, firstWrite) < 0)) {
+      if (fillsGaps && layout.logPosition >= 0 && (firstWrite == null || order.compareInLog(change.order, firstWrite) < 0)) {
         firstWrite = change.order;
       }
+    }
+
+    /** Whether the row deleted here may have gone to a key that lacks values. A binlog has whole rows. */
+    private boolean mayHaveMoved(byte[] at) {
+      LogPosition position = order.position(at);
+      return position != null && position.style() != LogPosition.Style.BINLOG && isOwn(at);
     }
 
     private void write(Version change) {

@@ -148,7 +148,14 @@ final class LogPositions {
   /** Null unless it is digits. */
   static @Nullable BigInteger number(Node node) {
     String text = node instanceof Node.Blank ? "" : JsonNodes.text(node);
-    return DIGITS.matcher(text).matches() ? new BigInteger(text) : null;
+    for (int i = 0; i < text.length(); i++) {
+      if (text.charAt(i) < '0' || text.charAt(i) > '9') {
+        return null;
+      }
+    }
+    return text.isEmpty() || text.length() > 40
+        ? null
+        : text.length() < 19 ? BigInteger.valueOf(Long.parseLong(text)) : new BigInteger(text);
   }
 
   static String sortable(Node number) {

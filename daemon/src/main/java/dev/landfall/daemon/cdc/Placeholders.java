@@ -58,7 +58,9 @@ public final class Placeholders {
                     Base64.getUrlEncoder().encodeToString(bytes),
                     HexFormat.of().formatHex(bytes),
                     HexFormat.of().withUpperCase().formatHex(bytes)));
+    // In bytes and in characters.
     spellings.forEach(spelling -> lengths.set(spelling.getBytes(UTF_8).length));
+    lengths.set(text.length());
     heads =
         Stream.concat(spellings.stream(), Stream.of(bytes[0] + ",", bytes[0] + ".0,"))
             .map(form -> form.getBytes(UTF_8))
@@ -172,7 +174,7 @@ public final class Placeholders {
       return buffer.remaining() == bytes.length && Arrays.equals(ConnectSchema.bytes(typed), bytes);
     }
     String spelt = spelling(value);
-    return spelt != null && spelt.length() < lengths.length() && spellings.contains(spelt);
+    return spelt != null && lengths.get(spelt.length()) && spellings.contains(spelt);
   }
 
   private static @Nullable String spelling(Node value) {

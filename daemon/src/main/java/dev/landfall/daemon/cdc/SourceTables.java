@@ -16,7 +16,7 @@ final class SourceTables {
   private final Pattern allowed;
   private final List<String> earlier;
   private final List<String> seen = new ArrayList<>();
-  private String last = "";
+  private List<String> last = List.of();
 
   SourceTables(List<String> globs, List<String> earlier) {
     this.globs = globs;
@@ -35,15 +35,12 @@ final class SourceTables {
 
   void admit(Node.Struct source, long line) {
     String own = text(source, source.get("table") instanceof Node.Blank ? "collection" : "table");
-    List<String> parts =
-        Stream.of(text(source, "db"), text(source, "schema"), own)
-            .filter(part -> !part.isEmpty())
-            .toList();
-    String table = String.join(".", parts);
-    if (own.isEmpty() || table.equals(last)) {
+    List<String> parts = List.of(text(source, "db"), text(source, "schema"), own);
+    if (own.isEmpty() || parts.equals(last)) {
       return;
     }
-    last = table;
+    last = parts;
+    String table = parts.stream().filter(part -> !part.isEmpty()).collect(Collectors.joining("."));
     if (globs.isEmpty()) {
       List<String> known =
           Stream.concat(earlier.stream(), seen.stream().limit(earlier.isEmpty() ? 1 : 0)).toList();
