@@ -165,12 +165,17 @@ final class Upsert implements KeyRule {
     }
 
     void noteWrite(Version change) {
-      if (fillsGaps && layout.logPosition >= 0 && (firstWrite == null || order.compareInLog(change.order, firstWrite) < 0)) {
+      if (fillsGaps
+          && layout.logPosition >= 0
+          && (firstWrite == null || order.compareInLog(change.order, firstWrite) < 0)) {
         firstWrite = change.order;
       }
     }
 
-    /** Whether the row deleted here may have gone to a key that lacks values. A binlog has whole rows. */
+    /**
+     * Whether the row deleted here may have gone to a key that lacks values. A binlog has whole
+     * rows.
+     */
     private boolean mayHaveMoved(byte[] at) {
       LogPosition position = order.position(at);
       return position != null && position.style() != LogPosition.Style.BINLOG && isOwn(at);
