@@ -179,6 +179,30 @@ class RemovalsTest extends DerivedTest {
   }
 
   @Test
+  void aGuardHoldsRemovalsUntilTheyAreApproved() {
+    configure(CDC, "key: id, guards: {max-deleted: 40%}");
+    load("1.csv", "op,id\nI,1\nI,2\nI,3\n");
+    lake.land("2.csv", "op,id\nD,1\nD,2\n");
+    run(3);
+    assertThat(derived("id")).containsExactly("1", "2", "3");
+    lake.expect(0, "approve", DERIVED);
+    run(0);
+    assertThat(derived("id")).containsExactly("3");
+  }
+
+  @Test
+  void anUndoTakesBackTheColumnsAndTypesThatItsLoadBrought() {
+    configure("key: id", "key: id", "db.e: {from: db.t, key: id, history: true}");
+    load("1.csv", "id,n\n1,1\n");
+    load("2.csv", "id,n,extra\n1,1.5,x\n");
+    lake.expect(0, "undo", "db.t");
+    run(0);
+    assertThat(derived("n")).containsExactly("1");
+    assertThat(columns()).doesNotContain("extra");
+    assertThat(rows("db.e", "n", "_is_current")).containsExactly("1,true");
+  }
+
+  @Test
   void theRejectsOfAWithdrawnFileGoWithIt() {
     configureLog("key: id, checks: {positive: v > 0}");
     lake.land("1.csv", "id,v\n1,1\n2,-1\n");
@@ -332,6 +356,13 @@ class RemovalsTest extends DerivedTest {
     load("2.csv", "id,day,v\n1,2,bad\n3,2,bad\n");
     withdraw("2.csv");
     assertThat(current("id", "v")).containsExactly("1,a", "2,a");
+    lake.remove("1.csv");
+    run(3);
+    lake.expect(0, "approve", "db.t");
+    run(0);
+    assertThat(current("id", "v")).isEmpty();
+    load("3.csv", "id,day,v\n4,1,a\n");
+    assertThat(current("id", "v")).containsExactly("4,a");
   }
 
   @Test
