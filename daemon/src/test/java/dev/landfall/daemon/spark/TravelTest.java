@@ -6,6 +6,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.landfall.catalog.cluster.Task;
 import dev.landfall.catalog.merge.Follow;
+import dev.landfall.catalog.merge.Restatement;
 import dev.landfall.daemon.cli.Main;
 import java.io.Serializable;
 import java.lang.reflect.Field;
@@ -37,7 +38,7 @@ import org.junit.jupiter.api.Test;
 @Tag("slow")
 class TravelTest {
   /**
-   * What has a stand-in, interfaces whose values {@link SpreadLoadTest} tries, and the mode of
+   * What has a stand-in, interfaces whose values {@link SpreadLoadTest} tries, and the modes of
    * derived tables, which stay on the driver.
    */
   private static final Set<Class<?>> CARRIED =
@@ -53,7 +54,8 @@ class TravelTest {
           DeleteFile.class,
           UnaryOperator.class,
           Object.class,
-          Follow.class);
+          Follow.class,
+          Restatement.class);
 
   private final List<Class<?>> product =
       new ClassFileImporter()
