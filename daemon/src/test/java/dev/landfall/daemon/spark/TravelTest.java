@@ -14,6 +14,7 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.WildcardType;
+import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,6 +49,7 @@ class TravelTest {
           Map.class,
           Collection.class,
           Charset.class,
+          ByteBuffer.class,
           Table.class,
           TableIdentifier.class,
           DataFile.class,
