@@ -53,10 +53,10 @@ class ConfigFileTest extends ConfigFixture {
                 List.of(),
                 null,
                 Duration.ofSeconds(5),
-                Order.MODIFIED,
+                Order.AUTO,
                 Duration.ofSeconds(2),
                 null,
-                Delivery.FILE,
+                Delivery.AUTO,
                 null,
                 OnRemove.KEEP,
                 Duplicates.SKIP,
@@ -87,8 +87,8 @@ class ConfigFileTest extends ConfigFixture {
         defaults: {}
         tables:
           db.t:
-            source: {path: landing, options: {}, include: ["**"], exclude: [], pattern: null, poll: null, order: modified,
-              settle: 2s, ready-marker: null, delivery: file, on-remove: keep, duplicates: skip, after-load: keep, follow-links: false}
+            source: {path: landing, options: {}, include: ["**"], exclude: [], pattern: null, poll: null, order: null,
+              settle: 2s, ready-marker: null, delivery: null, on-remove: keep, duplicates: skip, after-load: keep, follow-links: false}
             format: {type: auto, delimiter: auto, quote: auto, encoding: auto, header: auto, names: [], skip-rows: auto, skip-footer: 0,
               short-rows: reject, trim: true, nulls: [], decimal-mark: auto, date-order: auto, time-zone: UTC, sheet: null,
               records: null, infer-types: true}

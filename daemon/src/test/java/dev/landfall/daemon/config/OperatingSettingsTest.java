@@ -20,7 +20,7 @@ class OperatingSettingsTest extends ConfigFixture {
 
     assertThat(usual.maintenance()).isEqualTo(Maintenance.DEFAULT);
     assertThat(own.maintenance())
-        .isEqualTo(new Maintenance(false, Duration.ZERO, Duration.ofDays(3), Duration.ofDays(14)));
+        .isEqualTo(new Maintenance(false, Duration.ZERO, null, Duration.ofDays(14)));
     assertThat(own.fingerprint()).isEqualTo(usual.fingerprint());
   }
 

@@ -1,7 +1,9 @@
 package dev.landfall.daemon.source;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
@@ -116,7 +118,8 @@ class FtpSourceTest extends SourceContract {
 
   @Test
   void initSignsInWithThePasswordAndWritesItNowhere(@TempDir Path folder) throws IOException {
-    put("in/a.csv", "id,name\n1,a\n");
+    assumeFalse(options().containsKey("ca-file"), "init takes no certificate");
+put("in/a.csv", "id,name\n1,a\n");
     Lake lake = new Lake(folder);
     Path config = folder.resolve("landfall.yaml");
     Files.delete(config);
@@ -172,8 +175,8 @@ class FtpSourceTest extends SourceContract {
     remove("in/a.csv");
     try (Lake lake = new Lake(folder)) {
       lake.writeConfig(
-          "tables: {db.t: {source: {path: '%s', settle: 0s, options: {password: %s}}, format: {type: csv}}}"
-              .formatted(address("in"), PASSWORD));
+          "tables: {db.t: {source: {path: '%s', settle: 0s, options: %s}, format: {type: csv}}}"
+              .formatted(address("in"), new ObjectMapper().writeValueAsString(options())));
       put("in/mailbox", "id\n1\n2\n");
       lake.run();
       assertThat(lake.rows("id")).containsExactly("1", "2");
