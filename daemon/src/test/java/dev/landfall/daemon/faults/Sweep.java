@@ -64,7 +64,9 @@ final class Sweep {
       loadCalmly();
       long first = world.other.snapshot();
       Model then = before.copy();
-      land(world.scenario.takesFilesAway() ? "c.csv" : "a.csv", 1, 4, 5);
+      // A full refresh would refuse to lose what an overwritten file has brought.
+      boolean corrects = !world.scenario.takesFilesAway() && operation != Operation.RELOAD_ALL;
+      land(corrects ? "a.csv" : "c.csv", 1, 4, 5);
       land("b.csv", 2, 0, 3);
       if (operation != Operation.LOAD) {
         loadCalmly();

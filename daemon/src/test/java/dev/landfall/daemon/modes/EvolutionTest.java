@@ -82,9 +82,9 @@ class EvolutionTest extends LakeTest {
   @Test
   void theRangesOfAHistoryWidenWithItsOrdering() {
     lake.configure("key: id, sequence-by: at, history: true");
-    lake.load("1.csv", "id,at\n1,2025-01-01\n1,2025-01-03\n");
+    lake.load("1.csv", "id,at,v\n1,2025-01-01,a\n1,2025-01-03,c\n");
 
-    lake.load("2.csv", "id,at\n1,2025-01-02T12:00:00\n");
+    lake.load("2.csv", "id,at,v\n1,2025-01-02T12:00:00,b\n");
 
     assertThat(lake.rows("_valid_from", "_valid_to"))
         .containsExactly(

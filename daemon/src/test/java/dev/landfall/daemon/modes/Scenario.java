@@ -61,6 +61,9 @@ public record Scenario(Mode mode, Set<Option> options) {
 
   /** Settings of the source, as the inside of a YAML flow mapping. */
   public String sourceSettings() {
+    if (mode == Mode.APPEND) {
+      return "on-change: replace";
+    }
     return mode == Mode.MIRROR && has(Option.ORDERED) ? "pattern: 'export-{seq}.jsonl'" : "";
   }
 

@@ -1,12 +1,12 @@
 package dev.landfall.daemon.source;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.servers.Relay;
 import dev.landfall.daemon.Lake;
@@ -119,7 +119,7 @@ class FtpSourceTest extends SourceContract {
   @Test
   void initSignsInWithThePasswordAndWritesItNowhere(@TempDir Path folder) throws IOException {
     assumeFalse(options().containsKey("ca-file"), "init takes no certificate");
-put("in/a.csv", "id,name\n1,a\n");
+    put("in/a.csv", "id,name\n1,a\n");
     Lake lake = new Lake(folder);
     Path config = folder.resolve("landfall.yaml");
     Files.delete(config);

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.source.tree;
 
-
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.UnreadableFileException;
