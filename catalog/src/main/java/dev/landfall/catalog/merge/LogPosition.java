@@ -172,7 +172,10 @@ public record LogPosition(
     long ahead = millisAfter(read);
     if (offset.max(BigInteger.valueOf(lastCommit)).compareTo(read.offset) >= 0) {
       // A long snapshot looks much like one of a log that has started again.
-      return -ahead <= CLOCK_SLACK_MILLIS || !read.isFarBelow(this, arrivesLater ? 100 : 4);
+      boolean ofNewLog =
+          (ahead < 0 && read.isFarBelow(this, 100))
+              || (!arrivesLater && -ahead > CLOCK_SLACK_MILLIS && read.isFarBelow(this, 4));
+      return !ofNewLog;
     }
     if (read.kind == Kind.INCREMENTAL_READ) {
       return ahead > CLOCK_SLACK_MILLIS;
@@ -183,7 +186,7 @@ public record LogPosition(
     // It may have been in flight when the slot was made.
     return lastCommit == NO_COMMIT
         ? arrivesLater || -ahead <= CLOCK_SLACK_MILLIS
-        : arrivesLater && ahead == 0;
+        : arrivesLater && -ahead <= (lastCommit == UNKNOWN ? CLOCK_SLACK_MILLIS : 0);
   }
 
   /** For a change with a later time and no later offset: whether a new log explains that. */

@@ -46,6 +46,19 @@ public final class ChangeTables {
           LogPosition.UNKNOWN,
           side);
     }
+    long millis = millis(row.apply("_commit_timestamp"));
+    if (millis > 0) {
+      // Delta's commits also have times that rise.
+      return new LogPosition(
+          kind,
+          LogPosition.Style.COMMITS,
+          "time",
+          0,
+          millis,
+          BigInteger.valueOf(millis),
+          LogPosition.UNKNOWN,
+          side);
+    }
     String commit = hex(row.apply("__$start_lsn"));
     return commit.isEmpty()
         ? null

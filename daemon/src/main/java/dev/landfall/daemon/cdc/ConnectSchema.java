@@ -132,6 +132,9 @@ final class ConnectSchema {
   Node decode(Node value) {
     try {
       // A file may have had a logical type of its own for it.
+      if (value instanceof Node.Typed typed && typed.value() instanceof LocalDate day) {
+        return new Node.Typed(Types.DateType.get(), FarTimes.date(day));
+      }
       boolean decoded =
           value instanceof Node.Typed typed
               && (typed.value() instanceof Temporal || typed.value() instanceof BigDecimal);

@@ -19,7 +19,7 @@ public final class DmsValues {
   private static final int LONGEST_VALUE = 400;
   private static final Pattern VALUE =
       Pattern.compile(
-          "(?i)[+-]?(\\d*+\\.?\\d++(e[+-]?\\d++)?|inf(inity)?)|nan|true|false|null"
+          "(?i)[+-]?(\\d*+\\.?\\d++(e[+-]?\\d++)?|inf(inity)?)|nan|true|false|(?-i:NULL)"
               + "|\\d{4}-\\d\\d-\\d\\d([ T][\\d:.]++( ?[+-][\\d:]++|Z)?)?|\\d\\d:\\d\\d:[\\d.]++");
 
   private DmsValues() {}

@@ -22,7 +22,8 @@ public final class FeedRules {
     List<String> declared = List.copyOf(config.columns().keySet());
     return new Rules.Ordering(
         hasPositions(merge),
-        !merge.sequenceBy().stream().allMatch(OF_THE_LOG.asMatchPredicate()),
+        !merge.sequenceBy().stream().allMatch(OF_THE_LOG.asMatchPredicate())
+            && !FlattenedPositions.areNamed(merge),
         merge.sequenceBy().stream()
             .filter(name -> NameRules.find(declared, name) >= 0)
             .map(column)
@@ -36,8 +37,11 @@ public final class FeedRules {
     return switch (merge.cdc()) {
       case DEBEZIUM -> true;
       case DMS -> !merge.sequenceBy().isEmpty() || merge.feed().unchanged() != null;
-      case OP_COLUMN -> ChangeTables.isMarker(String.valueOf(merge.cdcColumn()));
-      case DELETED_COLUMN, NONE -> false;
+      case OP_COLUMN ->
+          ChangeTables.isMarker(String.valueOf(merge.cdcColumn()))
+              || FlattenedPositions.areNamed(merge);
+      case DELETED_COLUMN -> FlattenedPositions.areNamed(merge);
+      case NONE -> false;
     };
   }
 

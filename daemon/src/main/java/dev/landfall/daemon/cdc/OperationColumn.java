@@ -119,9 +119,9 @@ public final class OperationColumn {
         || (exact >= 0 && exact != position && together.test(exact, position));
   }
 
-  /** Whether a file without the column fails. */
+  /** Whether a file without the column fails. Singer's taps may write theirs only in deletes. */
   public boolean isRequired() {
-    return !fullLoad;
+    return !fullLoad && !(flag && name.equals("_sdc_deleted_at"));
   }
 
   /** What a row with no value here asks for; null if that is unknown. */

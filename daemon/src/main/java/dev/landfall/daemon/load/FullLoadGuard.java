@@ -1,24 +1,40 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.daemon.choose.DmsTruncate;
 import dev.landfall.daemon.choose.FileOrder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A full load that comes after change files would bring back rows that they have changed. */
+/**
+ * A full load that comes after change files would bring back rows that they have changed, and one
+ * that replaces another would leave the rows that it lacks.
+ */
 final class FullLoadGuard implements Guard {
   @Override
   public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
-    FileOrder.Place furthest = state.notes.furthest;
     return Guard.holdAny(
         delivery,
-        job ->
-            furthest != null
-                    && !job.isCompanion()
-                    && state.order.isFullLoad(job.path())
-                    && !state.order.isFullLoad(furthest.path())
-                ? "it is a full load, but change files were applied before it; make it the whole table with `landfall reload "
-                    + state.config.name()
-                    + " '*LOAD*' --as-full`"
-                : null);
+        job -> !job.isCompanion() && state.order.isFullLoad(job.path()) ? doubt(job, state) : null);
+  }
+
+  private static @Nullable String doubt(Job job, BatchState state) {
+    String reload = "`landfall reload " + state.config.name();
+    String asFull = "make it the whole table with " + reload + " '*LOAD*' --as-full`";
+    FileOrder.Place furthest = state.notes.furthest;
+    if (furthest == null || state.order.isFullLoad(furthest.path())) {
+      return job.isNewVersion() && !job.isReloaded() && DmsTruncate.isHeeded(state.config)
+          ? "it replaces an earlier full load, as after a truncate or a reload of the table, and the rows that it lacks would stay; "
+              + asFull
+              + ", or set source.on-remove: keep"
+          : null;
+    }
+    String late = "it is a full load, but change files were applied before it; ";
+    if (job.candidate.loaded() != null) {
+      return late + asFull;
+    }
+    // Where changes have positions, its rows lose to them.
+    return state.stored.feed.isOrderedByLog(job.done().feed())
+        ? null
+        : late + "if it is only late, " + reload + " --all` puts it first; else " + asFull;
   }
 }

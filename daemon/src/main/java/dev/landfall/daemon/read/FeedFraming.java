@@ -9,6 +9,7 @@ import dev.landfall.daemon.cdc.Event;
 import dev.landfall.daemon.cdc.FeedColumns;
 import dev.landfall.daemon.cdc.FeedFacts;
 import dev.landfall.daemon.cdc.FeedRules;
+import dev.landfall.daemon.cdc.Infinities;
 import dev.landfall.daemon.cdc.OperationColumn;
 import dev.landfall.daemon.cdc.Placeholders;
 import dev.landfall.daemon.config.MergeConfig;
@@ -116,7 +117,22 @@ final class FeedFraming {
     for (int i = 0; isDebeziums() && i < frame.names.size(); i++) {
       frame.columns.set(i, declared(frame.names.get(i), frame.columns.get(i), frame.size));
     }
+    if (isDebeziums() || merge.cdc() == MergeConfig.Cdc.DMS) {
+      boundInfinities(frame);
+    }
     return marked == null ? frame : marked.apply(frame);
+  }
+
+  private void boundInfinities(Frame frame) {
+    List<String> names = shape.names();
+    for (int i = 0; i < frame.names.size(); i++) {
+      int field = Names.find(names, frame.names.get(i));
+      if (field >= 0) {
+        frame.columns.set(
+            i,
+            Infinities.bounded(frame.columns.get(i), frame.size, shape.fields().get(field).type()));
+      }
+    }
   }
 
   private boolean isDebeziums() {

@@ -7,6 +7,7 @@ import dev.landfall.daemon.cdc.ConnectRecords;
 import dev.landfall.daemon.cdc.Dms;
 import dev.landfall.daemon.cdc.FeedColumns;
 import dev.landfall.daemon.cdc.FeedRules;
+import dev.landfall.daemon.cdc.FlattenedPositions;
 import dev.landfall.daemon.cdc.OperationColumn;
 import dev.landfall.daemon.cdc.OperationColumn.Code;
 import dev.landfall.daemon.cdc.RowImages;
@@ -21,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,7 @@ final class MarkedRows {
   private final String path;
   private boolean allPlaced;
   private boolean afterDelete;
+  private @Nullable BigInteger lastDelete;
 
   MarkedRows(FeedColumns columns, OperationColumn operation, String path) {
     this.columns = columns;
@@ -60,7 +63,9 @@ final class MarkedRows {
       allPlaced &= frame.size == 0;
       return frame;
     }
-    if (FeedRules.hasPositions(merge)) {
+    if (FlattenedPositions.areNamed(merge)) {
+      placeByFields(frame);
+    } else if (FeedRules.hasPositions(merge)) {
       placeByCommit(frame);
     } else if (FeedRules.isFlattened(merge)) {
       readFlattened(frame);
@@ -99,22 +104,43 @@ final class MarkedRows {
     @Nullable Code[] codes = codes(frame);
     Map<String, Integer> found = new HashMap<>();
     frame.positions = new LogPosition[frame.size];
-    for (int i = 0; i < frame.size; i++) {
-      int row = i;
+    for (int row = 0; row < frame.size; row++) {
       Code code = codes[row];
       frame.positions[row] =
-          code == null
-              ? null
-              : ChangeTables.position(
-                  code.kind(),
-                  name -> {
-                    int column =
-                        found.computeIfAbsent(
-                            name, unused -> Names.find(frame.names, columns.naming().apply(name)));
-                    return column < 0 ? Node.Blank.ABSENT : frame.columns.get(column).node(row);
-                  });
+          code == null ? null : ChangeTables.position(code.kind(), cells(frame, row, found));
       allPlaced &= frame.positions[row] != null;
     }
+  }
+
+  /** A row that lacks values came from another key if it is new, or shares a delete's position. */
+  private void placeByFields(Frame frame) {
+    @Nullable Code[] codes = codes(frame);
+    Map<String, Integer> found = new HashMap<>();
+    frame.positions = new LogPosition[frame.size];
+    for (int row = 0; row < frame.size; row++) {
+      Kind kind = Objects.requireNonNullElse(codes[row], Code.UPDATE).kind();
+      Function<String, Node> cells = cells(frame, row, found);
+      LogPosition position = FlattenedPositions.position(merge, kind, cells);
+      if (position != null && kind == Kind.DELETE) {
+        lastDelete = position.offset();
+      } else if (position != null
+          && (kind == Kind.CREATE || position.offset().equals(lastDelete))
+          && hasPlaceholder(frame, row)) {
+        position = FlattenedPositions.position(merge, Kind.MOVE, cells);
+      }
+      frame.positions[row] = position;
+      allPlaced &= position != null;
+    }
+  }
+
+  /** The row's values by their names in the file. {@code found} remembers the columns' places. */
+  private Function<String, Node> cells(Frame frame, int row, Map<String, Integer> found) {
+    return name -> {
+      int column =
+          found.computeIfAbsent(
+              name, unused -> Names.find(frame.names, columns.naming().apply(name)));
+      return column < 0 ? Node.Blank.ABSENT : frame.columns.get(column).node(row);
+    };
   }
 
   /**

@@ -183,4 +183,47 @@ class DmsTest extends FeedFixture {
 
     assertThat(lake.rows("id", "v")).containsExactly("2,b");
   }
+
+  @Test
+  void aLateFullLoadLosesToChangesThatHavePositions() {
+    lake.configure("key: id, cdc: dms, sequence-by: at");
+    lake.load(CHANGES, "Op,at,id,v\nU,2,1,new\nD,2,2,b\n");
+    lake.load(LOAD, "at,id,v\n5,1,a\n5,2,b\n5,3,c\n");
+
+    assertThat(lake.rows("id", "v")).containsExactly("1,new", "3,c");
+  }
+
+  @Test
+  void otherwiseALateFullLoadIsHeldUntilAReloadPutsItFirst() {
+    lake.configure("key: id, cdc: dms");
+    lake.load(CHANGES, "Op,id,v\nU,1,new\nD,2,b\n");
+    lake.load(LOAD, "id,v\n1,a\n2,b\n3,c\n", 3);
+    assertThat(lake.reason(LOAD)).contains("reload db.t --all");
+
+    lake.expect(0, "reload", "db.t", "--all");
+    assertThat(lake.rows("id", "v")).containsExactly("1,new", "3,c");
+  }
+
+  @Test
+  void aFullLoadThatReplacesAnotherIsHeld() {
+    lake.configure("key: id, cdc: dms");
+    lake.load(LOAD, "id,v\n1,a\n");
+    lake.load(LOAD, "id,v\n1,a\n");
+    lake.load(LOAD, "id,v\n9,z\n", 3);
+    assertThat(lake.reason(LOAD)).contains("truncate", "--as-full");
+
+    lake.expect(0, "reload", "db.t", "*LOAD*", "--as-full");
+    assertThat(lake.rows("id")).containsExactly("9");
+    lake.configure("on-remove: keep", "key: id, cdc: dms");
+    lake.load(LOAD, "id,v\n5,y\n");
+    assertThat(lake.rows("id")).containsExactly("5", "9");
+  }
+
+  @Test
+  void infinityIsATimeAndOnlyDmsOwnSpellingIsNull() {
+    lake.configure("key: id, cdc: dms");
+    lake.load(LOAD, "id,day,word\n1,2024-03-01,null\n2,infinity,Null\n");
+
+    assertThat(lake.rows("day", "word")).containsExactly("2024-03-01,null", "9999-12-31,Null");
+  }
 }

@@ -182,4 +182,23 @@ class FeedEventsTest extends FeedFixture {
 
     assertThat(lake.rows("id", "deleted")).containsExactly("1,true", "3,true");
   }
+
+  @Test
+  void deltasCommitsMayBeKnownOnlyByTheirTimes() {
+    lake.configure("key: id, sequence-by: _commit_timestamp, cdc: {op-column: _change_type}");
+    String header = "id,v,_change_type,_commit_timestamp\n";
+    lake.load("1.csv", header + "1,a,insert,2024-03-01 10:00:00\n");
+    lake.load("2.csv", header + "1,a,insert,2024-03-01 11:00:00\n1,a,delete,2024-03-01 11:00:00\n");
+
+    assertThat(lake.rows("id", "v")).containsExactly("1,a");
+  }
+
+  @Test
+  void singersMarkerMayComeOnlyWithDeletes() {
+    lake.configure("key: id, cdc: {deleted-column: _sdc_deleted_at}");
+    load("{'id':1}", "{'id':2}");
+    load("{'id':1,'_sdc_deleted_at':'2024-03-01T12:00:00Z'}");
+
+    assertThat(lake.rows("id")).containsExactly("2");
+  }
 }

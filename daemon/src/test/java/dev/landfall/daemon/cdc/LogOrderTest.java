@@ -196,4 +196,32 @@ class LogOrderTest extends FeedFixture {
                   "3,null,A," + (order.indexOf('1') + 1) + ".jsonl"
                 });
   }
+
+  @Test
+  void aSnapshotRightAfterAFailoverIsOfTheNewLog() {
+    load(event("c", mysql(1, 412, 9000, NOON), "'id':1,'v':'old'"));
+    load(event("r", mysql(0, 1, 400, NOON + 60_000), "'id':1,'v':'new'"));
+
+    assertThat(lake.rows("v")).containsExactly("new");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"op-column: __op", "deleted-column: __deleted"})
+  void flattenedRecordsGoByThePositionThatOrdersThem(String marker) {
+    lake.configure("key: id, sequence-by: __lsn, cdc: {" + marker + "}");
+    String record = "{'id':%d,'v':%s,'__op':'%s','__deleted':'%s','__lsn':%d,'__source_ts_ms':%d}";
+    load(
+        record.formatted(1, "'read'", "r", false, 500, NOON),
+        record.formatted(2, "'moved'", "r", false, 500, NOON),
+        record.formatted(4, "'read'", "r", false, 500, NOON));
+    load(
+        record.formatted(1, "'in flight'", "u", false, 400, NOON - 900),
+        record.formatted(2, null, "d", true, 600, NOON),
+        record.formatted(3, UNAVAILABLE, "c", false, 600, NOON));
+    load(
+        record.formatted(2, "'moved'", "u", false, 550, NOON),
+        record.formatted(4, "'old'", "u", false, 300, NOON - HOUR));
+
+    assertThat(lake.rows("id", "v")).containsExactly("1,in flight", "3,moved", "4,read");
+  }
 }

@@ -19,6 +19,7 @@ import org.apache.parquet.io.LocalOutputFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LogicalTypesTest extends FeedFixture {
   private static final String ROW =
@@ -52,6 +53,36 @@ class LogicalTypesTest extends FeedFixture {
 
     assertThat(lake.rows("day", "at", "any", "body"))
         .containsExactly("2024-03-01,2024-03-01T12:00:00.000001,6.5,long");
+  }
+
+  @Test
+  void infinitiesNeedNoSchema() {
+    load(
+        event("c", 100, "'id':1,'at':'2024-03-01T12:00:00Z'"),
+        event("c", 200, "'id':2,'at':'infinity'"));
+    load(event("c", 300, "'id':3,'at':'-infinity'"));
+
+    assertThat(lake.rows("at"))
+        .containsExactly("0001-01-01T00:00Z", "2024-03-01T12:00Z", "9999-12-31T23:59:59.999999Z");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"avro", "parquet"})
+  void infinitiesMayHaveTheFilesOwnLogicalTypes(String format) throws IOException {
+    String row =
+        """
+        {'type':'record','name':'Value','fields':[{'name':'id','type':'int'},
+         {'name':'day','type':{'type':'int','logicalType':'date','connect.name':'org.apache.kafka.connect.data.Date'}},
+         {'name':'at','type':{'type':'long','logicalType':'timestamp-millis'}}]}""";
+    lake.land(
+        "1." + format,
+        binary(
+            format,
+            ENVELOPE.replace(ROW, row),
+            "{'before':null,'after':{'Value':{'id':1,'day':-2147472692,'at':9223372036825200000}},'op':'c'}"));
+    lake.run();
+
+    assertThat(lake.rows("day", "at")).containsExactly("9999-12-31,9999-12-31T23:59:59.999999Z");
   }
 
   @Test

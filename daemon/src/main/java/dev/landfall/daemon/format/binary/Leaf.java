@@ -30,6 +30,13 @@ final class Leaf {
   static final int MAX_SCALE = 1000;
 
   private static final long MICROS_A_DAY = TimeUnit.DAYS.toMicros(1);
+
+  // PostgreSQL's infinities as its JDBC driver has them, and the ends of the years 1 to 9999.
+  private static final long INFINITE_MILLIS = 9_223_372_036_825_200_000L;
+  private static final long MINUS_INFINITE_MILLIS = -9_223_372_036_832_400_000L;
+  private static final long LAST_MICROS = 253_402_300_799_999_999L;
+  private static final long FIRST_MICROS = -62_135_596_800_000_000L;
+
   private static final int SHOWN_BYTES = 64;
 
   private final Place place;
@@ -184,6 +191,10 @@ final class Leaf {
       addLong(out, value);
     } else if (unit == TimeUnit.NANOSECONDS) {
       addLong(out, Math.floorDiv(value, 1000));
+    } else if (unit == TimeUnit.MILLISECONDS && value == INFINITE_MILLIS) {
+      addLong(out, LAST_MICROS);
+    } else if (unit == TimeUnit.MILLISECONDS && value == MINUS_INFINITE_MILLIS) {
+      addLong(out, FIRST_MICROS);
     } else {
       addTimestamp(out, value, unit, 0);
     }
