@@ -39,9 +39,10 @@ public final class FlattenedPositions {
       names.add(name.replaceFirst(PREFIX, ""));
       values.add(row.apply(name));
     }
-    boolean reads = kind == Kind.UPDATE && JsonNodes.text(row.apply("__op")).equals("r");
+    Node op = row.apply("__op");
+    boolean reads = kind == Kind.UPDATE && JsonNodes.text(op).equals("r");
     return LogPositions.of(
         reads ? Kind.READ : kind,
-        new Node.Struct(List.of("source"), List.of(new Node.Struct(names, values))));
+        new Node.Struct(List.of("op", "source"), List.of(op, new Node.Struct(names, values))));
   }
 }

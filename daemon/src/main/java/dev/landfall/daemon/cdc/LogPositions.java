@@ -43,7 +43,7 @@ final class LogPositions {
       return reader.binlog();
     }
     if (source.names().contains("commit_lsn")) {
-      return reader.sqlServer();
+      return reader.sqlServer(envelope);
     }
     if (source.names().contains("scn") || source.names().contains("commit_scn")) {
       return reader.oracle();
@@ -87,7 +87,12 @@ final class LogPositions {
         sortable(source.get("row")));
   }
 
-  private @Nullable LogPosition sqlServer() {
+  private @Nullable LogPosition sqlServer(Node.Struct envelope) {
+    // The delete and the create of a key change are events 1 and 2, and must share a position.
+    boolean secondHalf =
+        kind == Kind.MOVE
+            && JsonNodes.text(envelope.get("op")).equals("c")
+            && text("event_serial_no").equals("2");
     String commit = text("commit_lsn").replace(":", "");
     String change = text("change_lsn").replace(":", "").toLowerCase(Locale.ROOT);
     return commit.matches("\\p{XDigit}{1,40}")
@@ -95,7 +100,7 @@ final class LogPositions {
             new BigInteger(commit, 16),
             millis(source),
             (change.matches("\\p{XDigit}+") ? change : "")
-                + sortable(source.get("event_serial_no")))
+                + (secondHalf ? sortable("1") : sortable(source.get("event_serial_no"))))
         : null;
   }
 

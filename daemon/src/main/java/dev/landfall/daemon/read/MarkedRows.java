@@ -210,7 +210,15 @@ final class MarkedRows {
     BitSet paired = new BitSet();
     for (int row = 1; row < frame.size && key.length == merge.key().size(); row++) {
       boolean inTurn = codes[row - 1] == Code.BEFORE_IMAGE && codes[row] == Code.AFTER_IMAGE;
-      boolean reversed = codes[row - 1] == Code.AFTER_IMAGE && codes[row] == Code.BEFORE_IMAGE;
+      // An image after that ends a change of the key has its partner already.
+      boolean taken =
+          ordering.length == 0
+              && frame.position(row) == null
+              && row > 1
+              && codes[row - 2] == Code.BEFORE_IMAGE
+              && !paired.get(row - 2);
+      boolean reversed =
+          !taken && codes[row - 1] == Code.AFTER_IMAGE && codes[row] == Code.BEFORE_IMAGE;
       if ((inTurn || reversed)
           && frame.fault(row) == null
           && frame.fault(row - 1) == null
@@ -235,7 +243,17 @@ final class MarkedRows {
     boolean flink =
         JsonNodes.text(frame.columns.get(operation.position(frame.names)).node(row))
             .startsWith("-");
-    return inTurn || (!flink && ordering.length > 0 && agree(frame, ordering, row));
+    if (inTurn || flink) {
+      return inTurn;
+    }
+    // With nothing to order them, an image that is not of the row just written is of the one
+    // before.
+    return ordering.length > 0 ? agree(frame, ordering, row) : !agree(frame, data(frame), row);
+  }
+
+  private int[] data(Frame frame) {
+    int marker = operation.position(frame.names);
+    return IntStream.range(0, frame.names.size()).filter(i -> i != marker).toArray();
   }
 
   private static boolean agree(Frame frame, int[] some, int row) {

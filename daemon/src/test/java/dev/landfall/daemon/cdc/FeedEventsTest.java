@@ -201,4 +201,23 @@ class FeedEventsTest extends FeedFixture {
 
     assertThat(lake.rows("id")).containsExactly("2");
   }
+
+  @Test
+  void withoutOrderingValuesTheImageBeforeMayStillComeSecond() {
+    lake.configure("key: id, cdc: {op-column: op}");
+    lake.load("1.csv", "op,id,v,n\ninsert,1,a,1\ninsert,2,a,1\n");
+    lake.load(
+        "2.csv",
+        """
+        op,id,v,n
+        update_after,1,b,2
+        update_before,1,a,2
+        update_before,2,a,3
+        update_after,3,a,3
+        update_before,3,a,4
+        update_after,4,a,4
+        """);
+
+    assertThat(lake.rows("id", "v")).containsExactly("1,b", "4,a");
+  }
 }

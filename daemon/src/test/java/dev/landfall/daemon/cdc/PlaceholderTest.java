@@ -191,4 +191,16 @@ class PlaceholderTest extends FeedFixture {
         + "\nnull\n"
         + event("c", lsn, "'id':" + to + ",'body':" + UNAVAILABLE);
   }
+
+  @Test
+  void sqlServerNumbersTheHalvesOfAMoveApart() {
+    String source =
+        "'connector':'sqlserver','commit_lsn':'0:%1$d:1','change_lsn':'0:%1$d:0','event_serial_no':%2$d";
+    load(event("c", source.formatted(1, 1), "'id':1,'body':'long'"));
+    load(
+        event("d", source.formatted(2, 1), "'id':1,'body':" + UNAVAILABLE),
+        event("c", source.formatted(2, 2), "'id':2,'body':" + UNAVAILABLE));
+
+    assertThat(lake.rows("id", "body")).containsExactly("2,long");
+  }
 }
