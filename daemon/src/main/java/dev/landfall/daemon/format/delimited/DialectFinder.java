@@ -32,6 +32,8 @@ final class DialectFinder {
       Pattern.compile("[^\\p{L}\\p{M}\\p{N}\\s\\-_./()'\"+\\[\\]]");
 
   private static final List<String> OTHER_QUOTES = List.of("'", "`", "“”", "„“", "‘’", "«»");
+  private static final char RECORD_SEPARATOR = 0x1e;
+  private static final char UNIT_SEPARATOR = 0x1f;
   private static final int LONGEST_DELIMITER = 8;
   private static final int SAMPLE_ROWS = 100;
   private static final int GLANCE_ROWS = 10;
@@ -63,6 +65,12 @@ final class DialectFinder {
   Dialect find(@Nullable String stated) {
     if (verbatim) {
       return dialect(Objects.requireNonNullElse(stated, ","), null);
+    }
+    if (start.indexOf(RECORD_SEPARATOR) >= 0
+        && start.indexOf(UNIT_SEPARATOR) >= 0
+        && start.lines().count() == 1) {
+      throw new BadFileException(
+          "its rows end in the record separator (the byte 1E), and so are all one line; no delimiter can part them, so export it with line ends");
     }
     RowSample best = sample(stated);
     if (stated == null) {

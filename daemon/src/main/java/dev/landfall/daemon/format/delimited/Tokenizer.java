@@ -149,7 +149,9 @@ final class Tokenizer {
 
   private boolean isBlank() {
     for (int cell = grid.firstCell(grid.rows()); cell < grid.cells(); cell++) {
-      if (grid.kind(cell) != Cells.NULL) {
+      // A lone "" is a value; a row of them is a blank row, saved with quotes on every field.
+      boolean quotedBlank = grid.cells() - grid.firstCell(grid.rows()) > 1 && grid.isEmpty(cell);
+      if (grid.kind(cell) != Cells.NULL && !quotedBlank) {
         return false;
       }
     }

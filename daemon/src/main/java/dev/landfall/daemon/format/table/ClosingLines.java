@@ -24,6 +24,11 @@ final class ClosingLines {
   private static final Pattern PUNCTUATED = Pattern.compile("(?s)[^\\p{L}\\p{N}].*|.*[:：].*");
   private static final Pattern DIGITS = Pattern.compile("\\d++");
 
+  /** A person or a place may have more words than those above, but is no sentence. */
+  private static final Pattern PROPER_NAME =
+      Pattern.compile(
+          "(?:(?:\\p{Lu}(?:\\p{Ll}[\\p{L}'-]*+|\\.)\\.?|v[ao]n|de[lnr]?|d[aiu]|la)(?: |$)){1,5}");
+
   private final RowSums sums;
   private final Grid grid;
   private final TableShape shape;
@@ -139,11 +144,7 @@ final class ClosingLines {
               && shape.width > 1
               && shape.numbers(grid, row.row()) == 0
               && Look.of(grid, row.row(), position) == Look.VALUE;
-      return date
-              && shape.measures.stream()
-                  .anyMatch(measure -> measure.position() == position && measure.counts())
-          ? Verdict.CLOSING
-          : null;
+      return date && standsForId(row) ? Verdict.CLOSING : null;
     }
     if (isMean(row)) {
       return Verdict.CLOSING;
@@ -168,7 +169,9 @@ final class ClosingLines {
     int filled = Look.filled(grid, row.row());
     boolean punctuated = PUNCTUATED.matcher(text).matches();
     if (shape.width == 1) {
-      return text.contains(" ") && counts && punctuated ? Verdict.CLOSING : null;
+      return text.contains(" ") && counts && punctuated
+          ? Verdict.CLOSING
+          : words(text) > 2 && !DIGITS.matcher(text).find() ? Verdict.MAYBE_CLOSING : null;
     }
     boolean code = isCode(text);
     if (filled == 1) {
@@ -179,15 +182,27 @@ final class ClosingLines {
               && !text.equals(text.toUpperCase(Locale.ROOT));
       return apart || punctuated || (code ? counts && text.length() > SENTENCE_WORDS : !slip)
           ? Verdict.CLOSING
-          : null;
+          : slip && !code && standsForId(row) ? Verdict.MAYBE_CLOSING : null;
     }
-    if (code || (filled == shape.width && !punctuated && !apart)) {
+    if (code) {
       return null;
+    }
+    if (filled == shape.width && !punctuated && !apart) {
+      return text.contains(" ") && standsForId(row) ? Verdict.MAYBE_CLOSING : null;
     }
     if (text.endsWith(":") || (filled < shape.width && (counts || apart))) {
       return Verdict.CLOSING;
     }
-    return filled <= 2 || filled * 2 <= shape.width ? Verdict.MAYBE_CLOSING : null;
+    return filled <= 2 || filled * 2 <= shape.width || (text.contains(" ") && standsForId(row))
+        ? Verdict.MAYBE_CLOSING
+        : null;
+  }
+
+  /** Whether its first cell is in a column that counts the rows. */
+  private boolean standsForId(Kept row) {
+    int position = grid.indent(row.row());
+    return shape.measures.stream()
+        .anyMatch(measure -> measure.position() == position && measure.counts());
   }
 
   /** Words in a column of names. It takes two signs that none of the names has to be sure. */
@@ -204,7 +219,10 @@ final class ClosingLines {
             .filter(other -> position < grid.width(other.row()))
             .map(other -> grid.text(grid.firstCell(other.row()) + position))
             .toList();
-    int longer = words(text) - names.stream().mapToInt(ClosingLines::words).max().orElse(0);
+    int longer =
+        PROPER_NAME.matcher(text).matches() && !apart
+            ? 0
+            : words(text) - names.stream().mapToInt(ClosingLines::words).max().orElse(0);
     Predicate<Predicate<String>> alone = sign -> sign.test(text) && names.stream().noneMatch(sign);
     boolean punctuated =
         alone.test(

@@ -44,6 +44,7 @@ final class FirstRow {
     int like = 0;
     int unlike = 0;
     int recurring = 0;
+    int missing = 0;
     for (int position = 0; position < cells.size(); position++) {
       int at = position;
       String cell = cells.get(at);
@@ -59,7 +60,7 @@ final class FirstRow {
             column.isEmpty()
                 || column.stream()
                     .anyMatch(
-                        other -> Look.of(other) == Look.VALUE && isNumber(other) == isNumber(cell));
+                        other -> Look.of(other) == Look.VALUE && isSameKind(other, cell));
         like += alike ? 1 : 0;
         unlike += alike ? 0 : 1;
       } else if (look == Look.TEXT && most(column, other -> Look.of(other) == Look.VALUE)) {
@@ -68,14 +69,37 @@ final class FirstRow {
           && CODE.matcher(cell).matches()
           && most(column, other -> pattern(other).equals(pattern(cell)))) {
         like++;
+      } else if (look == Look.TEXT
+          && column.size() > 1
+          && column.stream().allMatch(other -> isSameSeries(other, cell))) {
+        like++;
       } else if (look == Look.TEXT) {
         recurring += Collections.frequency(column, cell);
+      } else if (look == Look.MISSING && most(column, other -> Look.of(other) == Look.VALUE)) {
+        missing++;
       }
     }
-    if (isSeries(grid, row, below, unlike > 0)) {
+    if (isSeries(grid, row, below, unlike > 0) || numbersItsColumns(cells)) {
       return false;
     }
-    return like > unlike || (unlike == 0 && cells.size() > 1 && recurring > 1);
+    return like > unlike || (unlike == 0 && cells.size() > 1 && (recurring > 1 || (missing > 0 && cells.size() > 2)));
+  }
+
+  /** As a data frame without names is saved: a blank above its index, then 0, 1 and so on. */
+  private static boolean numbersItsColumns(List<String> cells) {
+    return cells.size() > 2
+        && IntStream.range(0, cells.size())
+            .allMatch(at -> cells.get(at).equals(at == 0 ? "" : Integer.toString(at - 1)));
+  }
+
+  private static boolean isSameKind(String value, String other) {
+    return isNumber(value) == isNumber(other) && value.endsWith("%") == other.endsWith("%");
+  }
+
+  /** Whether both have digits and differ in nothing else, as. */
+  private static boolean isSameSeries(String code, String other) {
+    String form = code.replaceAll("\\d+", "0");
+    return form.contains("0") && form.equals(other.replaceAll("\\d+", "0"));
   }
 
   /**

@@ -83,6 +83,7 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
     private final Set<String> ownTexts = new HashSet<>();
     private int ownValues;
     private int ratios;
+    private int sumsApart;
     private boolean amongValues;
     private boolean echoes;
 
@@ -108,6 +109,7 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
           double share = share(i);
           boolean known = shares.stream().anyMatch(other -> Math.abs(other - share) < SAME_SHARE);
           arithmetic += known ? 0 : bits[i] + sizeBits(i);
+          sumsApart += known ? 0 : 1;
           shares.add(share);
         } else if (measured && look == Look.VALUE && !Double.isNaN(row.numbers()[i])) {
           weighNumber(i);
@@ -129,7 +131,11 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
       boolean odd = row.odd() != 0;
       TotalsLabel label = ownTexts.isEmpty() ? TotalsLabel.NONE : TotalsLabel.of(grid, row.row());
       boolean named = label != TotalsLabel.NONE || amongValues;
-      int furtherTexts = Math.max(0, ownTexts.size() - 1);
+      // "All regions" beside "All items" is one label, where several columns add up.
+      int furtherTexts =
+          sumsApart > 1 && stretch.addends(best) > 2 && ownValues == 0 && ownTexts.size() == 2
+              ? 0
+              : Math.max(0, ownTexts.size() - 1);
       long addends = (long) stretch.addends(best);
       if (!named && (ownValues > 0 || furtherTexts > 0)) {
         return null;

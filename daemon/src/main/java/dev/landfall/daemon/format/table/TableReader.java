@@ -56,7 +56,6 @@ public final class TableReader implements RawReader {
     this.units =
         passesOver
                 && !heading.header().isEmpty()
-                && layout.namedWidth() > 1
                 && nextRow < first.rows()
                 && !repeatedHeader.matches(first, nextRow)
             ? UnitsRow.judge(first, nextRow, heading.header())

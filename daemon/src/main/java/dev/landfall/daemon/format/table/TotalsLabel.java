@@ -21,6 +21,7 @@ enum TotalsLabel {
   private static final String WORD =
       "(?:(?:grand|sub|sous)[ -]?)?tot(?:al[est]?|aal|aux)(?: g[eé]n[eé]ral)?|sum|summa|suma|soma|overall"
           + "|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt|(?:gesamt|teil)?ergebnis|i alt|yhteensä|razem|ogółem|celkem"
+          + "|zusammen|sammanlagt|samtals|kokku|kopā|iš viso|skupaj|усього|合計額|計"
           + "|spolu|ukupno|összesen|(?:genel |ara )?toplam|σύνολο|итого?|всего|разом|общо|jumlah|tổng(?: cộng)?|รวม|कुल"
           + "|(?:ال)?(?:مجموع|إجمالي)|סה\"כ|[合総總总小][計计]|[합총소]계";
   private static final Pattern ALONE = Pattern.compile("(?iu)[*= ]*(?:" + WORD + ")[*=: ]*");

@@ -2,6 +2,7 @@ package dev.landfall.daemon.format.table;
 
 import dev.landfall.daemon.format.grid.Grid;
 import java.util.ArrayList;
+import java.util.Currency;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -9,9 +10,20 @@ import org.jspecify.annotations.Nullable;
 /** Knows a row of units below the header: it has words wherever its columns have values. */
 final class UnitsRow {
   private static final int LONGEST = 200;
+  private static final int FEW_ROWS = 2;
   private static final Pattern BRACKETED = Pattern.compile("[(\\[].*[)\\]]");
   private static final Pattern SYMBOL =
       Pattern.compile("\\S{1,3}|\\S*[/%°²³^$€£]\\S*|[(\\[].*[)\\]]");
+
+  /** Tells units from the sizes, grades and initials that a row of data may have. */
+  private static final Pattern UNIT =
+      Pattern.compile(
+          "[kcdmnµμuhMGT]?(?:[gmlsJNVAW]|Pa|Hz|Wh|mol|bar|cal)[23]?|[kKMGT]i?B|[hKt]|ml|mL|min|sec|ms|ha|ft|lbs?|oz|mph|rpm|psi"
+              + "|pcs|pp[mb]|dB|deg[CF]?|[кмс]?[гмлт]|шт|(?i:(?:kilo|centi|milli)?(?:gram|met|lit)(?:er|re)?s?)"
+              + "|seconds|minutes|hours|days|years|percent|\\S*[%°²³^\\p{Sc}]\\S*|\\S+/(?:[hsl]|kg|m[23]?|min)");
+
+  private static final Pattern LABEL =
+      Pattern.compile("(?iu)(?:unit(?:s|[eéà]s?)?|unidade?s?|einheit(?:en)?|単位|单位):?");
 
   private UnitsRow() {}
 
@@ -26,6 +38,7 @@ final class UnitsRow {
     List<String> cells = grid.texts(row);
     List<String> units = new ArrayList<>();
     boolean hasOwnText = false;
+    boolean labelled = false;
     boolean lacksCell = false;
     for (int position = 0; position < header.size(); position++) {
       ColumnLook column = ColumnLook.of(grid, row + 1, position);
@@ -36,6 +49,7 @@ final class UnitsRow {
         units.add(cells.get(position));
       } else {
         hasOwnText |= text;
+        labelled |= text && LABEL.matcher(cells.get(position)).matches();
         lacksCell |= !text && column.isUsuallyFilled() && position == grid.indent(row + 1);
       }
     }
@@ -44,14 +58,30 @@ final class UnitsRow {
     }
     boolean symbols = units.stream().allMatch(unit -> SYMBOL.matcher(unit).matches());
     boolean several = units.stream().distinct().count() > 1;
+    long known = units.stream().filter(UnitsRow::isUnit).count();
+    // One letter is as often a grade or an initial.
+    boolean sure = units.stream().anyMatch(unit -> unit.length() > 1 && isUnit(unit));
+    boolean standsOut = known > 0 || grid.rows() - row > FEW_ROWS + 1;
+    if (header.size() == 1) {
+      return sure ? Verdict.UNITS : null;
+    }
     if (units.stream().allMatch(unit -> BRACKETED.matcher(unit).matches())
+        || (labelled && (known > 0 || units.size() > 1))
+        || (sure && units.size() > 1 && known == units.size())
         || (lacksCell && !hasOwnText)
-        || (several && symbols && !units.stream().allMatch(unit -> unit.matches("[a-z]{3}")))
-        || (!hasOwnText && (several || (symbols && units.size() > 1)))) {
+        || (several && symbols && sure)
+        || (!hasOwnText && standsOut && (several || (symbols && units.size() > 1)))) {
       return Verdict.UNITS;
     }
     return several || (units.size() > 1 && symbols) || (lacksCell && symbols)
         ? Verdict.MAYBE_UNITS
         : null;
+  }
+
+  private static boolean isUnit(String text) {
+    return UNIT.matcher(text).matches()
+        || (text.length() == 3
+            && Currency.getAvailableCurrencies().stream()
+                .anyMatch(currency -> currency.getCurrencyCode().equals(text)));
   }
 }

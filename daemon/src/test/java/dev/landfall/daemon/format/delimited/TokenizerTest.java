@@ -73,8 +73,9 @@ class TokenizerTest {
       for (int i = 2 + random.nextInt(12); i > 0; i--) {
         fields.add(field(random, delimiter));
       }
-      // A row of bare separators is blank here, and a record to FastCSV.
-      records.add(String.join("", fields).isEmpty() ? "" : String.join(delimiter, fields));
+      // A row of empty fields is blank here, and a record to FastCSV.
+      boolean blank = fields.stream().allMatch(field -> field.isEmpty() || field.equals("\"\""));
+      records.add(blank ? "" : String.join(delimiter, fields));
     }
     return records;
   }

@@ -56,7 +56,9 @@ class HeaderTest extends ReadingTest {
         "1,a,2/x,y,z/3,b,4",
         "Stock,,/1,nut,2/2,bolt,3",
         "nut,25 Mar 2024/bolt,26 Mar 2024",
-        "1,nut,2"
+        "1,nut,2",
+        "A-1,nut/A-2,bolt/A-3,cog",
+        "Ann,NA,Oslo/Bob,3,Rome/Cy,4,Bern"
       })
   void aFirstRowLikeTheRowsBelowIsNoHeader(String rows) {
     assertFails(() -> read.csv(rows.replace('/', '\n')), "header", "format.names");
@@ -72,6 +74,9 @@ class HeaderTest extends ReadingTest {
         "id,10,25,50/1,3,4,5",
         "col1,col2/val1,val2",
         "from,to/to,from",
+        "item,25%,50%/nut,1,2",
+        "year,NA,EU/2024,1,2",
+        "name,NA/Ann,1/Bob,2",
         "id,sha256/1,abc123"
       })
   void namesMayHaveDigits(String rows) {
@@ -94,6 +99,21 @@ class HeaderTest extends ReadingTest {
     var result = read.csv(text.replace('/', '\n'));
     assertThat(String.join(",", result.names())).isEqualTo(names);
     assertThat(result.rows()).hasSize(1);
+  }
+
+  @Test
+  void aDataFramesNumberedColumnsAreNames() {
+    assertThat(read.csv(",0,1\n0,1.5,2\n1,2.5,3\n").rows()).hasSize(2);
+  }
+
+  @Test
+  void aRowOfEmptyQuotesIsBlank() {
+    assertThat(read.csv("\"a\",\"b\"\n\"1\",\"x\"\n\"\",\"\"\n").rows()).containsExactly("1|x");
+  }
+
+  @Test
+  void rowsThatEndInRecordSeparatorsAreNotOneHeader() {
+    assertFails(() -> read.csv("id\037item\0361\037nut\036"), "record separator");
   }
 
   @Test

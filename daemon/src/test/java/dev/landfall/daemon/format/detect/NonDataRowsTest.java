@@ -48,6 +48,8 @@ class NonDataRowsTest extends ReadingTest {
         "item,fee/x,2/y,3/*合計,5",
         "item,fee/*Total,0.00",
         "region,n,fee/n,5,2.25/e,4,1.5/s,7,4/w,6,3/*Jami,22,10.75",
+        "region,item,n,fee/n,a,5,2.25/n,b,4,1.5/s,c,7,4/s,d,6,3/*All regions,All items,22,10.75",
+        "item,n/a,12/b,35/c,41/*Zusammen,88",
         "region,n/n,15/e,24/s,37/w,16/*Jami,92",
         "region,item,n,fee/n,a,5,2.25/n,b,4,1.5/*n,Jami,9,3.75/s,c,7,4/s,d,6,3/*s,Jami,13,7",
         "region,item,n,fee/n,a,5,2.25/n,b,4,1.5/s,c,7,4/s,d,6,3/*Total,All,22,10.75",
@@ -105,6 +107,10 @@ class NonDataRowsTest extends ReadingTest {
         "item,n/nut,4/bolt,5/big red washer,",
         "firm,land,n/Alder,NO,4/Birch,US,5/Acme Inc.,,",
         "id,item,n/1,nut,4/2,bolt,5/3,,",
+        "name,n,fee/Ann,1,2/Bob,2,3/Mary Ann Smith,,",
+        "name,town/Ann,Oslo/Bob,Rome/Dr. Carl von Berg,",
+        "size/XL/42/44",
+        "grade/A/1/2",
         "bin,n/15,4/16,5/A17,",
         "bin,n/15,2/16,3/A17,5",
         "item,net,gross/a,10,12/b,25,30/c,40,48/d,75,90",
@@ -152,6 +158,9 @@ class NonDataRowsTest extends ReadingTest {
         "item,mass,length/*,kilograms,kilograms/a,2.5,3",
         "item,mass,speed/*unit,kg,m÷s/a,2.5,3",
         "item,mass/*[-],[kg]/a,2.5",
+        "site,mass,length/*Units,kilograms,furlongs/a,2,3/b,3,4",
+        "site,net,gross/*text,EUR,EUR/a,2,3/b,3,4",
+        "mass/*kg/2.5/3.5",
         "time,level/*UTC,metres/2024-03-01,2.5",
         "id,item,bin/11,nut,a/12,bolt,b/13,cog,c/*Records listed: 3,,/*Page 1 of 1,,",
         "id,item/1,nut/2,bolt//*(2 rows affected)",
@@ -179,6 +188,13 @@ class NonDataRowsTest extends ReadingTest {
       item,land,fee/x,DE,2/y,FR,3/Total,,6 = 4
       item,bin,n/nut,a,4/bolt,b,5/End of report,, = 4
       item,n/nut,4/bolt,5/M8 bolt in zinc, = 4
+      item,size,length/shirt,XL,M/shoe,42,30/boot,44,32 = 2
+      id,item,n/1,nut,4/2,bolt,6/3,cog,9/Exported by,Ann,2024-03-25 = 5
+      id,item,n/1,nut,4/2,bolt,6/3,cog,9/Note: a, b, c = 5
+      id,n/1,4/2,6/3,9/Confidential, = 5
+      n/4/6/9/End of report = 5
+      name,a,b/Ann,A,K/Bob,1,2/Cy,3,4 = 2
+      x,y/low,high/1,2 = 2
       item,a,b/nut,tbd,tba/x,1,2.5 = 2
       id,item,n/1,nut,4/Region north,,/2,bolt,5 = 3
       item,a,b/string,integer,decimal/x,1,2.5 = 2
