@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param columns the user's, matched with the table's by name; field ids inside their types are
  *     arbitrary
- * @param untyped paths of stored columns that hold nothing but nulls, and so may change type for
- *     free
+ * @param untyped paths of stored columns that hold nothing but nulls and {@link StandIns}, and so
+ *     may change type for free
  * @param partitionBy null to keep the table's spec
  * @param formatVersion null to keep the table's
  */

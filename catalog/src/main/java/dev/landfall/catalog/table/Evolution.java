@@ -135,7 +135,7 @@ final class Evolution {
 
   /**
    * Another engine may have filled the column since Landfall last wrote it. Statistics spare
-   * reading most files.
+   * reading most files. {@link StandIns} are null in every type that the column can get.
    */
   private static boolean holdsOnlyNulls(Table table, String path) {
     int id = table.schema().findField(path).fieldId();
@@ -153,7 +153,11 @@ final class Evolution {
           (rows, first) -> {
             for (int row = 0; row < rows.size() && empty.get(); row++) {
               record.set(0, rows.column(0).get(row));
-              empty.set(projection.accessorForField(id).get(record) == null);
+              Object value = projection.accessorForField(id).get(record);
+              empty.set(
+                  value == null
+                      || (value instanceof CharSequence text
+                          && StandIns.includes(text.toString())));
             }
           });
     }

@@ -22,7 +22,8 @@ final class CommitLog {
 
   /** What differs between the messages of one cause: quoted values, and numbers such as lines. */
   private static final Pattern PARTICULARS =
-      Pattern.compile("\"[^\"]*\"|(?:\\b0x\\p{XDigit}+|\\bbytes?)(?: \\p{XDigit}{2}\\b)*|\\b\\w*\\d\\w*");
+      Pattern.compile(
+          "\"[^\"]*\"|(?:\\b0x\\p{XDigit}+|\\bbytes?)(?: \\p{XDigit}{2}\\b)*|\\b\\w*\\d\\w*");
 
   private CommitLog() {}
 

@@ -11,7 +11,6 @@ import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.typing.Admission;
 import dev.landfall.daemon.typing.ColumnFitter;
-import dev.landfall.daemon.typing.Inference;
 import dev.landfall.daemon.typing.Misfit;
 import dev.landfall.daemon.typing.NameRules;
 import dev.landfall.daemon.typing.Reading;
@@ -258,7 +257,7 @@ final class Fitting {
         marks.of(nameInFile, frame.fromPath.contains(nameInFile)),
         DecimalMarks.find(shape.conventions().currencies(), nameInFile),
         settled ? null : knownNulls,
-        Growth.role(config.merge(), field.name()) != Inference.Role.QUANTITY,
+        Growth.role(config, field.name()),
         position < 0 ? null : requireNonNull(config.columns().get(declared.get(position))).format(),
         shown(nameInFile).monthNames());
   }

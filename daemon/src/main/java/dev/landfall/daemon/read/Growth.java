@@ -114,14 +114,7 @@ final class Growth {
    */
   Shape completed() {
     List<String> declared = List.copyOf(config.columns().keySet());
-    List<String> needed = new ArrayList<>();
-    if (config.storage().partitionBy() != null) {
-      config.storage().partitionBy().forEach(term -> needed.add(term.column()));
-    }
-    if (config.watermark() != null) {
-      needed.add(config.watermark().column());
-      needed.addAll(config.watermark().per());
-    }
+    List<String> needed = layoutColumns(config);
     needed.removeIf(name -> Names.find(declared, name) < 0);
     if (config.merge().cdc() != MergeConfig.Cdc.NONE && fields.stream().allMatch(pending::isNew)) {
       needed.addAll(config.merge().key());
@@ -250,10 +243,11 @@ final class Growth {
   private void choose(int position, Pending.Column column) {
     Shape.Field field = fields.get(position);
     String name = field.name();
+    Inference.Role role = role(config, name);
     Inference inference =
         new Inference(
             field.origin() != Shape.Origin.FIXED,
-            role(config.merge(), name),
+            feedsTransform && role == Inference.Role.FREE ? Inference.Role.QUANTITY : role,
             column.untyped(),
             holdsWideLongs);
     Type type = inference.type(name, column.stored(), column.seen());
@@ -264,13 +258,37 @@ final class Growth {
     untyped.addAll(inference.untyped());
   }
 
-  static Inference.Role role(MergeConfig merge, String column) {
+  static Inference.Role role(TableConfig config, String column) {
+    MergeConfig merge = config.merge();
     if (Names.find(merge.key(), column) >= 0) {
       return Inference.Role.KEY;
     }
-    return VERSION.matcher(column).matches() && Names.find(merge.sequenceBy(), column) < 0
-        ? Inference.Role.VERSION
-        : Inference.Role.QUANTITY;
+    if (Names.find(merge.sequenceBy(), column) >= 0) {
+      return Inference.Role.QUANTITY;
+    }
+    if (VERSION.matcher(column).matches()) {
+      return Inference.Role.VERSION;
+    }
+    // SQL and feeds take a column without a type for one of nulls.
+    boolean used =
+        config.quality().transform() != null
+            || !config.quality().checks().isEmpty()
+            || merge.cdc() != MergeConfig.Cdc.NONE
+            || Names.find(layoutColumns(config), column) >= 0;
+    return used ? Inference.Role.QUANTITY : Inference.Role.FREE;
+  }
+
+  /** Those that partitions and watermarks go by. */
+  private static List<String> layoutColumns(TableConfig config) {
+    List<String> columns = new ArrayList<>();
+    if (config.storage().partitionBy() != null) {
+      config.storage().partitionBy().forEach(term -> columns.add(term.column()));
+    }
+    if (config.watermark() != null) {
+      columns.add(config.watermark().column());
+      columns.addAll(config.watermark().per());
+    }
+    return columns;
   }
 
   /** Text sorts 10 before 9, so an ordering column must not become text by accident. */

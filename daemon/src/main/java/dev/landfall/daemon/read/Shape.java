@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * Columns go by name: field ids inside nested types are arbitrary. A path is a column's name,
  * followed for nested fields by dots and their names, or {@code element}.
  *
- * @param untyped paths that are {@code string} only because they have held nothing but nulls
+ * @param untyped paths that are {@code string} only because they have held nothing but nulls, or
+ *     words that may stand for them
  * @param dateOrders by path, what earlier files showed
  * @param conventions how earlier files spelt numbers and nulls
  * @param feed what earlier batches showed of a change feed; no part of equality

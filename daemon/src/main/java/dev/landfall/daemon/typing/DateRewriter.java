@@ -52,6 +52,9 @@ final class DateRewriter {
               + "(?: ?\\([^)]+\\)| ?\\[[^]]+]| [A-Z]{3,5}\\b| [-+]\\d+)?"
               + "|[(\\[]?(?<name>[A-Z]{1,5}\\b(?!/)|[A-Za-z]+/[-\\w/+]+)[)\\]]?)?");
 
+  /** The French and Spanish "at", which is no filler since "a" also starts "a.m.". */
+  private static final Pattern AT_TIME = Pattern.compile(" (?:à|a las?) (?=\\d\\d?[:h])");
+
   private static final Pattern NUMBER = Pattern.compile("\\d+");
   private static final Pattern NUMERIC_DATE =
       Pattern.compile("(\\d+)([-/.])( ?)(\\d\\d?)\\2\\3(\\d+)");
@@ -102,6 +105,7 @@ final class DateRewriter {
   @Nullable String rewrite(String written) {
     wordsInDoubt = null;
     String text = Amount.plain(written).replace('\u00a0', ' ').strip();
+    text = AT_TIME.matcher(text).replaceFirst(" ");
     Matcher count = DOT_NET.matcher(text);
     if (count.matches()) {
       return Instant.ofEpochMilli(Long.parseLong(count.group(1))).toString();

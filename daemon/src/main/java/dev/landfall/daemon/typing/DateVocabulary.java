@@ -46,8 +46,8 @@ final class DateVocabulary {
    */
   private static final List<String> SPOKEN =
       List.of(
-          "st", "nd", "rd", "th", "er", "o", "at", "the", "of", "del", "r", "h", "uhr", "uur",
-          "kl");
+          "st", "nd", "rd", "th", "er", "o", "at", "the", "of", "del", "r", "h", "uhr", "uur", "kl",
+          "um", "om", "alle", "ore", "as");
 
   private static final List<TextStyle> STYLES =
       List.of(

@@ -25,6 +25,10 @@ public final class Inference {
   /** What a column's numbers stand for. */
   public enum Role {
     QUANTITY,
+    /**
+     * A quantity on whose type no setting depends, so that words for nothing need not settle it.
+     */
+    FREE,
     /** Two that differ as text must stay two, but for {@code 12.0} and {@code 12}. */
     KEY,
     /** {@code 1.10} is not {@code 1.1}. */
@@ -110,7 +114,10 @@ public final class Inference {
       return typed;
     }
     // Parquet cannot hold a struct without fields, so that too waits for its first values.
-    if (seen.isEmpty() || (families == Seen.STRUCT && seen.children().isEmpty())) {
+    if (seen.isEmpty()
+        || seen.hasOnlyBareNans()
+        || (role == Role.FREE && !path.contains(".") && seen.hasOnlyStandIns())
+        || (families == Seen.STRUCT && seen.children().isEmpty())) {
       untyped.add(path);
       return STRING;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.landfall.catalog.rows.BytesColumn;
 import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.table.StandIns;
 import dev.landfall.daemon.format.Cells;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -102,9 +103,14 @@ final class NodeFitter {
   }
 
   private @Nullable Object withoutType(Node node) throws UnfitException {
-    if (node instanceof Node.Scalar scalar && scalar.kind() == Cells.TEXT) {
+    if (node instanceof Node.Scalar scalar) {
+      if (reading.spellings().role() == Inference.Role.FREE
+          && !path.contains(".")
+          && StandIns.includes(scalar.text())) {
+        return scalar.text();
+      }
       byte[] bytes = scalar.text().getBytes(UTF_8);
-      if (Placeholders.isNoValue(bytes, 0, bytes.length)) {
+      if (scalar.kind() != Cells.STRING && Placeholders.isNoValue(bytes, 0, bytes.length)) {
         return null;
       }
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.rows.LongColumn;
+import dev.landfall.catalog.table.StandIns;
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Cells;
@@ -279,9 +280,10 @@ public final class Profile {
       common.traits |= Seen.BOOLEAN;
       common.booleans++;
     } else if (Words.nonFinite(bytes, start, end) != 0) {
-      common.traits |= Seen.NON_FINITE;
+      long bare = Words.is(bytes, start, end, "nan") ? Seen.BARE_NAN : Seen.FINITE;
+      common.traits |= Seen.NON_FINITE | (kind == Cells.NUMBER ? bare : 0);
     } else if (Placeholders.isError(bytes, start, end)) {
-      common.traits |= Seen.NULL_WORD;
+      addNullWord(bytes, start, end);
     } else if (text && numbers.addAmount(bytes, start, end)) {
       readable++;
     } else {
@@ -302,8 +304,15 @@ public final class Profile {
     if (mayMark && markers.size() < MAX_MARKERS && Placeholders.isMarker(bytes, start, end)) {
       markers.add(new String(bytes, start, end - start, UTF_8));
     } else if (!mayMark || !Placeholders.isNoValue(bytes, start, end)) {
-      common.traits |= Seen.NULL_WORD;
+      addNullWord(bytes, start, end);
     }
+  }
+
+  private void addNullWord(byte[] bytes, int start, int end) {
+    boolean lasting =
+        (common.traits & Seen.LASTING_WORD) != 0
+            || !StandIns.includes(new String(bytes, start, end - start, UTF_8));
+    common.traits |= Seen.NULL_WORD | (lasting ? Seen.LASTING_WORD : 0);
   }
 
   private boolean addNumber(byte kind, byte[] bytes, int start, int end) {

@@ -53,7 +53,16 @@ final class ScalarFitter {
       return null;
     }
     Misfit misfit = convert(kind, bytes, start, end, out);
-    if (misfit == null || !text) {
+    if (misfit == null) {
+      return null;
+    }
+    if (!text) {
+      // JSON's bare NaN is a missing value wherever no fraction can stand for it.
+      if ((numbers == null || latitude == Latitude.DECLARED)
+          && Words.is(bytes, start, end, "nan")) {
+        out.addNull();
+        return null;
+      }
       return misfit;
     }
     if (Words.isNull(bytes, start, end)) {

@@ -101,6 +101,12 @@ public record Seen(
   /** A date as 25.03.2024, which is written where the decimal mark is a comma. */
   static final long DOTTED_DATE = 1L << 43;
 
+  /** A {@link #NULL_WORD} that cannot be stored in a column that waits for its type. */
+  static final long LASTING_WORD = 1L << 44;
+
+  /** JSON's bare NaN, which is also written for a missing text or date. */
+  static final long BARE_NAN = 1L << 45;
+
   static Seen ofType(Type type) {
     return new Seen(0, 0, 0, Counts.NONE, null, type, Map.of());
   }
@@ -202,6 +208,15 @@ public record Seen(
   /** Whether there is no value at all. */
   public boolean isEmpty() {
     return families() == 0 && !has(NULL_WORD);
+  }
+
+  /** Whether there is no value but words that are null in every type but string. */
+  boolean hasOnlyStandIns() {
+    return families() == 0 && !has(LASTING_WORD);
+  }
+
+  boolean hasOnlyBareNans() {
+    return has(BARE_NAN) && counts.all() == 0 && !has(FAMILIES | FINITE | NULL_WORD);
   }
 
   /** Whether some of the values are of the family that this type holds; any are, for a string. */

@@ -9,16 +9,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param currency the one that its amounts may have
  * @param nulls the markers of null that are known; null once the whole file has shown its own
- * @param key whether two spellings of a number must not become one value
+ * @param role what its numbers stand for
  * @param monthNames those in the column, which tell its language
  */
 public record Spellings(
     Mark mark,
     @Nullable String currency,
     @Nullable Set<String> nulls,
-    boolean key,
+    Inference.Role role,
     @Nullable DatePattern pattern,
     Set<String> monthNames) {
   public static final Spellings PLAIN =
-      new Spellings(Mark.PLAIN, null, null, false, null, Set.of());
+      new Spellings(Mark.PLAIN, null, null, Inference.Role.QUANTITY, null, Set.of());
+
+  /** Whether two spellings of a number must not become one value. */
+  boolean key() {
+    return role == Inference.Role.KEY || role == Inference.Role.VERSION;
+  }
 }

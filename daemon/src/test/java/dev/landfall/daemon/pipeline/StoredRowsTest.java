@@ -1,6 +1,7 @@
 package dev.landfall.daemon.pipeline;
 
 import static dev.landfall.daemon.Lake.csv;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.landfall.daemon.LakeTest;
@@ -150,6 +151,44 @@ class StoredRowsTest extends LakeTest {
     assertThat(lake.expect(3, "--once").err())
         .containsOnlyOnce("is failed:")
         .contains("5 such files");
+  }
+
+  @Test
+  void aWrongEncodingIsOneCauseWhateverTheBytes() {
+    lake.land("a.csv", "id,town\n1,Orléans\n".getBytes(ISO_8859_1));
+    lake.land("b.csv", "id,town\n1,Lund\n2,Umeå\n".getBytes(ISO_8859_1));
+    lake.land("c.csv", "id,town\n1,Nîmes\n".getBytes(ISO_8859_1));
+    assertThat(lake.expect(3, "--once").err())
+        .containsOnlyOnce("is failed:")
+        .contains("3 such files");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"mode: append", "key: id"})
+  void wordsForNothingAreKeptUntilValuesGiveTheColumnItsType(String table) {
+    lake.configure(table);
+    lake.load("a.csv", "id,qty,land\n1,NA,NA\n");
+    lake.load("b.csv", "id,qty,land\n2,-,None\n");
+    assertThat(lake.rows("id", "qty", "land")).containsExactly("1,NA,NA", "2,-,None");
+    lake.load("c.csv", "id,qty,land\n3,7,DE\n");
+    assertThat(lake.table().schema().findType("qty")).hasToString("long");
+    assertThat(lake.rows("id", "qty", "land"))
+        .containsExactly("1,null,NA", "2,null,None", "3,7,DE");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "key: land",
+        "partition-by: land",
+        "checks: {known: land is not null}",
+        "transform: 'select * from rows'"
+      })
+  void aWordForNothingIsTextWhereASettingUsesTheColumn(String table) {
+    lake.configure(table);
+    lake.load("a.csv", "id,land\n1,NA\n");
+    lake.load("b.csv", "id,land\n2,7\n");
+    assertThat(lake.rows("id", "land")).containsExactly("1,NA", "2,7");
   }
 
   @ParameterizedTest

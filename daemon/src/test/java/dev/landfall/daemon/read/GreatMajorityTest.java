@@ -205,6 +205,34 @@ class GreatMajorityTest {
     assertThat(lake.types()).isEqualTo("id long, v long");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"NA", "None", "-", "n.d.", "#DIV/0!"})
+  void aWordForNothingLeavesTheTypeOpen(String word) {
+    Lake lake = new Lake(folder, "");
+    assertThat(lake.csv(file(1, n -> word)).rows).containsExactly("0|" + word);
+    lake.opened = 0;
+    assertThat(lake.csv(file(1, n -> word)).rows).containsExactly("0|" + word);
+    assertThat(lake.opened).isOne();
+    lake.csv(file(1, n -> "7"));
+    assertThat(lake.types()).isEqualTo("id long, v long");
+  }
+
+  @Test
+  void aBareNanAloneLeavesTheTypeOpenAndInfinityIsANumber() {
+    Lake lake = new Lake(folder, "");
+    assertThat(lake.json("{'x':NaN,'y':-Infinity}").rows).containsExactly("null|-Infinity");
+    lake.json("{'x':1.5}");
+    assertThat(lake.types()).isEqualTo("x double, y double");
+  }
+
+  @Test
+  void aBareNanIsNullWhereNoFractionFits() {
+    Lake lake = new Lake(folder, "columns: {n: long}");
+    assertThat(
+            lake.json("{'n':NaN,'day':NaN,'ok':NaN}", "{'n':1,'day':'2024-03-25','ok':true}").rows)
+        .containsExactly("null|null|null", "1|2024-03-25|true");
+  }
+
   @Test
   void aQuotedNullIsTextUnlessEverythingIsQuoted() {
     Lake lake = new Lake(folder, "format: {nulls: [void, '']}");

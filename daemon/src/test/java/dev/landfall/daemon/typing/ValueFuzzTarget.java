@@ -87,7 +87,8 @@ public enum ValueFuzzTarget {
         new Inference(true, Inference.Role.QUANTITY, Set.of(), path -> false).type("v", null, seen);
     DateOrder order = seen.dateOrder() == null ? DateOrder.DMY : seen.dateOrder();
     Spellings spellings =
-        new Spellings(mark, seen.soleCurrency(), null, false, null, profile.monthNames());
+        new Spellings(
+            mark, seen.soleCurrency(), null, Inference.Role.QUANTITY, null, profile.monthNames());
 
     List<Misfit> misfits = new ArrayList<>();
     Object value = fit(cell, inferred, Latitude.EXACT, spellings, order, misfits);
@@ -98,7 +99,8 @@ public enum ValueFuzzTarget {
       fit(cell, Types.fromPrimitiveString(name), Latitude.DECLARED, spellings, order, misfits);
     }
     for (DatePattern pattern : this == DATE ? PATTERNS : List.<DatePattern>of()) {
-      Spellings patterned = new Spellings(mark, null, null, false, pattern, Set.of());
+      Spellings patterned =
+          new Spellings(mark, null, null, Inference.Role.QUANTITY, pattern, Set.of());
       fit(cell, Types.TimestampType.withZone(), Latitude.DECLARED, patterned, order, misfits);
     }
     return inferred;

@@ -59,8 +59,7 @@ final class FirstRow {
         boolean alike =
             column.isEmpty()
                 || column.stream()
-                    .anyMatch(
-                        other -> Look.of(other) == Look.VALUE && isSameKind(other, cell));
+                    .anyMatch(other -> Look.of(other) == Look.VALUE && isSameKind(other, cell));
         like += alike ? 1 : 0;
         unlike += alike ? 0 : 1;
       } else if (look == Look.TEXT && most(column, other -> Look.of(other) == Look.VALUE)) {
@@ -82,7 +81,10 @@ final class FirstRow {
     if (isSeries(grid, row, below, unlike > 0) || numbersItsColumns(cells)) {
       return false;
     }
-    return like > unlike || (unlike == 0 && cells.size() > 1 && (recurring > 1 || (missing > 0 && cells.size() > 2)));
+    return like > unlike
+        || (unlike == 0
+            && cells.size() > 1
+            && (recurring > 1 || (missing > 0 && cells.size() > 2)));
   }
 
   /** As a data frame without names is saved: a blank above its index, then 0, 1 and so on. */
