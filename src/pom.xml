@@ -47,4 +47,61 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The licence notices of the jars, for src/package. A profile, so that ./landfall needs neither plugin. -->
+    <profile>
+      <id>notices</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <!-- The last that runs on Maven 3.8. -->
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <id>list-licences</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <acceptPomPackaging>true</acceptPomPackaging>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <excludedGroups>dev\.landfall</excludedGroups>
+                  <failOnMissing>true</failOnMissing>
+                  <force>true</force>
+                  <fileTemplate>${project.basedir}/third-party.ftl</fileTemplate>
+                  <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>unpack-notices</id>
+                <phase>compile</phase>
+                <goals>
+                  <goal>unpack-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <includeTypes>jar</includeTypes>
+                  <excludeGroupIds>dev.landfall</excludeGroupIds>
+                  <includes>%regex[(?i).*(licen[cs]e|notice|copying|copyright).*]</includes>
+                  <excludes>**/*.class</excludes>
+                  <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+                  <overWriteReleases>true</overWriteReleases>
+                  <outputDirectory>${project.build.directory}/licenses</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
