@@ -2,6 +2,7 @@ package dev.landfall.catalog.index;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
 import java.io.IOException;
@@ -19,12 +20,14 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
+@ExtendWith(Seeds.class)
 class KeyIndexTest {
   private final Map<String, List<Entry>> files = new HashMap<>();
   private final List<String> indexed = new ArrayList<>();
-  private final Random random = new Random(7);
+  private final Random random = Seeds.random(7);
   private final long[] hashes = random.longs(300).toArray();
   private Workshop workshop;
   private Path folder;
@@ -82,8 +85,8 @@ class KeyIndexTest {
     Path run = runs().get(0);
     byte[] sound = Files.readAllBytes(run);
     int noticed = 0;
-    for (int seed = 0; seed < 300; seed++) {
-      Files.write(run, damage(sound, new Random(seed)));
+    for (int trial = 0; trial < 300; trial++) {
+      Files.write(run, damage(sound, Seeds.random(trial)));
       indexed.clear();
       try (KeyIndex index = new KeyIndex(workshop, folder)) {
         try {
@@ -92,7 +95,7 @@ class KeyIndexTest {
           index.clear();
           checkAnswers(index, names);
         } catch (AssertionError e) {
-          throw new AssertionError("seed " + seed, e);
+          throw new AssertionError("trial " + trial, e);
         }
         noticed += indexed.isEmpty() ? 0 : 1;
         index.clear();

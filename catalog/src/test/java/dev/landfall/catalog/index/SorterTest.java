@@ -2,6 +2,7 @@ package dev.landfall.catalog.index;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
 import java.nio.file.Path;
@@ -10,17 +11,19 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(Seeds.class)
 class SorterTest {
   @TempDir Path state;
 
   @ParameterizedTest
   @ValueSource(ints = {4 << 10, 64 << 10, 8 << 20})
   void rangesTogetherGiveEveryEntryInOrder(int bufferBytes) {
-    Random random = new Random(bufferBytes);
+    Random random = Seeds.random(bufferBytes);
     long[] edges = {
       0, -1, Long.MIN_VALUE, Long.MAX_VALUE, new KeyRange(1, 3).first(), new KeyRange(1, 3).last()
     };
@@ -38,7 +41,7 @@ class SorterTest {
 
   @Test
   void aHotKeyComesInOrderOfRankAcrossSpills() {
-    Random random = new Random(1);
+    Random random = Seeds.random(1);
     checkSorts(
         16 << 10,
         IntStream.range(0, 8000)

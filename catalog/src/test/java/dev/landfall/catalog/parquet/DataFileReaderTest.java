@@ -9,6 +9,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.error.IntegrityException;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.rows.RowBatch;
@@ -53,12 +54,14 @@ import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.roaringbitmap.RoaringBitmap;
 
+@ExtendWith(Seeds.class)
 class DataFileReaderTest {
   private static final Schema SIMPLE =
       new Schema(
@@ -69,7 +72,7 @@ class DataFileReaderTest {
   @ParameterizedTest
   @EnumSource(names = {"PARQUET", "AVRO", "ORC"})
   void readsEveryTypeInEveryFormat(FileFormat format) throws IOException {
-    Random random = new Random(1);
+    Random random = Seeds.random(1);
     Table table = TestTables.create(RandomRows.schema(random));
     RowBatch rows = RandomRows.rows(table.schema(), 5000, random);
     assertThat(read(table, write(table, format, table.schema(), rows), table.schema()))
@@ -202,7 +205,7 @@ class DataFileReaderTest {
   @ParameterizedTest
   @CsvSource({"v1,zstd", "v2,zstd", "v2,uncompressed", "v2,snappy", "v1,lz4_raw"})
   void wantedPositionsHoldTheirRowsAndMostOthersAreSkipped(String version, String codec) {
-    Random random = new Random(version.hashCode() + codec.hashCode());
+    Random random = Seeds.random(version.hashCode() + codec.hashCode());
     Table table = TestTables.create(RandomRows.schema(random));
     RowBatch rows = RandomRows.rows(table.schema(), 12_000, random);
     DataFile file =

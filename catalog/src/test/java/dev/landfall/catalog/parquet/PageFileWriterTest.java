@@ -6,6 +6,7 @@ import static org.apache.iceberg.types.Types.NestedField.required;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.rows.RowBatch;
 import java.io.IOException;
@@ -40,27 +41,29 @@ import org.apache.iceberg.util.UUIDUtil;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.apache.parquet.hadoop.metadata.ColumnChunkMetaData;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(Seeds.class)
 class PageFileWriterTest {
   private static final Schema SIMPLE =
       new Schema(
           required(1, "id", Types.LongType.get()), optional(2, "text", Types.StringType.get()));
 
-  static IntStream seeds() {
-    return IntStream.range(0, Integer.getInteger("seeds", 24));
+  static IntStream trials() {
+    return IntStream.range(0, Integer.getInteger("landfall.seeds", 24));
   }
 
-  @ParameterizedTest(name = "seed {0}")
-  @MethodSource("seeds")
-  void givesTheRowsAndMetricsOfIcebergsOwnWriter(int seed) throws IOException {
-    Random random = new Random(new SplittableRandom(seed).nextLong());
+  @ParameterizedTest(name = "trial {0}")
+  @MethodSource("trials")
+  void givesTheRowsAndMetricsOfIcebergsOwnWriter(int trial) throws IOException {
+    Random random = new Random(new SplittableRandom(Seeds.of(trial)).nextLong());
     Table table = TestTables.create(RandomRows.schema(random));
     RowBatch rows =
-        RandomRows.rows(table.schema(), 1 + random.nextInt(seed % 4 == 0 ? 20 : 2500), random);
+        RandomRows.rows(table.schema(), 1 + random.nextInt(trial % 4 == 0 ? 20 : 2500), random);
     Map<String, String> properties = properties(table.schema(), random);
 
     DataFileWriter writer = TestTables.open(table, properties);
@@ -93,10 +96,10 @@ class PageFileWriterTest {
         .isEqualTo(rowGroups(table, ours).stream().map(BlockMetaData::getStartingPos).toList());
   }
 
-  @ParameterizedTest(name = "seed {0}")
+  @ParameterizedTest(name = "trial {0}")
   @ValueSource(ints = {1, 2, 3})
-  void staysWithinATenthOfTheSizeOfIcebergsOwnWriter(int seed) {
-    Random random = new Random(seed);
+  void staysWithinATenthOfTheSizeOfIcebergsOwnWriter(int trial) {
+    Random random = Seeds.random(trial);
     Table table = TestTables.create(RandomRows.schema(random));
     RowBatch rows = RandomRows.rows(table.schema(), 25_000, random);
     assertNearStockSize(table, rows);

@@ -2,6 +2,7 @@ package dev.landfall.catalog.parquet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import java.io.IOException;
@@ -39,11 +40,13 @@ import org.apache.parquet.io.LocalInputFile;
 import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.io.api.PrimitiveConverter;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever a reader skips by the statistics, dictionaries and page indexes holds no wanted row. */
+@ExtendWith(Seeds.class)
 class PruningTest {
   private static final Map<String, String> SMALL =
       Map.of(
@@ -53,10 +56,10 @@ class PruningTest {
 
   @TempDir Path folder;
 
-  @ParameterizedTest(name = "seed {0}")
+  @ParameterizedTest(name = "trial {0}")
   @ValueSource(ints = {1, 2, 3, 4})
-  void icebergFindsEveryRowWithAValue(int seed) throws IOException {
-    Random random = new Random(seed);
+  void icebergFindsEveryRowWithAValue(int trial) throws IOException {
+    Random random = Seeds.random(trial);
     Table table = TestTables.create(RandomRows.schema(random));
     RowBatch rows = RandomRows.rows(table.schema(), 1200, random);
     DataFile file = TestTables.write(TestTables.open(table, SMALL), rows);
@@ -83,10 +86,10 @@ class PruningTest {
     assertThat(pruned).isPositive();
   }
 
-  @ParameterizedTest(name = "seed {0}")
+  @ParameterizedTest(name = "trial {0}")
   @ValueSource(ints = {1, 2, 3, 4, 5, 6})
-  void indexesAndStatisticsAreThoseParquetFindsForTheSamePages(int seed) throws IOException {
-    Random random = new Random(seed);
+  void indexesAndStatisticsAreThoseParquetFindsForTheSamePages(int trial) throws IOException {
+    Random random = Seeds.random(trial);
     Schema schema = RandomRows.schema(random);
     try (ParquetFileReader reader =
         open(write(schema, RandomRows.rows(schema, 1500, random)), FilterCompat.NOOP)) {

@@ -3,6 +3,7 @@ package dev.landfall.catalog.rows;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.landfall.catalog.Seeds;
 import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -18,24 +19,26 @@ import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@ExtendWith(Seeds.class)
 class CodecsTest {
   @ParameterizedTest
   @MethodSource("dev.landfall.catalog.rows.Samples#all")
   void cellsSurviveBothCodecs(Samples samples) {
-    for (int seed = 0; seed < 200; seed++) {
-      Random random = new Random(seed);
+    for (int trial = 0; trial < 200; trial++) {
+      Random random = Seeds.random(trial);
       Column column = Column.of(samples.type(), 0);
-      for (int left = random.nextInt(seed % 10 == 0 ? 200 : 4); left > 0; left--) {
+      for (int left = random.nextInt(trial % 10 == 0 ? 200 : 4); left > 0; left--) {
         if (random.nextInt(8) == 0) {
           column.addAbsent();
         } else {
           column.add(samples.ranked(samples.randomRank(random)));
         }
       }
-      checkSurvives(column, "seed " + seed);
+      checkSurvives(column, "trial " + trial);
     }
   }
 
@@ -73,7 +76,7 @@ class CodecsTest {
 
   @Test
   void timesReadAsTheJdkReadsThem() {
-    Random random = new Random(7);
+    Random random = Seeds.random(7);
     for (int i = 0; i < 20_000; i++) {
       Instant time =
           Instant.ofEpochSecond(

@@ -2,6 +2,7 @@ package dev.landfall.catalog.rows;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -12,9 +13,11 @@ import java.util.function.Supplier;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@ExtendWith(Seeds.class)
 class TuplesTest {
   @ParameterizedTest
   @MethodSource("dev.landfall.catalog.rows.Samples#all")
@@ -37,7 +40,7 @@ class TuplesTest {
 
   @Test
   void randomNumbersCompareAsComparableSays() {
-    Random random = new Random(3);
+    Random random = Seeds.random(3);
     for (int i = 0; i < 2000; i++) {
       checkOrder(Types.LongType.get(), () -> random.nextLong() >> random.nextInt(64));
       checkOrder(Types.DoubleType.get(), () -> Double.longBitsToDouble(random.nextLong()));

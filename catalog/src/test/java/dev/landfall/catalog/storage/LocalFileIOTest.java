@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.landfall.catalog.Seeds;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -16,10 +17,12 @@ import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(Seeds.class)
 class LocalFileIOTest {
   private final RoutingFileIO io = new RoutingFileIO();
   @TempDir Path folder;
@@ -53,10 +56,10 @@ class LocalFileIOTest {
     assertThat(io.listPrefix(folder + "/absent")).isEmpty();
   }
 
-  @ParameterizedTest(name = "seed {0}")
+  @ParameterizedTest(name = "trial {0}")
   @ValueSource(longs = {1, 2, 3})
-  void anyMixOfWritesAndReadsGivesTheSameBytes(long seed) throws IOException {
-    Random random = new Random(seed);
+  void anyMixOfWritesAndReadsGivesTheSameBytes(long trial) throws IOException {
+    Random random = Seeds.random(trial);
     byte[] bytes = new byte[1 << 20];
     random.nextBytes(bytes);
     try (PositionOutputStream out = io.newOutputFile(folder + "/a").create()) {

@@ -2,6 +2,7 @@ package dev.landfall.daemon.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.servers.Program;
 import dev.landfall.catalog.servers.Relay;
 import dev.landfall.daemon.Lake;
@@ -31,6 +32,7 @@ import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -39,11 +41,12 @@ import org.junit.jupiter.api.io.TempDir;
  * not its timing.
  */
 @Tag("slow")
+@ExtendWith(Seeds.class)
 class RealDebeziumTest {
   private static final List<String> COLUMNS =
       List.of("id", "n", "price", "made", "seen", "body", "photo", "shelf");
 
-  private final long seed = Long.getLong("landfall.seed", new Random().nextLong());
+  private final long seed = Seeds.of(0);
   private final Random random = new Random(seed);
   private final List<ShopWorkload> clients = new ArrayList<>();
   private int landed;

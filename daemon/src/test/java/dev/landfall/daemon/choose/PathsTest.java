@@ -2,14 +2,16 @@ package dev.landfall.daemon.choose;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@ExtendWith(Seeds.class)
 class PathsTest {
   @ParameterizedTest
   @CsvSource(
@@ -43,9 +45,9 @@ class PathsTest {
             "a-99999999999999999999999",
             "a0",
             "b");
-    for (int seed = 0; seed < 20; seed++) {
+    for (int trial = 0; trial < 20; trial++) {
       List<String> names = new ArrayList<>(sorted);
-      Collections.shuffle(names, new Random(seed));
+      Collections.shuffle(names, Seeds.random(trial));
       names.sort(FileOrder::compareNames);
       assertThat(names).isEqualTo(sorted);
     }

@@ -2,14 +2,17 @@ package dev.landfall.daemon.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.daemon.LakeTest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@ExtendWith(Seeds.class)
 class ChangesTest extends LakeTest {
   private static final String[] COLUMNS = {"id", "part", "v", "_source_file", "_source_line"};
 
@@ -30,8 +33,8 @@ class ChangesTest extends LakeTest {
         "3 | key: id, cdc: {op-column: op}, write: copy-on-write, partition-by: part",
         "4 | write: copy-on-write"
       })
-  void changesAppliedToOneSnapshotGiveTheOther(long seed, String settings) {
-    Random random = new Random(seed);
+  void changesAppliedToOneSnapshotGiveTheOther(long trial, String settings) {
+    Random random = Seeds.random(trial);
     lake.configure(
         "on-change: replace, duplicates: load", settings + ", maintenance: {auto: false}");
     boolean keyed = settings.contains("key");
@@ -52,18 +55,18 @@ class ChangesTest extends LakeTest {
         String row = change.split(" ", -1)[1];
         boolean comes = change.startsWith("INSERT") || change.startsWith("UPDATE_AFTER");
         assertThat(comes ? rows.add(row) : rows.remove(row))
-            .as("seed %d: %s", seed, change)
+            .as("trial %d: %s", trial, change)
             .isTrue();
       }
       assertThat(rows)
-          .as("seed %d", seed)
+          .as("trial %d", trial)
           .containsExactlyInAnyOrderElementsOf(lake.rowsAt(to, COLUMNS));
       if (keyed) {
         assertThat(
                 changes.stream()
                     .filter(change -> !change.startsWith("UPDATE_AFTER"))
                     .map(change -> change.split("[ ,]", -1)[1]))
-            .as("seed %d: keys", seed)
+            .as("trial %d: keys", trial)
             .doesNotHaveDuplicates();
       }
     }

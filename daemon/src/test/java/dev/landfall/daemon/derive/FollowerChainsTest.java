@@ -2,6 +2,7 @@ package dev.landfall.daemon.derive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.daemon.Lake;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,14 +24,15 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.DateTimeUtil;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Whatever happens to the first table of a chain, and however far the others lag, each of them ends
  * a run as a plain computation makes it of its upstream's rows.
  */
+@ExtendWith(Seeds.class)
 class FollowerChainsTest extends DerivedTest {
   private static final String CDC = "key: id, cdc: {op-column: op}";
   private static final String TYPES = "columns: {id: long, grp: string, s: long, v: string}";
@@ -60,18 +62,22 @@ class FollowerChainsTest extends DerivedTest {
 
   @ParameterizedTest
   @CsvSource({"1, append", "2, upsert"})
-  void chainsKeepToTheirDefinitions(long seed, String root) {
-    follow(seed, root, 4);
+  void chainsKeepToTheirDefinitions(long trial, String root) {
+    follow(Seeds.of(trial), root, 4);
   }
 
   @Tag("slow")
   @ParameterizedTest
-  @ValueSource(strings = {"append", "upsert", "soft", "history", "mirror", "replace-partitions"})
-  void withNewSeeds(String root) {
-    follow(
-        Long.getLong("landfall.seed", new Random().nextLong()),
-        root,
-        Integer.getInteger("landfall.rounds", 5));
+  @CsvSource({
+    "4, append",
+    "5, upsert",
+    "7, soft",
+    "8, history",
+    "9, mirror",
+    "10, replace-partitions"
+  })
+  void everyKindOfRootKeepsToItsDefinitions(long trial, String root) {
+    follow(Seeds.of(trial), root, Integer.getInteger("landfall.rounds", 5));
   }
 
   private static List<Definition> definitions(String root) {
@@ -207,7 +213,7 @@ class FollowerChainsTest extends DerivedTest {
         }
       }
       events.add("run");
-      String story = "seed %d (-Dlandfall.seed), %s: %s".formatted(seed, root, events);
+      String story = "seed %d, %s: %s".formatted(seed, root, events);
       Lake.Result run = lake.call("run", "--once");
       assertThat(run.code()).as("%s\n%s", story, run.err()).isZero();
       for (Definition table : definitions) {

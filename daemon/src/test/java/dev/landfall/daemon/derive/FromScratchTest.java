@@ -2,6 +2,7 @@ package dev.landfall.daemon.derive;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -18,17 +20,18 @@ import org.junit.jupiter.params.provider.ValueSource;
  * Whatever happens upstream, a derived table equals what a plain computation makes of the
  * upstream's rows.
  */
+@ExtendWith(Seeds.class)
 class FromScratchTest extends DerivedTest {
   private Random random;
   private int files;
 
   @ParameterizedTest
   @ValueSource(longs = 2)
-  void queriesAndCopiesFollowAKeyedUpstream(long seed) {
-    random = new Random(seed);
+  void queriesAndCopiesFollowAKeyedUpstream(long trial) {
+    random = Seeds.random(trial);
     configure(
         "key: id, cdc: {op-column: op}, columns: {day: date}, "
-            + (seed % 2 == 0 ? "partition-by: who" : "write: copy-on-write"),
+            + (trial % 2 == 0 ? "partition-by: who" : "write: copy-on-write"),
         SPEND + ", refresh-by: {day: day}",
         "db.copy: {from: db.t}",
         "db.months: {from: db.copy, sql: \"select date_trunc('month', day)::date as month, sum(amount)::bigint as spend from rows group by 1\", key: month, refresh-by: {month: \"date_trunc('month', day)\"}}");
@@ -36,21 +39,21 @@ class FromScratchTest extends DerivedTest {
         () -> {
           List<String> upstream = lake.rows("who", "day", "amount");
           assertThat(rows("db.copy", "who", "day", "amount"))
-              .as("seed %d", seed)
+              .as("trial %d", trial)
               .isEqualTo(upstream);
           assertThat(derived("who", "day", "spend"))
-              .as("seed %d", seed)
+              .as("trial %d", trial)
               .isEqualTo(sums(upstream, row -> row[0] + "," + row[1]));
           assertThat(rows("db.months", "month", "spend"))
-              .as("seed %d", seed)
+              .as("trial %d", trial)
               .isEqualTo(sums(upstream, row -> row[1].replaceFirst("-\\d\\d$", "-01")));
         });
   }
 
   @ParameterizedTest
   @ValueSource(longs = 3)
-  void aKeyedTableEqualsItsLogReplayed(long seed) {
-    random = new Random(seed);
+  void aKeyedTableEqualsItsLogReplayed(long trial) {
+    random = Seeds.random(trial);
     configure("partition-by: who, columns: {day: date}", "key: id, cdc: {op-column: op}");
     follow(
         () -> {
@@ -67,7 +70,7 @@ class FromScratchTest extends DerivedTest {
                       latest.compute(
                           row[3], (id, before) -> row[2].equals("D") ? null : id + "," + row[4]));
           assertThat(derived("id", "amount"))
-              .as("seed %d", seed)
+              .as("trial %d", trial)
               .containsExactlyInAnyOrderElementsOf(latest.values());
         });
   }
@@ -75,11 +78,11 @@ class FromScratchTest extends DerivedTest {
   @Tag("slow")
   @ParameterizedTest
   @ValueSource(longs = {1, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20})
-  void moreHistories(long seed) {
-    if (seed % 3 == 0) {
-      aKeyedTableEqualsItsLogReplayed(seed);
+  void moreHistories(long trial) {
+    if (trial % 3 == 0) {
+      aKeyedTableEqualsItsLogReplayed(trial);
     } else {
-      queriesAndCopiesFollowAKeyedUpstream(seed);
+      queriesAndCopiesFollowAKeyedUpstream(trial);
     }
   }
 

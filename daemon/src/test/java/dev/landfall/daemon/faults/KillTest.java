@@ -2,6 +2,7 @@ package dev.landfall.daemon.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.daemon.Lake;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
@@ -16,10 +18,11 @@ import org.junit.jupiter.api.io.TempDir;
  * says how many.
  */
 @Tag("slow")
+@ExtendWith(Seeds.class)
 class KillTest {
   private static final int KILLS_PER_TABLE = 6;
 
-  private final long seed = Long.getLong("faults.seed", 3);
+  private final long seed = Seeds.of(3);
   private final Random random = new Random(seed);
 
   /**
@@ -40,8 +43,7 @@ class KillTest {
       try (Lake lake = new Lake(folder.resolve("lake"))) {
         load(scenario, lake, Math.min(wanted, kills + KILLS_PER_TABLE));
       } catch (AssertionError e) {
-        throw new AssertionError(
-            scenario + " with -Dfaults.seed=" + seed + ", after " + kills + " kills", e);
+        throw new AssertionError(scenario + ", after " + kills + " kills", e);
       }
       Trees.delete(folder.resolve("lake"));
       System.out.printf(

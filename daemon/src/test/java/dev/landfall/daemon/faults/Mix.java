@@ -64,7 +64,7 @@ final class Mix {
         IntStream.range(0, ROUNDS).forEach(mix::round);
       } catch (RuntimeException | AssertionError e) {
         throw world.explain(
-            "-Dtest=MixTest -Dfaults.seed=" + seed + " -Dfaults.seeds=1 -Dfaults.storm=" + storm,
+            "-Dtest=MixTest -Dlandfall.seed=" + seed + " -Dfaults.seeds=1 -Dfaults.storm=" + storm,
             e);
       }
       return world.injector.counts();

@@ -2,21 +2,25 @@ package dev.landfall.daemon.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Random mixes of faults, rivals and other engines. {@code -Dfaults.seed} is the first seed, {@code
- * -Dfaults.seeds} their number, and {@code -Dfaults.storm} the most faults between two audits.
+ * Random mixes of faults, rivals and other engines. {@code -Dlandfall.seed} is the first seed,
+ * {@code -Dfaults.seeds} their number, and {@code -Dfaults.storm} the most faults between two
+ * audits.
  */
+@ExtendWith(Seeds.class)
 class MixTest {
   @Test
   void everyRowTakesEffectOnceWhateverHappens(
       @TempDir(factory = InMemoryFolder.class) Path folder) {
-    long first = Long.getLong("faults.seed", 0);
+    long first = Seeds.of(0);
     Map<Fault, Integer> injected = new EnumMap<>(Fault.class);
     for (long seed = first;
         seed < first + Long.getLong("faults.seeds", Scenario.values().length);

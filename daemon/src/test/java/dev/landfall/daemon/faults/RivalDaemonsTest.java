@@ -3,6 +3,7 @@ package dev.landfall.daemon.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.open.CatalogSettings;
 import dev.landfall.catalog.open.Catalogs;
 import dev.landfall.catalog.servers.PostgresServer;
@@ -24,17 +25,19 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.catalog.Catalog;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Three daemons load one table from one folder, and one of them is killed on the way. */
 @Tag("slow")
+@ExtendWith(Seeds.class)
 class RivalDaemonsTest {
   private static final Duration PATIENCE = Duration.ofMinutes(15);
 
   @TempDir(factory = InMemoryFolder.class)
   Path root;
 
-  private final Random random = new Random(Long.getLong("faults.seed", 1));
+  private final Random random = Seeds.random(1);
 
   @Test
   void onSqlite() throws Exception {

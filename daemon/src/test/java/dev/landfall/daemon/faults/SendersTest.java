@@ -2,6 +2,7 @@ package dev.landfall.daemon.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
@@ -16,6 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -23,9 +25,10 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Seeded lives of a table under default settings, with careless senders, an operator and faults.
  * Every row is in the table once, as its sender meant it, or its file is held or failed; and only a
- * file that leaves doubt is held. {@code -Dfaults.seed} and {@code -Dfaults.seeds} choose the
+ * file that leaves doubt is held. {@code -Dlandfall.seed} and {@code -Dfaults.seeds} choose the
  * lives.
  */
+@ExtendWith(Seeds.class)
 class SendersTest {
   private static final int ROUNDS = 14;
 
@@ -35,7 +38,7 @@ class SendersTest {
   private Random random;
 
   static LongStream seeds() {
-    long first = Long.getLong("faults.seed", 0);
+    long first = Seeds.of(0);
     return LongStream.range(first, first + Long.getLong("faults.seeds", 4));
   }
 
@@ -55,7 +58,7 @@ class SendersTest {
         IntStream.range(0, ROUNDS).forEach(this::round);
       } catch (RuntimeException | AssertionError e) {
         throw world.explain(
-            "-Dtest=SendersTest -Dfaults.seeds=1 -Dfaults.seed=" + seed + " (" + mode + ")", e);
+            "-Dtest=SendersTest -Dfaults.seeds=1 -Dlandfall.seed=" + seed + " (" + mode + ")", e);
       }
     }
   }

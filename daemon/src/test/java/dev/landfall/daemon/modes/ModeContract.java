@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.modes.Scenario.Mode;
 import dev.landfall.daemon.modes.Scenario.Option;
@@ -23,15 +24,16 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Holds an engine to the {@link Model} over random histories, in every mode and way of writing.
- * {@code -Dlandfall.seeds=20} tries twenty histories for each, and {@code -Dlandfall.firstSeed}
- * starts elsewhere.
+ * {@code -Dlandfall.seeds=20} tries twenty histories for each.
  */
+@ExtendWith(Seeds.class)
 public abstract class ModeContract {
-  private static final long FIRST_SEED = Long.getLong("landfall.firstSeed", 1);
+  private static final long FIRST_SEED = Seeds.of(1);
   private static final int SEEDS = Integer.getInteger("landfall.seeds", 1);
   private static final int FILES = 7;
 

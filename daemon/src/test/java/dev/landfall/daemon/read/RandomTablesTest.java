@@ -2,20 +2,23 @@ package dev.landfall.daemon.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * A table comes back as it was written, whatever the dialect, the locale and the trimmings. {@code
  * -Dlandfall.seed} and {@code -Dlandfall.tables} choose other tables, or more.
  */
+@ExtendWith(Seeds.class)
 class RandomTablesTest {
-  private static final long FIRST_SEED = Long.getLong("landfall.seed", 0);
+  private static final long FIRST_SEED = Seeds.of(0);
   private static final int TABLES = Integer.getInteger("landfall.tables", 400);
 
   @TempDir Path folder;

@@ -3,6 +3,7 @@ package dev.landfall.daemon.spark;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.UsageException;
@@ -28,6 +29,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -38,6 +40,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * must agree.
  */
 @Tag("slow")
+@ExtendWith(Seeds.class)
 class SpreadLoadTest {
   @TempDir private Path folder;
   private Lake local;
@@ -49,7 +52,7 @@ class SpreadLoadTest {
   void open() throws IOException {
     local = new Lake(Files.createDirectory(folder.resolve("local")));
     spread = new Lake(Files.createDirectory(folder.resolve("spread")));
-    engine = new ForgetfulEngine(new Random(1), folder.resolve("executor"), 0.3);
+    engine = new ForgetfulEngine(Seeds.random(1), folder.resolve("executor"), 0.3);
   }
 
   @AfterEach

@@ -3,6 +3,7 @@ package dev.landfall.daemon.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import java.io.IOException;
@@ -20,11 +21,13 @@ import java.util.stream.Stream;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(Seeds.class)
 class SqlSessionTest {
   private static final List<Types.NestedField> NUMBERS =
       List.of(Types.NestedField.optional(1, "n", Types.LongType.get()));
@@ -36,10 +39,10 @@ class SqlSessionTest {
     session.close();
   }
 
-  @ParameterizedTest(name = "seed {0}")
+  @ParameterizedTest(name = "trial {0}")
   @ValueSource(longs = {1, 2, 3, 4})
-  void everyTypeComesBackAsItWentIn(long seed) {
-    RandomRows random = new RandomRows(seed);
+  void everyTypeComesBackAsItWentIn(long trial) {
+    RandomRows random = new RandomRows(Seeds.of(trial));
     List<Types.NestedField> fields = random.fields();
     RowBatch rows = random.rows(fields, 2500);
     session.createTable("a \"b\"", "it's", fields).append(rows);
@@ -51,7 +54,7 @@ class SqlSessionTest {
       assertThat(withoutIds(query.fields().get(i))).isEqualTo(withoutIds(fields.get(i)));
       for (int row = 0; row < rows.size(); row++) {
         assertThat(RandomRows.comparable(found.get(row).get(i)))
-            .as("seed %d, row %d of %s", seed, row, fields.get(i))
+            .as("trial %d, row %d of %s", trial, row, fields.get(i))
             .isEqualTo(RandomRows.comparable(rows.column(i).get(row)));
       }
     }

@@ -3,6 +3,7 @@ package dev.landfall.daemon.typing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.config.FormatConfig.DateOrder;
 import java.text.Collator;
@@ -21,11 +22,13 @@ import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(Seeds.class)
 class MomentTest {
   private static final int CASES = 2000;
 
@@ -49,18 +52,18 @@ class MomentTest {
       """)
   void agreesWithTheJdk(String pattern, DateOrder order) {
     DateTimeFormatter format = DateTimeFormatter.ofPattern(pattern, Locale.US);
-    long seed = pattern.hashCode();
-    Random random = new Random(seed);
+    long trial = pattern.hashCode();
+    Random random = Seeds.random(trial);
     for (int i = 0; i < CASES; i++) {
       Instant instant =
           Instant.ofEpochSecond(
               random.nextLong(-62_135_000_000L, 253_402_000_000L), random.nextInt(1_000_000_000));
       String text =
           format.format(instant.atOffset(ZoneOffset.ofTotalSeconds(900 * random.nextInt(-48, 57))));
-      assertThat(scan(text, order)).as("seed %d: %s", seed, text).isTrue();
+      assertThat(scan(text, order)).as("trial %d: %s", trial, text).isTrue();
       assertThat(
               Instant.ofEpochSecond(moment.localSeconds() - moment.offsetSeconds(), moment.nano()))
-          .as("seed %d: %s", seed, text)
+          .as("trial %d: %s", trial, text)
           .isEqualTo(OffsetDateTime.parse(text, format).toInstant());
     }
   }
@@ -105,8 +108,8 @@ class MomentTest {
 
   @ParameterizedTest
   @ValueSource(longs = {1})
-  void knowsWhichDaysExist(long seed) {
-    Random random = new Random(seed);
+  void knowsWhichDaysExist(long trial) {
+    Random random = Seeds.random(trial);
     for (int i = 0; i < 5 * CASES; i++) {
       String text =
           String.format(
@@ -116,15 +119,15 @@ class MomentTest {
               random.nextInt(14),
               random.nextInt(26, 33));
       assertThat(scan(text, null) ? LocalDate.ofEpochDay(moment.epochDay()) : null)
-          .as("seed %d: %s", seed, text)
+          .as("trial %d: %s", trial, text)
           .isEqualTo(dateOrNull(text));
     }
   }
 
   @ParameterizedTest
   @ValueSource(longs = {2})
-  void damagedTextNeverReadsPastItsEnd(long seed) {
-    Random random = new Random(seed);
+  void damagedTextNeverReadsPastItsEnd(long trial) {
+    Random random = Seeds.random(trial);
     List<String> whole =
         List.of(
             "Sept 3rd, 2024 1:02:03.5 pm UTC+01:00",
@@ -135,7 +138,7 @@ class MomentTest {
       byte[] bytes = text.substring(0, random.nextInt(text.length()) + 1).getBytes(UTF_8);
       bytes[random.nextInt(bytes.length)] = (byte) text.charAt(random.nextInt(text.length()));
       assertThat(moment.scan(bytes, 0, bytes.length, null))
-          .as("seed %d", seed)
+          .as("trial %d", trial)
           .isEqualTo(scan(new String(bytes, UTF_8), null));
     }
   }

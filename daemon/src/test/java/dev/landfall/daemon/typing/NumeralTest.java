@@ -3,6 +3,7 @@ package dev.landfall.daemon.typing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
@@ -12,10 +13,12 @@ import java.util.Locale;
 import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(Seeds.class)
 class NumeralTest {
   private static final int CASES = 20_000;
 
@@ -23,8 +26,8 @@ class NumeralTest {
 
   @ParameterizedTest
   @ValueSource(longs = {1, 2})
-  void agreesWithTheJdkOnRandomNumbers(long seed) {
-    Random random = new Random(seed);
+  void agreesWithTheJdkOnRandomNumbers(long trial) {
+    Random random = Seeds.random(trial);
     for (int i = 0; i < CASES; i++) {
       String fraction =
           "."
@@ -37,45 +40,45 @@ class NumeralTest {
       BigDecimal exact = new BigDecimal(text);
       boolean fitsLong =
           exact.stripTrailingZeros().scale() <= 0 && exact.toBigInteger().bitLength() < 64;
-      assertThat(scan(text, Mark.PLAIN)).as("seed %d: %s", seed, text).isTrue();
+      assertThat(scan(text, Mark.PLAIN)).as("trial %d: %s", trial, text).isTrue();
       assertThat(number.fitsLong() ? number.unscaled(0) : "none")
-          .as("seed %d: %s", seed, text)
+          .as("trial %d: %s", trial, text)
           .isEqualTo(fitsLong ? exact.longValueExact() : "none");
       assertThat((Object) number.toDouble())
-          .as("seed %d: %s", seed, text)
+          .as("trial %d: %s", trial, text)
           .isEqualTo(survives(text) ? Double.parseDouble(text) : Double.NaN);
     }
   }
 
   @ParameterizedTest
   @ValueSource(longs = {3})
-  void everyPrintedDoubleAndFloatComesBack(long seed) {
-    Random random = new Random(seed);
+  void everyPrintedDoubleAndFloatComesBack(long trial) {
+    Random random = Seeds.random(trial);
     for (int i = 0; i < CASES; i++) {
       double value =
           i % 4 == 0
               ? Math.scalb(random.nextDouble(), random.nextInt(2000) - 1000)
               : random.nextDouble() * 360 - 180;
       scan(Double.toString(value), Mark.PLAIN);
-      assertThat(number.toDouble()).as("seed %d", seed).isEqualTo(value);
+      assertThat(number.toDouble()).as("trial %d", trial).isEqualTo(value);
       float narrow = random.nextFloat() * 1e5f;
       scan(Float.toString(narrow), Mark.PLAIN);
-      assertThat(number.toFloat()).as("seed %d", seed).isEqualTo(narrow);
+      assertThat(number.toFloat()).as("trial %d", trial).isEqualTo(narrow);
     }
   }
 
   @ParameterizedTest
   @CsvSource({"en-US,POINT,4", "de-DE,COMMA,5", "fr-FR,COMMA,6"})
-  void localSpellingsComeBack(String locale, Mark mark, long seed) {
+  void localSpellingsComeBack(String locale, Mark mark, long trial) {
     DecimalFormat format =
         new DecimalFormat(
             "#,##0.000", DecimalFormatSymbols.getInstance(Locale.forLanguageTag(locale)));
-    Random random = new Random(seed);
+    Random random = Seeds.random(trial);
     for (int i = 0; i < CASES / 10; i++) {
       BigDecimal value = BigDecimal.valueOf(random.nextLong() >> (8 + random.nextInt(55)), 3);
-      assertThat(scan(format.format(value), mark)).as("seed %d: %s", seed, value).isTrue();
+      assertThat(scan(format.format(value), mark)).as("trial %d: %s", trial, value).isTrue();
       assertThat(BigDecimal.valueOf(number.unscaled(3), 3))
-          .as("seed %d", seed)
+          .as("trial %d", trial)
           .isEqualTo(value)
           .isEqualByComparingTo(number.toDecimal());
     }

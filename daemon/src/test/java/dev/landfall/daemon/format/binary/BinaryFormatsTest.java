@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Content;
 import dev.landfall.daemon.source.FileChangedException;
@@ -18,11 +19,13 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Random;
 import org.apache.orc.storage.ql.exec.vector.LongColumnVector;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What holds for all three formats. */
+@ExtendWith(Seeds.class)
 class BinaryFormatsTest {
   private final Samples samples;
 
@@ -53,14 +56,14 @@ class BinaryFormatsTest {
     Path file = sample(format);
     byte[] whole = Files.readAllBytes(file);
     int refused = 0;
-    for (int seed = 0; seed < 300; seed++) {
-      Random random = new Random(seed);
+    for (int trial = 0; trial < 300; trial++) {
+      Random random = Seeds.random(trial);
       byte[] damaged = whole.clone();
       damaged[random.nextInt(whole.length)] = (byte) random.nextInt();
       Files.write(file, damaged);
       Throwable thrown = catchThrowable(() -> Loaded.from(file));
       if (thrown != null) {
-        assertThat(thrown).as("seed %d", seed).isInstanceOf(BadFileException.class);
+        assertThat(thrown).as("trial %d", trial).isInstanceOf(BadFileException.class);
         refused++;
       }
     }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import dev.landfall.catalog.Seeds;
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.format.grid.Grid;
 import dev.landfall.daemon.format.text.TextWindow;
@@ -14,7 +15,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
+@ExtendWith(Seeds.class)
 class TokenizerTest {
   private static final String[] PIECES = {
     "a",
@@ -40,8 +43,8 @@ class TokenizerTest {
 
   @Test
   void agreesWithFastCsvWhereverTheWindowEnds() {
-    for (int seed = 0; seed < 1500; seed++) {
-      Random random = new Random(seed);
+    for (int trial = 0; trial < 1500; trial++) {
+      Random random = Seeds.random(trial);
       String delimiter = pick(random, ",", ";", "\t", "|", "||", "¦");
       List<String> raws = records(random, delimiter);
       StringBuilder text = new StringBuilder();
@@ -61,7 +64,7 @@ class TokenizerTest {
                 record.getFields().stream().map(f -> f.replace("~", delimiter)).toList()));
       }
       assertThat(tokenize(csv, delimiter, 8 + random.nextInt(60)))
-          .as("seed %d", seed)
+          .as("trial %d", trial)
           .isEqualTo(expected);
     }
   }

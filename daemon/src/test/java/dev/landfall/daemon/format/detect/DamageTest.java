@@ -2,6 +2,7 @@ package dev.landfall.daemon.format.detect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.NotDataException;
 import java.io.IOException;
@@ -10,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
+@ExtendWith(Seeds.class)
 class DamageTest extends ReadingTest {
   private static final byte[] MARKS = utf8("\"\\,;\t\r\n{}[]: \0é");
 
@@ -25,21 +28,21 @@ class DamageTest extends ReadingTest {
             Map.entry("a.json", utf8("[" + record + ",\n\"x\",7,null," + record + "]")),
             Map.entry("a.csv.gz", gzip(csv)),
             Map.entry("a.zip", zip("a.csv", csv)));
-    for (int seed = 0; seed < 10_000; seed++) {
-      Random random = new Random(seed * 0x9e3779b97f4a7c15L);
-      var file = files.get(seed % files.size());
+    for (int trial = 0; trial < 10_000; trial++) {
+      Random random = new Random(Seeds.of(trial) * 0x9e3779b97f4a7c15L);
+      var file = files.get(trial % files.size());
       byte[] damaged = damage(file.getValue(), random);
       read.escape = random.nextInt(4) == 0 ? "\\" : null;
       try {
         var result = read.of(file.getKey(), damaged);
         assertThat(result.lines())
-            .as("seed %d", seed)
+            .as("trial %d", trial)
             .isSorted()
             .allMatch(line -> line <= result.facts().lines());
-        assertThat(result.rows()).as("seed %d", seed).noneMatch(row -> row.contains("\uFFFD"));
+        assertThat(result.rows()).as("trial %d", trial).noneMatch(row -> row.contains("\uFFFD"));
       } catch (RuntimeException e) {
         assertThat(e)
-            .as("seed %d", seed)
+            .as("trial %d", trial)
             .isInstanceOfAny(BadFileException.class, NotDataException.class);
       }
     }

@@ -2,6 +2,7 @@ package dev.landfall.daemon.format.detect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.daemon.format.RawReader;
 import java.nio.charset.Charset;
@@ -11,9 +12,11 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(Seeds.class)
 class DelimitedTextTest extends ReadingTest {
   @ParameterizedTest
   @ValueSource(
@@ -39,8 +42,8 @@ class DelimitedTextTest extends ReadingTest {
     String[] words = {
       "Malmö", "a, b", "x;y", "p|q", "say \"hi\"", "two\nlines", "12,5", "€ 5", "t\tu"
     };
-    for (int seed = 0; seed < 1000; seed++) {
-      Random random = new Random(seed * 0x9e3779b97f4a7c15L);
+    for (int trial = 0; trial < 1000; trial++) {
+      Random random = new Random(Seeds.of(trial) * 0x9e3779b97f4a7c15L);
       String delimiter = String.valueOf(",;\t|".charAt(random.nextInt(4)));
       String lineEnd = List.of("\n", "\r\n", "\r").get(random.nextInt(3));
       String charset =
@@ -66,8 +69,8 @@ class DelimitedTextTest extends ReadingTest {
       }
       read.encoding = Charset.forName(charset);
       var result = read.of("a.txt", text.toString().getBytes(Charset.forName(charset)));
-      assertThat(result.names()).as("seed %d", seed).isEqualTo(names);
-      assertThat(result.rows()).as("seed %d", seed).isEqualTo(rows);
+      assertThat(result.names()).as("trial %d", trial).isEqualTo(names);
+      assertThat(result.rows()).as("trial %d", trial).isEqualTo(rows);
     }
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.landfall.catalog.Seeds;
 import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.format.RawReader;
 import java.io.IOException;
@@ -13,9 +14,11 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(Seeds.class)
 class JsonTest extends ReadingTest {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
@@ -36,7 +39,7 @@ class JsonTest extends ReadingTest {
   @ParameterizedTest
   @ValueSource(strings = {"lines", "array", "indented", "joined", "pointed"})
   void everyLayoutGivesTheSameRecordsAcrossManyWindows(String layout) throws IOException {
-    Random random = new Random(7);
+    Random random = Seeds.random(7);
     List<Map<String, String>> expected = new ArrayList<>();
     List<String> records = new ArrayList<>();
     for (int n = 0; n < 12_000; n++) {
@@ -57,7 +60,7 @@ class JsonTest extends ReadingTest {
               default -> String.join(layout.equals("lines") ? "\r\n" : "", records);
             });
     assertThat(result.all().stream().map(Reading.Row::cells).toList())
-        .as("seed 7")
+        .as("trial 7")
         .isEqualTo(expected);
     assertThat(result.all().stream().map(Reading.Row::raw).toList()).isEqualTo(records);
   }

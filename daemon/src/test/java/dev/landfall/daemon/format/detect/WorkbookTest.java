@@ -2,6 +2,7 @@ package dev.landfall.daemon.format.detect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.time.LocalDateTime;
@@ -16,10 +17,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.dhatim.fastexcel.Worksheet;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(Seeds.class)
 class WorkbookTest extends ReadingTest {
   private static final String HEADER = "<row><c t='inlineStr'><is><t>v</t></is></c></row>";
 
@@ -97,7 +100,7 @@ class WorkbookTest extends ReadingTest {
 
   @Test
   void anotherWritersTableIsFoundAmongItsTitleAndTotals() throws IOException {
-    Random random = new Random(3);
+    Random random = Seeds.random(3);
     List<String> expected = new ArrayList<>();
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (var workbook = new org.dhatim.fastexcel.Workbook(bytes, "test", "1.0")) {
@@ -118,7 +121,7 @@ class WorkbookTest extends ReadingTest {
     }
     var result = read.of("a.XLSX", bytes.toByteArray());
     assertThat(result.names()).containsExactly("id", "at");
-    assertThat(result.rows()).as("seed 3").isEqualTo(expected);
+    assertThat(result.rows()).as("trial 3").isEqualTo(expected);
     assertThat(result.passedOverLines()).containsExactly(5001L);
     assertThat(result.facts().unread()).containsExactly("Notes");
     assertThat(result.notices()).contains("\"Notes\"", "header on line 3");
