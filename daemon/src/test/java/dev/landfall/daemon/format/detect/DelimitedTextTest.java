@@ -69,8 +69,8 @@ class DelimitedTextTest extends ReadingTest {
       }
       read.encoding = Charset.forName(charset);
       var result = read.of("a.txt", text.toString().getBytes(Charset.forName(charset)));
-      assertThat(result.names()).as("trial %d", trial).isEqualTo(names);
-      assertThat(result.rows()).as("trial %d", trial).isEqualTo(rows);
+      assertThat(result.names()).as("trial %d:%n%s", trial, text).isEqualTo(names);
+      assertThat(result.rows()).as("trial %d:%n%s", trial, text).isEqualTo(rows);
     }
   }
 

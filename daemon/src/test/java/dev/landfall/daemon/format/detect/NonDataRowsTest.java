@@ -2,6 +2,7 @@ package dev.landfall.daemon.format.detect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.landfall.catalog.Seeds;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,11 +11,13 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Rows are written between slashes, and those that must be passed over start with a star. */
+@ExtendWith(Seeds.class)
 class NonDataRowsTest extends ReadingTest {
   private void assertPassesOverTheStarred(String name, List<String> lines) throws IOException {
     byte[] text =
@@ -129,8 +132,8 @@ class NonDataRowsTest extends ReadingTest {
 
   @Test
   void randomTablesOfSmallNumbersAndBlanksKeepEveryRow() {
-    for (int seed = 0; seed < 3000; seed++) {
-      Random random = new Random(seed * 0x9e3779b97f4a7c15L);
+    for (int trial = 0; trial < 3000; trial++) {
+      Random random = new Random(Seeds.of(trial) * 0x9e3779b97f4a7c15L);
       int shape = random.nextInt(3);
       int most = List.of(3, 9, 30, 500).get(random.nextInt(4));
       StringBuilder text =
@@ -146,7 +149,7 @@ class NonDataRowsTest extends ReadingTest {
             .append('\n');
       }
       assertThat(read.csv(text.toString()).all())
-          .as("seed %d", seed)
+          .as("trial %d", trial)
           .allMatch(row -> row.defect() == null);
     }
   }
