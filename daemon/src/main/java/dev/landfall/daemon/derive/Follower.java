@@ -1,5 +1,6 @@
 package dev.landfall.daemon.derive;
 
+import dev.landfall.daemon.load.LoadTarget;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.OutageException;
@@ -36,7 +37,7 @@ public final class Follower implements Closeable {
   private final Catalog catalog;
   private final boolean upstreamIsDue;
   private final @Nullable Query query;
-  private final Inflow.Target target;
+  private final LoadTarget target;
   private final LiveRows upstreamRows = new LiveRows();
   private final UpstreamKind.Reader kinds;
   private @Nullable SqlSyntax transform;
@@ -61,7 +62,7 @@ public final class Follower implements Closeable {
     TableConfig loading = query == null ? config : QuerySettings.forMerging(config);
     TableConfig reading = query == null ? config : QuerySettings.forReading(config);
     target =
-        new Inflow.Target(
+        new LoadTarget(
             loading, new RowReader(reading, table.workshop().scratch()), table, checkpoint);
   }
 

@@ -186,7 +186,7 @@ final class RowFollowing {
     try (Arrivals arrivals = new Arrivals(to, from, mode)) {
       arrivals.gather(
           changes,
-          () -> new KeyColumns(to, transform.get(), Inflow.committed(to.target())).ifWhole());
+          () -> new KeyColumns(to, transform.get(), to.target().committed()).ifWhole());
       RowLoading loading = new RowLoading(to, commits, from, arrivals, last);
       if (loading.parcels.isEmpty() && arrivals.withdrawn.isEmpty()) {
         commits.move(arrivals.place(List.of(), List.of(), 0));

@@ -50,7 +50,7 @@ final class RowLoading {
   Inflow read(List<Parcel> some) {
     Inflow inflow = new Inflow(step.target(), some);
     try {
-      inflow.read(widened(Inflow.committed(step.target())));
+      inflow.read(widened(step.target().committed()));
       return inflow;
     } catch (RuntimeException e) {
       inflow.close();

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.derive;
 
+import dev.landfall.daemon.load.LoadTarget;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.history.Changelog;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param goal null for an upstream without a commit
  */
 record Step(
-    Inflow.Target target,
+    LoadTarget target,
     Catalog catalog,
     Table upstream,
     LiveRows live,
@@ -42,7 +43,7 @@ record Step(
     UpstreamLog.@Nullable Entry goal) {
   /** To the upstream's present. */
   static Step of(
-      Inflow.Target target,
+      LoadTarget target,
       Catalog catalog,
       Table upstream,
       LiveRows live,

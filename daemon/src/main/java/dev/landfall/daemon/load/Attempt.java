@@ -1,5 +1,6 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.daemon.read.Shape;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.OutageException;
@@ -38,65 +39,44 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One attempt at one batch, from the chosen files to the commit. */
-final class Attempt implements Closeable {
+final class Attempt {
   private static final Logger LOG = LoggerFactory.getLogger(Attempt.class);
 
   private final Loader loader;
   private final TableConfig config;
   private final Choice choice;
-  private final Batch batch;
-  private final Fetcher fetcher;
   private final List<FileRecord> withdrawn;
   private final List<FileRecord> records;
-  private List<List<Job>> deliveries = List.of();
-  private List<Job> jobs = List.of();
+  private final List<List<Job>> deliveries;
+  private final List<Job> jobs;
 
-  Attempt(Loader loader, Choice choice) {
+  Attempt(Loader loader, Choice choice, Fetcher fetcher) {
     this.loader = loader;
     this.config = loader.config();
     this.choice = choice;
     withdrawn = new ArrayList<>(choice.withdrawn());
     records = new ArrayList<>(choice.records());
-    batch = loader.table().newBatch();
-    fetcher =
-        new Fetcher(
-            loader.source(),
-            choice.deliveries().stream()
-                .flatMap(delivery -> delivery.files().stream())
-                .map(Candidate::file)
-                .toList(),
-            loader.table().cluster() == null);
+    deliveries = Jobs.of(loader, choice.deliveries(), fetcher, loader.target().notes());
+    jobs = deliveries.stream().flatMap(List::stream).toList();
   }
 
+  /** Goes round again whenever a file is dropped, and once for a damaged index. */
   Outcome run() {
-    deliveries = Jobs.of(loader, choice.deliveries(), fetcher, storedNotes());
-    jobs = deliveries.stream().flatMap(List::stream).toList();
-    try (Reading reading = new Reading(loader, batch, jobs, storedNotes())) {
-      for (int damaged = 0; ; reading.discard()) {
-        BatchState state = readAndCheck(reading);
+    try (BatchLoader<Job> batch = new BatchLoader<>(loader.target(), new FileInput(loader, jobs))) {
+      for (int damaged = 0; ; batch.discard()) {
+        BatchState state = readAndCheck(batch);
         try {
-          MergePlan plan = plan(reading, state);
-          Guards.Objection objection =
-              changesRows(reading) ? Guards.checkPlan(alive(), plan, state) : null;
+          MergePlan plan = plan(batch, state);
+          Guards.Objection objection = batch.changesRows() ? Guards.checkPlan(alive(), plan, state) : null;
           if (objection == null) {
-            return commit(reading, state.notes, plan.counts());
-          } else if (objection.guard() instanceof RollbackGuard
-              && choice.intent() == Choice.Intent.RELOAD) {
+            return commit(batch, state, plan.counts());
+          } else if (objection.guard() instanceof RollbackGuard && choice.intent() == Choice.Intent.RELOAD) {
             return new Outcome.OutOfPlace(
-                requireNonNull(RollbackGuard.earliest(alive(), state.stored.furthest, state))
-                    .standing());
+                requireNonNull(RollbackGuard.earliest(alive(), state.stored.furthest, state)).standing());
           }
           giveWay(objection.why());
         } catch (UnfitException e) {
-          alive().stream()
-              .filter(
-                  job ->
-                      e.concerns(job.place)
-                          && (job.widens
-                              || !e.concerns(-1)
-                              || alive().stream().noneMatch(other -> other.widens)))
-              .toList()
-              .forEach(job -> job.drop(FileStatus.FAILED, String.valueOf(e.getMessage())));
+          failConcerned(e);
         } catch (DamagedIndexException e) {
           if (++damaged > 1) {
             throw new OutageException(
@@ -110,8 +90,12 @@ final class Attempt implements Closeable {
     }
   }
 
-  private Notes storedNotes() {
-    return Notes.of(loader.table().manifest().notes());
+  /** Where stored rows are at fault too, the files that widened a type are the cause. */
+  private void failConcerned(UnfitException e) {
+    boolean byWidening = e.concerns(-1) && alive().stream().anyMatch(job -> job.widens);
+    alive().stream()
+        .filter(job -> e.concerns(job.place) && (job.widens || !byWidening))
+        .forEach(job -> job.drop(FileStatus.FAILED, String.valueOf(e.getMessage())));
   }
 
   private List<Job> alive() {
@@ -122,9 +106,9 @@ final class Attempt implements Closeable {
    * A file that is dropped must leave no mark on the types or the watermark, so both steps repeat
    * until none is.
    */
-  private BatchState readAndCheck(Reading reading) {
+  private BatchState readAndCheck(BatchLoader<Job> batch) {
     while (true) {
-      reading.settle();
+      BatchReader<Job> reader = batch.read(loader.target()::committed);
       int before = alive().size();
       alive().stream()
           .filter(job -> job.undated)
@@ -142,11 +126,11 @@ final class Attempt implements Closeable {
       } else {
         copies.skip(Set.of());
       }
-      new ChangedFiles(loader, reading.shape()).compare(jobs);
+      new ChangedFiles(loader, reader.shape()).compare(jobs);
       if (startRetracting()) {
         continue;
       }
-      BatchState state = new BatchState(loader, choice, jobs, reading.committed(), reading.shape());
+      BatchState state = new BatchState(loader, choice, jobs, reader.start(), reader.shape());
       if (truncates()) {
         state.startAnew();
       }
@@ -187,28 +171,17 @@ final class Attempt implements Closeable {
     return leaving;
   }
 
-  private boolean changesRows(Reading reading) {
-    return reading.load() != null && (!alive().isEmpty() || !leaving().isEmpty());
-  }
-
-  private MergePlan plan(Reading reading, BatchState state) {
+  private MergePlan plan(BatchLoader<Job> batch, BatchState state) {
     List<Job> loading = alive();
-    RowCounts counts = new RowCounts();
-    if (changesRows(reading)) {
-      loading.stream()
-          .map(job -> job.haul().rows())
-          .filter(Objects::nonNull)
-          .forEach(requireNonNull(reading.load()).merge()::accept);
-      counts =
-          requireNonNull(reading.load()).plan(mode(state, loading), config.storage().copyOnWrite());
-    }
+    Batch.Load load = batch.reader().load();
+    boolean changesRows = load != null && (!loading.isEmpty() || !leaving().isEmpty());
+    RowCounts counts = batch.plan(changesRows ? mode(state, loading) : null);
     for (Job job : loading) {
-      job.haul().addTo(counts, job.done().filtered());
       // A key that is taken back is no row of the file.
       counts.add(RowCounts.Outcome.DELETED, -job.retracted.size());
       counts.add(RowCounts.Outcome.REMOVED, job.retracted.size());
     }
-    return new MergePlan(counts, () -> displaced(requireNonNull(reading.load())));
+    return new MergePlan(counts, () -> displaced(requireNonNull(load)));
   }
 
   private List<FileRecord> displaced(Batch.Load load) {
@@ -245,7 +218,7 @@ final class Attempt implements Closeable {
     }
     Guards.drop(
         jobs.stream().filter(job -> job.isAlive() || job.replacesRows(config)).toList(),
-        new Job.Dropped(FileStatus.HELD, why),
+        Disposition.of(FileStatus.HELD, why),
         config);
     withdrawn.forEach(
         file -> records.add(Departures.hold(file, "it has gone, and " + why, config)));
@@ -260,7 +233,7 @@ final class Attempt implements Closeable {
   private Keyed truncate() {
     boolean byTime = config.merge().history() && config.merge().sequenceBy().isEmpty();
     // Files by name start their versions after the last, so nothing may end later than that.
-    long time = storedNotes().lastVersionTime + 1;
+    long time = loader.target().notes().lastVersionTime + 1;
     return new Keyed(true, byTime ? DateTimeUtil.timestamptzFromMicros(time) : null);
   }
 
@@ -275,75 +248,49 @@ final class Attempt implements Closeable {
     };
   }
 
-  private Outcome commit(Reading reading, Notes notes, RowCounts counts) {
-    List<Job> loaded = alive();
-    Ledger ledger =
-        new Ledger(
-            config,
-            loader.table().manifest(),
-            batch,
-            choice.intent() == Choice.Intent.FULL_EXTRACT);
+  private Outcome commit(BatchLoader<Job> batch, BatchState state, RowCounts counts) {
+    Ledger ledger = new Ledger(loader.target(), batch, choice.intent() == Choice.Intent.FULL_EXTRACT);
     Set<String> judged =
-        jobs.stream()
-            .filter(job -> job.dropped == null || job.dropped.status() != null)
-            .map(Job::path)
-            .collect(Collectors.toSet());
+        jobs.stream().filter(job -> !job.isLeftForLater()).map(Job::path).collect(Collectors.toSet());
     records.stream()
         .filter(file -> file.status() != FileStatus.WAITING || !judged.contains(file.path()))
-        .forEach(ledger::add);
+        .forEach(batch.update::add);
     withdrawn.forEach(ledger::addWithdrawal);
-    deliveries.forEach(delivery -> ledger.add(delivery, notes));
+    deliveries.forEach(delivery -> ledger.add(delivery, state.notes));
+    for (Job job : jobs) {
+      if (job.isReloaded() && job.isLeftForLater()) {
+        LOG.warn("{}: {} is not reloaded: {}", config.name(), job.path(), job.disposition().reason());
+      }
+    }
     List<Listed> settled =
         jobs.stream().filter(Job::isSettledForThisPoll).map(job -> job.candidate.file()).toList();
-    jobs.stream()
-        .filter(job -> job.isReloaded() && job.dropped != null && job.dropped.status() == null)
-        .forEach(
-            job ->
-                LOG.warn(
-                    "{}: {} is not reloaded: {}",
-                    config.name(),
-                    job.path(),
-                    requireNonNull(job.dropped).reason()));
-    if (ledger.recorded().isEmpty()) {
+    if (batch.update.isEmpty()) {
       return new Outcome.Idle(settled);
     }
-    String watermark = loader.table().cursor().watermark();
-    if (changesRows(reading)) {
-      notes.arrangement = Shapes.arrangement(config);
-      notes.untyped = reading.shape().untyped();
-      boolean confirms =
-          counts.of(RowCounts.Outcome.UNCHANGED) > 0 && meetsOthersKeys(loaded, counts);
-      boolean deletes =
-          counts.of(RowCounts.Outcome.DELETED) + counts.of(RowCounts.Outcome.REMOVED) > 0
-              || (confirms && config.merge().cdc() != MergeConfig.Cdc.NONE);
-      notes.lastConfirmed = confirms ? notes.furthest : notes.lastConfirmed;
-      notes.lastDeleted = deletes ? notes.furthest : notes.lastDeleted;
-      notes.dateOrders = reading.shape().dateOrders();
-      notes.conventions = reading.shape().conventions();
-      Drift.note(storedNotes(), notes, reading.committed(), reading.shape(), loaded, counts);
-      notes.drift.forEach(drift -> ledger.notice("drift: " + drift));
-      Objects.requireNonNullElse(config.merge().updateColumns(), List.<String>of()).stream()
-          .filter(name -> Names.find(reading.shape().names(), name) < 0)
-          .forEach(
-              name ->
-                  ledger.notice(
-                      "update-columns names " + name + ", which the table lacks; is it misspelt?"));
-      watermark = reading.watermarks() == null ? null : reading.watermarks().greatest();
+    if (batch.changesRows()) {
+      noteChanges(batch, state.notes, counts);
     }
-    loader.checkpoint().run();
-    boolean landed =
-        batch.commit(
-            changesRows(reading) ? reading.load() : null, notes.toJson(), watermark, counts);
-    return !landed
-        ? new Outcome.Overtaken()
-        : new Outcome.Committed(
-            batch.id().id(),
-            ledger.recorded(),
-            loaded.size(),
-            counts,
-            ledger.notices(),
-            changesRows(reading) ? notes.drift : List.of(),
-            settled);
+    return batch.commit(state.notes.toJson(), settled);
+  }
+
+  /** Writes down what later batches must know of this one's rows, and tells what is new in them. */
+  private void noteChanges(BatchLoader<Job> batch, Notes notes, RowCounts counts) {
+    List<Job> loaded = alive();
+    Shape shape = batch.reader().shape();
+    batch.noteSchema(notes);
+    boolean confirms = counts.of(RowCounts.Outcome.UNCHANGED) > 0 && meetsOthersKeys(loaded, counts);
+    boolean deletes =
+        counts.of(RowCounts.Outcome.DELETED) + counts.of(RowCounts.Outcome.REMOVED) > 0
+            || (confirms && config.merge().cdc() != MergeConfig.Cdc.NONE);
+    notes.lastConfirmed = confirms ? notes.furthest : notes.lastConfirmed;
+    notes.lastDeleted = deletes ? notes.furthest : notes.lastDeleted;
+    Drift.note(loader.target().notes(), notes, batch.reader().start(), shape, loaded, counts);
+    notes.drift.forEach(batch.update::drift);
+    for (String name : Objects.requireNonNullElse(config.merge().updateColumns(), List.<String>of())) {
+      if (Names.find(shape.names(), name) < 0) {
+        batch.update.notice("update-columns names " + name + ", which the table lacks; is it misspelt?");
+      }
+    }
   }
 
   /** False if every stored key that the files name has its row from that very file. */
@@ -362,9 +309,4 @@ final class Attempt implements Closeable {
     return foreign > 0;
   }
 
-  @Override
-  public void close() {
-    fetcher.close();
-    batch.close();
-  }
 }

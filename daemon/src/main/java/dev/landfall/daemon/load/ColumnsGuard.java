@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Holds a file whose columns look like another feed's, or would blank stored values. */
 final class ColumnsGuard implements Guard {
   @Override
-  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
     return Guard.holdAny(delivery, job -> job.isCompanion() ? null : check(job, state));
   }
 

@@ -20,7 +20,7 @@ final class CutOffGuard implements Guard {
   }
 
   @Override
-  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
     if (state.mode() == MergeConfig.Mode.MIRROR
         && delivery.stream().allMatch(job -> job.haul().taken() == 0)) {
       return Guard.hold("it has no rows, and would empty the table");

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** Holds the events of another table, a renamed column, and a truncate of one table of several. */
 final class FeedGuard implements Guard {
   @Override
-  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
     return Guard.hold(
         state.notes.feed.doubt(
             state.config,

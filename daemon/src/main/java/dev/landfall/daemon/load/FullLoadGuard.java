@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class FullLoadGuard implements Guard {
   @Override
-  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
     return Guard.holdAny(
         delivery,
         job -> !job.isCompanion() && state.order.isFullLoad(job.path()) ? doubt(job, state) : null);

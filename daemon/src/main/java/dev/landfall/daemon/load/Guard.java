@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** One reason not to apply a delivery. Loads, reloads and rebuilds pass the same guards. */
 interface Guard {
   /** Asked for each delivery in turn, once it is read. Null lets it through. */
-  default Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+  default @Nullable Disposition check(List<Job> delivery, BatchState state) {
     return null;
   }
 
@@ -23,12 +23,12 @@ interface Guard {
     return state.isApproved(jobs);
   }
 
-  static Job.@Nullable Dropped hold(@Nullable String why) {
-    return why == null ? null : new Job.Dropped(FileStatus.HELD, why);
+  static @Nullable Disposition hold(@Nullable String why) {
+    return why == null ? null : Disposition.of(FileStatus.HELD, why);
   }
 
   /** The first reason that there is to hold one of the files. */
-  static Job.@Nullable Dropped holdAny(List<Job> delivery, Function<Job, @Nullable String> why) {
+  static @Nullable Disposition holdAny(List<Job> delivery, Function<Job, @Nullable String> why) {
     return hold(delivery.stream().map(why).filter(Objects::nonNull).findFirst().orElse(null));
   }
 }

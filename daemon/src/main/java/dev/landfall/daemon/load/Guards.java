@@ -52,8 +52,7 @@ final class Guards {
         // Files that are merely left for later keep their order too.
         blocked |=
             state.config.quality().stopOnFailure()
-                || (requireNonNull(blocker.dropped).status() == null
-                    && state.config.dependsOnFileOrder());
+                || (blocker.isLeftForLater() && state.config.dependsOnFileOrder());
       } else if (!alive(delivery).isEmpty()) {
         state.apply(alive(delivery));
       }
@@ -78,7 +77,7 @@ final class Guards {
 
   private static void checkOne(List<Job> delivery, BatchState state) {
     for (Guard guard : ALL) {
-      Job.Dropped verdict = guard.isWaived(delivery, state) ? null : guard.check(delivery, state);
+      Disposition verdict = guard.isWaived(delivery, state) ? null : guard.check(delivery, state);
       if (verdict != null) {
         drop(delivery, verdict, state.config);
         return;
@@ -87,7 +86,7 @@ final class Guards {
   }
 
   /** Files that stand loaded as they are keep their records. */
-  static void drop(List<Job> delivery, Job.Dropped verdict, TableConfig config) {
+  static void drop(List<Job> delivery, Disposition verdict, TableConfig config) {
     FileStatus status = verdict.status();
     for (Job job : delivery) {
       boolean stands =
@@ -101,13 +100,13 @@ final class Guards {
       } else if (status == FileStatus.HELD) {
         job.hold(verdict.reason(), config);
       } else {
-        job.drop(status, verdict.reason());
+        job.drop(verdict);
       }
     }
   }
 
   private static void waitFor(Job blocker, List<Job> delivery) {
-    FileStatus status = requireNonNull(blocker.dropped).status();
+    FileStatus status = blocker.droppedAs();
     for (Job job : alive(delivery)) {
       if (status == null || job.isBystander()) {
         job.postpone("its delivery is not whole");
@@ -128,10 +127,8 @@ final class Guards {
     return delivery.stream()
         .filter(
             job ->
-                job.dropped != null
-                    && job.dropped.status() != FileStatus.SKIPPED
-                    && job.dropped.status() != FileStatus.WAITING)
-        .min(Comparator.comparing(job -> requireNonNull(job.dropped).status() == null))
+                !job.isAlive() && job.droppedAs() != FileStatus.SKIPPED && job.droppedAs() != FileStatus.WAITING)
+        .min(Comparator.comparing(Job::isLeftForLater))
         .orElse(null);
   }
 
@@ -144,12 +141,12 @@ final class Guards {
     Job ignored =
         state.mode() == MergeConfig.Mode.MIRROR
                 || state.mode() == MergeConfig.Mode.REPLACE_PARTITIONS
-            ? delivery.stream().filter(job -> job.ignored).findFirst().orElse(null)
+            ? delivery.stream().filter(job -> job.is(Disposition.Kind.IGNORED)).findFirst().orElse(null)
             : null;
     if (ignored != null) {
       drop(
           alive,
-          new Job.Dropped(
+          Disposition.of(
               FileStatus.SKIPPED,
               "its delivery is not whole without " + ignored.path() + ", whose change is ignored"),
           state.config);

@@ -34,44 +34,27 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt at one batch whose rows come from another table: read, planned, then committed. */
 public final class Inflow implements Closeable {
-  /**
-   * The table that takes the rows, and how they are read. The checkpoint throws to have work given
-   * up.
-   */
-  public record Target(
-      TableConfig config, RowReader reader, ManagedTable table, Runnable checkpoint) {}
-
-  private final Target target;
+  private final LoadTarget target;
   private final TableConfig config;
-  private final Batch batch;
+  private final UpstreamInput input;
+  private final BatchLoader<ParcelJob> loader;
   private final Notes notes;
-  private final List<ParcelJob> jobs = new ArrayList<>();
-  private @Nullable ParcelReading reading;
-  private RowCounts counts = new RowCounts();
-  private boolean planned;
   private Set<String> vanished = Set.of();
 
-  public Inflow(Target target, List<Parcel> parcels) {
+  public Inflow(LoadTarget target, List<Parcel> parcels) {
     this.target = target;
     config = target.config();
-    batch = target.table().newBatch();
-    notes = Notes.of(target.table().manifest().notes());
-    parcels.forEach(parcel -> jobs.add(new ParcelJob(jobs.size(), parcel)));
-  }
-
-  /** The columns that the table has. */
-  public static Shape committed(Target target) {
-    return Shapes.committed(
-        target.config(), target.table(), Notes.of(target.table().manifest().notes()));
+    input = new UpstreamInput(target, parcels);
+    loader = new BatchLoader<>(target, input);
+    notes = target.notes();
   }
 
   /** Stages the parcels in these columns, grown as the rows need. */
   public void read(Shape start) {
-    reading = new ParcelReading(target, batch, jobs, start, notes.untyped);
-    reading.settle();
+    Shape shape = loader.read(() -> start).shape();
     Object date = date();
     if (date != null && notes.exportDate != null) {
-      Type type = reading.shape.fields().get(Shapes.dateColumn(config, reading.shape)).type();
+      Type type = shape.fields().get(Shapes.dateColumn(config, shape)).type();
       Object applied = ValueText.parse(type, notes.exportDate);
       if (Tuples.compare(Tuples.of(type, date), Tuples.of(type, applied)) < 0) {
         drop(
@@ -92,35 +75,19 @@ public final class Inflow implements Closeable {
 
   /** The columns that the rows are staged in. */
   public Shape shape() {
-    return requireNonNull(reading).shape;
+    return loader.reader().shape();
   }
 
   /** The role of each staged file; the last is that of {@link #stage}. */
   public List<Restatement.Role> roles() {
     return Stream.concat(
-            jobs.stream().map(job -> job.parcel.role()), Stream.of(Restatement.Role.DOUBTED))
+            input.units().stream().map(job -> job.parcel.role()), Stream.of(Restatement.Role.DOUBTED))
         .toList();
   }
 
   /** Stages the rows that {@code feed} gives in those columns, after all parcels. Called once. */
   public void stage(Operation operation, long time, Consumer<Consumer<RowBatch>> feed) {
-    ParcelReading read = requireNonNull(reading);
-    if (read.load == null) {
-      return;
-    }
-    Staging.Input input = read.merge().staging().input(jobs.size(), 0, "", time);
-    feed.accept(
-        keys -> {
-          List<Column> columns = new ArrayList<>(keys.columns());
-          Lineages.COLUMNS.stream()
-              .limit(read.keepsLineage ? 2 : 0)
-              .forEach(column -> columns.add(Column.repeating(column.type(), null, keys.size())));
-          columns.add(ParcelJob.times(batch.loadedAt(), keys.size()));
-          Operation[] operations = new Operation[keys.size()];
-          Arrays.fill(operations, operation);
-          input.add(RowBatch.of(columns), new long[keys.size()], operations);
-        });
-    read.merge().accept(input.receipt());
+    input.stageKeys(loader.reader(), operation, time, feed);
   }
 
   /** Whether any parcel is still to load. */
@@ -136,14 +103,14 @@ public final class Inflow implements Closeable {
   /** The same; if there is none, the reason goes on record under the upstream's name. */
   public void refuse(FileStatus status, String reason) {
     if (!loadsAny()) {
-      jobs.add(new ParcelJob(jobs.size(), Parcel.standingFor(config, batch.loadedAt())));
+      input.add(Parcel.standingFor(config, loader.batch.loadedAt()));
     }
     drop(status, reason);
   }
 
   /** Adds to the summary of the snapshot. */
   public void describe(String key, String value) {
-    batch.describe(key, value);
+    loader.batch.describe(key, value);
   }
 
   /** Has these files recorded as removed, which voids their rejects. */
@@ -153,17 +120,17 @@ public final class Inflow implements Closeable {
 
   /** The parcels that are to be tried again. */
   public List<Parcel> blocked() {
-    return jobs.stream()
-        .filter(job -> job.arrives() && !job.isAlive() && job.status != FileStatus.SKIPPED)
+    return input.units().stream()
+        .filter(job -> job.arrives() && !job.isAlive() && job.droppedAs() != FileStatus.SKIPPED)
         .map(job -> job.parcel)
         .toList();
   }
 
   /** What is wrong with the first parcel of this role that was dropped; null if none was. */
   public @Nullable String failure(Restatement.Role role) {
-    return jobs.stream()
+    return input.units().stream()
         .filter(job -> job.parcel.role() == role && !job.isAlive())
-        .map(job -> job.parcel.name() + ": " + job.reason)
+        .map(job -> job.parcel.name() + ": " + job.disposition().reason())
         .findFirst()
         .orElse(null);
   }
@@ -173,33 +140,21 @@ public final class Inflow implements Closeable {
    * that the commit will report.
    */
   public @Nullable RowCounts plan(Mode mode, boolean approved) {
-    Batch.Load load = requireNonNull(reading).load;
-    if (load == null) {
-      return counts;
+    if (loader.reader().load() == null) {
+      return new RowCounts();
     }
-    reading.alive().stream()
-        .map(job -> job.haul().rows())
-        .filter(Objects::nonNull)
-        .forEach(load.merge()::accept);
-    RowCounts effects;
     try {
-      effects = load.plan(mode, config.storage().copyOnWrite());
+      RowCounts counts = loader.plan(mode);
+      String excess = approved ? null : Guards.tripped(config, target.table(), counts);
+      if (excess == null) {
+        return counts;
+      }
+      refuse(FileStatus.HELD, excess + ". To go ahead, run `landfall approve " + config.name() + "`");
     } catch (UnfitException e) {
       refuse(FileStatus.FAILED, String.valueOf(e.getMessage()));
-      return null;
     }
-    String excess = approved ? null : Guards.tripped(config, target.table(), effects);
-    if (excess != null) {
-      String reason = excess + ". To go ahead, run `landfall approve " + config.name() + "`";
-      refuse(FileStatus.HELD, reason);
-      return null;
-    }
-    for (ParcelJob job : alive()) {
-      job.haul().addTo(effects, requireNonNull(job.done).filtered());
-    }
-    planned = true;
-    counts = effects;
-    return counts;
+    loader.discard();
+    return null;
   }
 
   /**
@@ -209,42 +164,24 @@ public final class Inflow implements Closeable {
    * @param pending the names of parcels, of any batch, that are yet to load
    */
   public Outcome commit(ObjectNode own, Set<String> pending) {
-    ManagedTable table = target.table();
-    ParcelLedger ledger = new ParcelLedger(config, table.manifest(), batch);
-    ledger.add(jobs.stream().filter(ParcelJob::arrives).toList(), pending);
+    ParcelLedger ledger = new ParcelLedger(target, loader);
+    ledger.add(input.units().stream().filter(ParcelJob::arrives).toList(), pending);
     vanished.forEach(ledger::addVanished);
-    String watermark = table.cursor().watermark();
-    Batch.Load load = null;
-    if (planned) {
-      ParcelReading read = requireNonNull(reading);
+    if (loader.changesRows()) {
       Object date = date();
-      load = read.load;
-      notes.arrangement = Shapes.arrangement(config);
-      notes.untyped = read.shape.untyped();
-      notes.dateOrders = read.shape.dateOrders();
+      loader.noteSchema(notes);
       notes.exportDate = date == null ? notes.exportDate : ValueText.of(date);
-      watermark = read.watermarks == null ? null : read.watermarks.greatest();
     }
-    target.checkpoint().run();
     ObjectNode all = JsonUtil.parse(notes.toJson(), usual -> ((ObjectNode) usual).setAll(own));
-    if (!batch.commit(load, all.toString(), watermark, counts)) {
-      return new Outcome.Overtaken();
-    }
-    int loaded =
-        (int) ledger.recorded.stream().filter(file -> file.status() == FileStatus.LOADED).count();
-    return new Outcome.Committed(
-        batch.id().id(), ledger.recorded, loaded, counts, ledger.notices, List.of(), List.of());
+    return loader.commit(all.toString(), List.of());
   }
 
   private List<ParcelJob> alive() {
-    return jobs.stream().filter(job -> job.arrives() && job.isAlive()).toList();
+    return input.units().stream().filter(job -> job.arrives() && job.isAlive()).toList();
   }
 
   @Override
   public void close() {
-    if (reading != null) {
-      reading.close();
-    }
-    batch.close();
+    loader.close();
   }
 }

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.daemon.config.TableConfig;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.Rejects;
@@ -20,12 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes the rows of a file or parcel past the watermark and into the stage, and keeps count. */
 final class Intake implements RowSink {
   /** What the readings of one round share. */
-  record Round(
-      Shape shape,
-      @Nullable Staging staging,
-      Rejects.Collector rejects,
-      int dateColumn,
-      Runnable checkpoint) {}
+  record Round(TableConfig config, Shape shape, @Nullable Staging staging, Rejects.Collector rejects, @Nullable Watermarks watermarks, Runnable checkpoint) {}
 
   /** Puts rows into the stage, with whatever columns they need besides. */
   interface Inlet {
@@ -39,6 +35,7 @@ final class Intake implements RowSink {
   private final Inlet inlet;
   private final Supplier<Watermarks.@Nullable Gate> gates;
   private final long[] nulls;
+ private final int dateColumn;
   private Staging.@Nullable Input input;
   private Watermarks.@Nullable Gate gate;
   private long reading;
@@ -64,8 +61,11 @@ final class Intake implements RowSink {
     this.inlet = inlet;
     this.gates = gates;
     nulls = new long[round.shape().fields().size()];
-    restart();
-  }
+ dateColumn = Shapes.dateColumn(round.config(), round.shape());
+ restart();
+ }
+
+ Round round() { return round; }
 
   @Override
   public void accept(TypedRows rows) {
@@ -96,8 +96,8 @@ final class Intake implements RowSink {
     }
     RowBatch passed = count == values.size() ? values : values.select(kept, count);
     Arrays.setAll(nulls, i -> nulls[i] + passed.column(i).nullCount());
-    if (date == null && round.dateColumn() >= 0) {
-      date = passed.column(round.dateColumn()).get(0);
+    if (date == null && dateColumn >= 0) {
+      date = passed.column(dateColumn).get(0);
     }
     input.place(positions);
     inlet.add(input, passed, lines, operations);

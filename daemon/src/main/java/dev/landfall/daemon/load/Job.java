@@ -24,22 +24,12 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One file on its way through a batch. On a cluster, a copy of it goes to an executor and back. */
-final class Job implements Serializable {
-  /**
-   * Why a file does not load.
-   *
-   * @param status null if it is left for later, with nothing recorded
-   */
-  record Dropped(@Nullable FileStatus status, String reason) {}
-
-  final int place;
-
+final class Job extends InputUnit {
   /** Equal for the files of one delivery. */
   final int delivery;
 
   final Candidate candidate;
   transient LandedFile content;
-  final Readings readings;
   final Map<String, String> pathColumns;
 
   /** When its versions start, in a history without {@code sequence-by}. */
@@ -71,31 +61,6 @@ final class Job implements Serializable {
   /** For a file that came before, the watermarks as they stood then. */
   @Nullable Map<String, String> marksBefore;
 
-  @Nullable Evidence evidence;
-
-  /** How often it has outgrown the types. */
-  int tries;
-
-  /** Whether its evidence changes the type of a stored column. */
-  boolean widens;
-
-  /** Its last reading; {@link #done} tells whether that was whole. */
-  @Nullable Haul haul;
-
-  ReadResult.@Nullable Done done;
-  @Nullable Dropped dropped;
-  @Nullable String copyOf;
-  boolean failedByRejects;
-
-  /** The source would not give this version. */
-  boolean outOfReach;
-
-  /** It turned out to have the bytes that are loaded. */
-  boolean restored;
-
-  /** It has changed, and {@code on-change} is {@code ignore}. */
-  boolean ignored;
-
   /** It is an export whose path lacks the column that should date it. */
   boolean undated;
 
@@ -109,21 +74,16 @@ final class Job implements Serializable {
       LandedFile content,
       Map<String, String> pathColumns,
       long time) {
-    this.place = place;
+    super(place);
     this.delivery = delivery;
     this.candidate = candidate;
     this.content = content;
     this.pathColumns = pathColumns;
     this.time = time;
-    readings = new Readings(place);
   }
 
   String path() {
     return candidate.path();
-  }
-
-  boolean isAlive() {
-    return dropped == null;
   }
 
   boolean isApproved() {
@@ -229,49 +189,36 @@ final class Job implements Serializable {
   boolean replacesRows(TableConfig config) {
     return config.merge().mode() == MergeConfig.Mode.APPEND
         && isCorrection()
-        && (isAlive() || copyOf != null)
+        && (isAlive() || is(Disposition.Kind.DUPLICATE))
         && !succeeds(config);
   }
 
   /** Whether reading it again before the next listing would only give the same result. */
   boolean isSettledForThisPoll() {
-    return outOfReach || (dropped != null && dropped.status() == FileStatus.FAILED);
-  }
-
-  Haul haul() {
-    return requireNonNull(haul);
-  }
-
-  ReadResult.Done done() {
-    return requireNonNull(done);
-  }
-
-  void drop(FileStatus status, String reason) {
-    dropped = new Dropped(status, reason);
+    return is(Disposition.Kind.UNAVAILABLE) || droppedAs() == FileStatus.FAILED;
   }
 
   void hold(String why, TableConfig config) {
-    copyOf = null;
     drop(FileStatus.HELD, Candidate.holdReason(why, config));
   }
 
   void dropAsCopyOf(String original) {
-    copyOf = original;
-    drop(FileStatus.SKIPPED, "it is a duplicate of " + original);
+    drop(Disposition.duplicateOf(original));
   }
 
   void postpone(String reason) {
-    copyOf = null;
-    restored = false;
-    dropped = new Dropped(null, reason);
+    if (!is(Disposition.Kind.UNAVAILABLE)) {
+      drop(Disposition.Kind.DEFERRED.because(reason));
+    }
   }
 
   /** Hashing the file also shows whether it was only cut short by a writer at work. */
-  void fail(String reason) {
+  @Override
+  void fail(Disposition why) {
     withSource(
         () -> {
           sha256 = content.sha256();
-          drop(FileStatus.FAILED, reason);
+          drop(why);
         });
   }
 
@@ -291,8 +238,7 @@ final class Job implements Serializable {
             FileStatus.FAILED,
             "twice the source has listed it unchanged, and then given another version or none; check that its listings and its downloads agree on size, time and ETag");
       } else {
-        outOfReach = true;
-        postpone("it changed or vanished while it was read");
+        drop(Disposition.Kind.UNAVAILABLE.because("it changed or vanished while it was read"));
       }
     } catch (UnreadableFileException e) {
       sha256 = null;
@@ -316,12 +262,6 @@ final class Job implements Serializable {
     content.expect(read.seenSha256);
     sha256 = read.sha256;
     unpacked = read.unpacked;
-    evidence = read.evidence;
-    tries = read.tries;
-    haul = read.haul;
-    done = read.done;
-    dropped = read.dropped;
-    failedByRejects = read.failedByRejects;
-    outOfReach = read.outOfReach;
+    adoptReading(read);
   }
 }

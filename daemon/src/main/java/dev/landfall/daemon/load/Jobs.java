@@ -102,8 +102,7 @@ final class Jobs {
       return;
     } else if (same) {
       job.sha256 = job.content.sha256();
-      job.restored = true;
-      job.drop(FileStatus.SKIPPED, "it is as it was loaded");
+      job.drop(Disposition.Kind.UNCHANGED.because("it is as it was loaded"));
     } else if (content.beginsWith(loaded.content())
         && loaded.lines() > 0
         && addsOnlyItsTail(config, loaded, notes)) {
@@ -111,8 +110,7 @@ final class Jobs {
       job.afterLine = loaded.lines();
     } else if (config.source().onChange() == SourceConfig.OnChange.IGNORE) {
       job.sha256 = job.content.sha256();
-      job.ignored = true;
-      job.drop(FileStatus.SKIPPED, "it changed after it was loaded, and on-change is ignore");
+      job.drop(Disposition.Kind.IGNORED.because("it changed after it was loaded, and on-change is ignore"));
     } else if (config.source().onChange() == SourceConfig.OnChange.FAIL) {
       job.sha256 = job.content.sha256();
       job.drop(

@@ -28,49 +28,26 @@ final class Ledger {
   private final Manifest manifest;
   private final Batch batch;
   private final boolean fullExtract;
-  private final List<FileRecord> recorded = new ArrayList<>();
-  private final Map<String, FileRecord> latest = new HashMap<>();
-  private final List<String> notices = new ArrayList<>();
+  private final ManifestUpdate update;
 
-  Ledger(TableConfig config, Manifest manifest, Batch batch, boolean fullExtract) {
+  Ledger(LoadTarget target, BatchLoader<Job> loader, boolean fullExtract) {
     this.fullExtract = fullExtract;
-    this.config = config;
-    this.manifest = manifest;
-    this.batch = batch;
-  }
-
-  List<FileRecord> recorded() {
-    return recorded;
-  }
-
-  List<String> notices() {
-    return notices;
-  }
-
-  void notice(String text) {
-    notices.add(text);
-  }
-
-  /**
-   * Leaves out a record that says nothing new, so that a retry with the same result commits
-   * nothing.
-   */
-  void add(FileRecord file) {
-    if (!file.equals(latest.getOrDefault(file.path(), manifest.file(file.path())))) {
-      write(file, Map.of());
-    }
+    config = target.config();
+    manifest = target.table().manifest();
+    batch = loader.batch;
+    update = loader.update;
   }
 
   void addWithdrawal(FileRecord file) {
     // After a truncate, a history or soft deletes still have rows that name the file.
     FileRecord.Applied applied = config.merge().keyed() ? file.applied() : null;
-    add(
+    update.add(
         file.with(FileStatus.REMOVED, "it disappeared, and its rows were deleted")
             .with(FileRecord.Rejected.NONE, applied == null ? null : applied.withTakenAway(true)));
   }
 
   void add(List<Job> delivery, Notes notes) {
-    delivery.stream().filter(job -> job.dropped != null).forEach(this::addDropped);
+    delivery.stream().filter(job -> !job.isAlive()).forEach(this::addDropped);
     long turn = batch.nextTurn();
     for (Job job : delivery) {
       if (job.isAlive()) {
@@ -84,43 +61,38 @@ final class Ledger {
   }
 
   private void addDropped(Job job) {
-    Job.Dropped dropped = requireNonNull(job.dropped);
+    Disposition dropped = job.disposition();
     if (dropped.status() == null) {
       return;
     }
     FileRecord file =
         job.candidate.record(dropped.status(), dropped.reason(), job.sha256, config.fingerprint());
     FileRecord.Applied loaded = job.candidate.loaded();
-    if (job.restored) {
+    if (job.is(Disposition.Kind.UNCHANGED)) {
       file =
           file.with(FileStatus.LOADED, null)
               .with(
                   file.rejected(),
                   requireNonNull(loaded).repacked(requireNonNull(job.sha256), job.content.size()));
-    } else if (job.copyOf != null) {
+    } else if (dropped.original() != null) {
       retire(job);
-      file = file.asCopyOf(job.copyOf);
+      file = file.asCopyOf(dropped.original());
     } else if (job.candidate.cause() == Candidate.Cause.REVISITED
         && dropped.status() == FileStatus.FAILED) {
       // It was no trouble before, and nobody has asked for it.
       file = job.candidate.record(FileStatus.SKIPPED, dropped.reason(), null, config.fingerprint());
-    } else if (job.failedByRejects
-        && dropped.status() == FileStatus.FAILED
+    } else if (job.is(Disposition.Kind.REJECTED)
         && (job.afterLine == 0 || file.rejected().rows() == 0)) {
       // The lines before a growth are not read again, so their rejects must not give way to these.
-      job.haul().keepRejects(batch, true);
-      file =
-          file.with(
-              new FileRecord.Rejected(job.haul().rejected(), batch.id().sequence()),
-              file.applied());
+      file = file.with(update.keepRejects(job), file.applied());
     }
-    add(file);
+    update.add(file);
   }
 
   /** The files of one delivery share a turn, since none was applied after another. */
   private void addLoaded(Job job, long turn) {
     Haul haul = job.haul();
-    haul.keepRejects(batch, false);
+    
     FileRecord file =
         job.candidate.record(FileStatus.LOADED, null, job.sha256, config.fingerprint());
     FileRecord.Applied before = retire(job) ? null : job.candidate.loaded();
@@ -162,7 +134,7 @@ final class Ledger {
           file.with(
               FileStatus.LOADED,
               "after-load leaves it in place, since " + unread + " in it went unread");
-      notice(job.path() + ": " + file.reason());
+      update.notice(job.path() + ": " + file.reason());
     }
     // A file that grew still has the rejects of its earlier lines.
     FileRecord.Rejected earlier = job.afterLine > 0 ? file.rejected() : FileRecord.Rejected.NONE;
@@ -172,8 +144,10 @@ final class Ledger {
             : new FileRecord.Rejected(
                 earlier.rows() + haul.rejected(),
                 Math.min(earlier.sinceSequence(), batch.id().sequence()));
-    write(file.with(rejected, applied), haul.moved());
-    addNotices(job);
+    update.addLoaded(file.with(rejected, applied), job);
+    if (job.replacesRows(config) && job.isNewVersion() && config.source().onChange() == null && !job.isReloaded()) {
+      update.notice(job.path() + ": it was corrected, so its new rows replace its old ones");
+    }
   }
 
   /** Puts the loaded version on record as a predecessor, if the new one is another file. */
@@ -181,7 +155,7 @@ final class Ledger {
     if (job.succeeds(config)) {
       FileRecord known = requireNonNull(job.candidate.known());
       FileRecord.Applied loaded = requireNonNull(job.candidate.loaded());
-      add(
+      update.add(
           known
               .with(
                   new FileRecord.Seen(
@@ -189,17 +163,6 @@ final class Ledger {
               .overwritten());
     }
     return job.succeeds(config);
-  }
-
-  private void addNotices(Job job) {
-    job.done().notices().forEach(text -> notice(job.path() + ": " + text));
-    job.haul().notices().forEach(text -> notice(job.path() + ": " + text));
-    if (job.replacesRows(config)
-        && job.isNewVersion()
-        && config.source().onChange() == null
-        && !job.isReloaded()) {
-      notice(job.path() + ": it was corrected, so its new rows replace its old ones");
-    }
   }
 
   private void supersedeHeld(List<Job> delivery) {
@@ -211,16 +174,11 @@ final class Ledger {
           && !own.contains(held.path())
           && order.compare(new FileOrder.Place(held.place(), held.path()), last.candidate.place())
               < 0) {
-        add(
+        update.add(
             held.with(
                 FileStatus.SKIPPED, "it was held, and " + last.path() + " has superseded it"));
       }
     }
   }
 
-  private void write(FileRecord file, Map<String, String> watermarks) {
-    batch.record(file, watermarks);
-    recorded.add(file);
-    latest.put(file.path(), file);
-  }
 }

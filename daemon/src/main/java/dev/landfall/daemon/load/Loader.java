@@ -1,5 +1,9 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.fetch.Fetcher;
+import java.util.List;
+import dev.landfall.daemon.source.Listed;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.PathRules;
@@ -21,7 +25,9 @@ public record Loader(
     RowReader reader,
     ManagedTable table,
     Runnable checkpoint) {
-  public void createTable() {
+  LoadTarget target() { return new LoadTarget(config, reader, table, checkpoint); }
+
+ public void createTable() {
     table.create(
         Objects.requireNonNullElse(config.storage().formatVersion(), 2),
         config.storage().properties());
@@ -46,8 +52,9 @@ public record Loader(
 
   /** Loads and commits what was chosen. The table must exist, and be freshly refreshed. */
   public Outcome load(Choice choice) {
-    try (Attempt attempt = new Attempt(this, choice)) {
-      return attempt.run();
+    List<Listed> files = choice.deliveries().stream().flatMap(delivery -> delivery.files().stream()).map(Candidate::file).toList();
+    try (Fetcher fetcher = new Fetcher(source, files, table.cluster() == null)) {
+      return new Attempt(this, choice, fetcher).run();
     }
   }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class NewVersionGuard implements Guard {
   @Override
-  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
     return Guard.holdAny(
         delivery, job -> job.change == null || job.rotated ? null : check(job, job.change, state));
   }

@@ -25,7 +25,7 @@ final class OlderExportGuard implements Guard {
   }
 
   @Override
-  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
     return state.config.merge().sequenceBy().isEmpty()
         ? skip(byPlace(delivery, state))
         : byDate(delivery, state);
@@ -46,7 +46,7 @@ final class OlderExportGuard implements Guard {
         : null;
   }
 
-  private static Job.@Nullable Dropped byDate(List<Job> delivery, BatchState state) {
+  private static @Nullable Disposition byDate(List<Job> delivery, BatchState state) {
     Object date = state.dateOf(delivery);
     String mirrored = state.notes.exportDate;
     Object applied =
@@ -63,13 +63,13 @@ final class OlderExportGuard implements Guard {
                 Tuples.compare(
                     Tuples.of(state.dateType(), date), Tuples.of(state.dateType(), applied)));
     if (order.isEmpty()) {
-      return new Job.Dropped(
+      return Disposition.of(
           FileStatus.FAILED, TextOrder.doubt(column, String.valueOf(date), applied.toString()));
     }
     return skip(order.getAsInt() < 0 ? OLDER + "that of " + mirrored : null);
   }
 
-  private static Job.@Nullable Dropped skip(@Nullable String why) {
-    return why == null ? null : new Job.Dropped(FileStatus.SKIPPED, why);
+  private static @Nullable Disposition skip(@Nullable String why) {
+    return why == null ? null : Disposition.of(FileStatus.SKIPPED, why);
   }
 }

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.load;
 
+import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileRecord;
@@ -21,18 +22,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class ParcelLedger {
 
-  final List<FileRecord> recorded = new ArrayList<>();
-  final List<String> notices = new ArrayList<>();
-
-  private final Map<String, FileRecord> latest = new HashMap<>();
   private final TableConfig config;
   private final Manifest manifest;
   private final Batch batch;
+  private final ManifestUpdate update;
 
-  ParcelLedger(TableConfig config, Manifest manifest, Batch batch) {
-    this.config = config;
-    this.manifest = manifest;
-    this.batch = batch;
+  /** The names whose state this batch has settled. */
+  private final Set<String> named = new HashSet<>();
+
+  ParcelLedger(LoadTarget target, BatchLoader<ParcelJob> loader) {
+    config = target.config();
+    manifest = target.table().manifest();
+    batch = loader.batch;
+    update = loader.update;
   }
 
   /**
@@ -49,34 +51,28 @@ final class ParcelLedger {
     jobs.stream().filter(job -> !job.isAlive()).forEach(this::addDropped);
     for (FileRecord file : List.copyOf(manifest.files())) {
       boolean open = file.status().needsAttention() || file.status() == FileStatus.WAITING;
-      if (open && !latest.containsKey(file.path()) && !pending.contains(file.path())) {
-        write(
-            file.with(FileStatus.SKIPPED, "later changes upstream have superseded it")
-                .with(FileRecord.Rejected.NONE, file.applied()),
-            Map.of());
+      if (open && !named.contains(file.path()) && !pending.contains(file.path())) {
+        update.add(file.with(FileStatus.SKIPPED, "later changes upstream have superseded it").with(FileRecord.Rejected.NONE, file.applied()));
       }
     }
   }
 
   void addVanished(String name) {
-    FileRecord file = requireNonNull(known(name));
-    write(
-        file.with(FileStatus.REMOVED, "its rows have left the upstream")
-            .with(FileRecord.Rejected.NONE, file.applied()),
-        Map.of());
+    FileRecord file = requireNonNull(update.file(name));
+    update.add(file.with(FileStatus.REMOVED, "its rows have left the upstream").with(FileRecord.Rejected.NONE, file.applied()));
   }
 
   private void addLoaded(ParcelJob job, long turn) {
     String name = job.parcel.name();
-    FileRecord before = known(name);
+    FileRecord before = update.file(name);
     if (job.parcel.origin() == null && before == null && job.rejected() == 0) {
       return;
     }
-    job.haul().keepRejects(batch, false);
+    
     FileRecord.Rejected rejected =
         before == null
                 || before.status() != FileStatus.LOADED
-                || (job.parcel.replaces() && !latest.containsKey(name))
+                || (job.parcel.replaces() && !named.contains(name))
             ? FileRecord.Rejected.NONE
             : before.rejected();
     if (job.rejected() > 0) {
@@ -85,8 +81,7 @@ final class ParcelLedger {
               rejected.rows() + job.rejected(),
               Math.min(rejected.sinceSequence(), batch.id().sequence()));
     }
-    job.haul().notices().forEach(text -> notices.add(name + ": " + text));
-    requireNonNull(job.done).notices().forEach(text -> notices.add(name + ": " + text));
+    
     FileRecord.Applied earlier = before == null ? null : before.applied();
     FileRecord.Applied applied =
         new FileRecord.Applied(
@@ -99,23 +94,21 @@ final class ParcelLedger {
             false,
             FileRecord.Details.assumed("", 0, 0),
             List.of());
-    write(recordOf(job, FileStatus.LOADED, rejected, applied), job.haul().moved());
+    update.addLoaded(recordOf(job, FileStatus.LOADED, rejected, applied), job);
+ named.add(name);
   }
 
   private void addDropped(ParcelJob job) {
-    FileRecord before = known(job.parcel.name());
+    FileRecord before = update.file(job.parcel.name());
     FileRecord.Rejected rejected = before == null ? FileRecord.Rejected.NONE : before.rejected();
     FileRecord.Applied applied = before == null ? null : before.applied();
-    FileStatus status = requireNonNull(job.status);
-    if (recordOf(job, status, rejected, applied).equals(before)) {
-      latest.put(job.parcel.name(), requireNonNull(before));
-      return;
+    FileStatus status = requireNonNull(job.droppedAs());
+    boolean isNews = !recordOf(job, status, rejected, applied).equals(before);
+    if (isNews && status == FileStatus.FAILED && job.rejected() > 0) {
+      rejected = update.keepRejects(job);
     }
-    if (status == FileStatus.FAILED && job.rejected() > 0) {
-      job.haul().keepRejects(batch, true);
-      rejected = new FileRecord.Rejected(job.rejected(), batch.id().sequence());
-    }
-    write(recordOf(job, status, rejected, applied), Map.of());
+    update.add(recordOf(job, status, rejected, applied));
+    named.add(job.parcel.name());
   }
 
   private FileRecord recordOf(
@@ -127,7 +120,7 @@ final class ParcelLedger {
     return new FileRecord(
         job.parcel.name(),
         status,
-        job.reason,
+        job.isAlive() ? null : job.disposition().reason(),
         seen,
         config.fingerprint(),
         arrival(job),
@@ -141,13 +134,4 @@ final class ParcelLedger {
     return origin == null || origin.loadedAt() == null ? job.parcel.time() : origin.loadedAt();
   }
 
-  private @Nullable FileRecord known(String name) {
-    return latest.containsKey(name) ? latest.get(name) : manifest.file(name);
-  }
-
-  private void write(FileRecord file, Map<String, String> watermarks) {
-    batch.record(file, watermarks);
-    latest.put(file.path(), file);
-    recorded.add(file);
-  }
 }

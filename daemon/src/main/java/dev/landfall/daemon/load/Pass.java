@@ -23,45 +23,16 @@ import org.jspecify.annotations.Nullable;
  * Reads files into one shape, on the driver or on an executor, and leaves in each job how that
  * went. Thread-safe where there is no watermark.
  */
-record Pass(
-    TableConfig config,
-    RowReader reader,
-    ContentProbe probe,
-    Intake.Round round,
-    @Nullable Watermarks watermarks) {
-  /** A file that still outgrows the types after this many tries would never stop. */
-  private static final int MOST_TRIES = 12;
-
-  void read(Job job) {
+record Pass(RowReader reader, ContentProbe probe) {
+  void read(Job job, Intake.Round round) {
     round.checkpoint().run();
     job.withSource(
         () -> {
           try {
-            Intake intake =
-                new Intake(
-                    round, job.readings, job.path(), job.time, () -> gate(job), Staging.Input::add);
-            ReadResult result =
-                reader.read(
-                    job.content,
-                    job.pathColumns,
-                    round.shape(),
-                    job.evidence,
-                    job.afterLine,
-                    intake);
-            job.content.rethrowTrouble();
-            if (job.retracts()) {
-              intake.delete(retraction(job));
-            }
-            job.haul = intake.haul();
-            if (result instanceof ReadResult.Done done) {
-              finish(job, done);
-            } else {
-              job.evidence = ((ReadResult.Outgrown) result).evidence();
-              requireFewTries(++job.tries);
-            }
+            stage(job, round);
           } catch (BadFileException | UnfitException e) {
             job.content.rethrowTrouble();
-            job.fail(String.valueOf(e.getMessage()));
+            job.fail(e);
           } catch (NotDataException e) {
             job.content.rethrowTrouble();
             job.drop(FileStatus.SKIPPED, String.valueOf(e.getMessage()));
@@ -70,10 +41,26 @@ record Pass(
     job.content.release();
   }
 
+  private void stage(Job job, Intake.Round round) {
+    Intake intake =
+        new Intake(round, job.readings, job.path(), job.time, () -> gate(job, round.watermarks()), Staging.Input::add);
+    ReadResult result =
+        reader.read(job.content, job.pathColumns, round.shape(), job.evidence, job.afterLine, intake);
+    job.content.rethrowTrouble();
+    if (job.retracts()) {
+      intake.delete(retraction(job, round));
+    }
+    if (result instanceof ReadResult.Done) {
+      job.sha256 = job.content.sha256();
+      job.unpacked = probe.digestOf(job.content);
+    }
+    job.accept(result, intake, job.afterLine);
+  }
+
   /** The keys that a corrected file has lost. */
-  private RowBatch retraction(Job job) {
+  private static RowBatch retraction(Job job, Intake.Round round) {
     List<String> names = round.shape().names();
-    List<String> key = config.merge().key();
+    List<String> key = round.config().merge().key();
     List<Column> columns = new ArrayList<>();
     for (Shape.Field field : round.shape().fields()) {
       int part =
@@ -89,31 +76,9 @@ record Pass(
     return RowBatch.of(columns);
   }
 
-  private Watermarks.@Nullable Gate gate(Job job) {
+  private static Watermarks.@Nullable Gate gate(Job job, @Nullable Watermarks watermarks) {
     return watermarks == null
         ? null
         : job.marksBefore == null ? watermarks.gate() : watermarks.gate(job.marksBefore);
-  }
-
-  static void requireFewTries(int tries) {
-    if (tries > MOST_TRIES) {
-      throw new BadFileException(
-          "its values keep calling for other types; declare the columns' types under columns");
-    }
-  }
-
-  private void finish(Job job, ReadResult.Done done) {
-    job.sha256 = job.content.sha256();
-    job.unpacked = probe.digestOf(job.content);
-    Haul haul = job.haul();
-    String failure = haul.tooManyRejects(config, done.filtered() + job.afterLine);
-    if (failure != null) {
-      job.failedByRejects = true;
-      throw new BadFileException(failure);
-    }
-    job.done = done;
-    if (watermarks != null) {
-      watermarks.advance(haul.moved());
-    }
   }
 }

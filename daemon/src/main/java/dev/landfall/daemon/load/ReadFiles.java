@@ -33,7 +33,7 @@ record ReadFiles(
     TableConfig config,
     Shape shape,
     @Nullable Target target,
-    int dateColumn,
+    
     BatchId batch,
     long loadedAt,
     long now,
@@ -60,19 +60,14 @@ record ReadFiles(
             ? null
             : new Watermarks(config.watermark(), shape, share.marks(), now);
     Intake.Round round =
-        new Intake.Round(
-            shape,
+        new Intake.Round(config, shape,
             rows == null ? null : rows.staging(),
             new Rejects.Collector(batch, loadedAt, rejects::add),
-            dateColumn,
-            ReadFiles::stopIfKilled);
+            watermarks, ReadFiles::stopIfKilled);
     Pass pass =
         new Pass(
-            config,
             site.own(new RowReader(config, site.workshop().scratch())),
-            new ContentProbe(config, site.workshop().scratch()),
-            round,
-            watermarks);
+            new ContentProbe(config, site.workshop().scratch()));
     Map<String, Source> sources = new HashMap<>();
     for (Job job : share.jobs()) {
       Source.Moved moved = share.moved().get(job.path());
@@ -81,7 +76,7 @@ record ReadFiles(
               moved == null ? config.source().path() : moved.folder(),
               path -> site.own(open(path)));
       job.attach(source, moved == null ? job.candidate.file() : moved.as());
-      pass.read(job);
+      pass.read(job, round);
       job.noteDigest();
     }
     if (!trial) {

@@ -32,7 +32,7 @@ final class RollbackGuard implements Guard {
   }
 
   @Override
-  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
     Job early = earliest(delivery, state.notes.furthest, state);
     if (early == null || early.candidate.loaded() == null || early.isReloaded()) {
       return null;
@@ -40,7 +40,7 @@ final class RollbackGuard implements Guard {
       return Guard.hold(why(early, "", state));
     }
     // The plan shows only what it does to stored rows, not to those of its own batch.
-    return state.anyApplied ? new Job.Dropped(null, "it starts the next batch") : null;
+    return state.anyApplied ? Disposition.Kind.DEFERRED.because("it starts the next batch") : null;
   }
 
   @Override

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** Carries out {@code guards.row-count-swing}. */
 final class RowCountGuard implements Guard {
   @Override
-  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
     Double factor = state.config.quality().guards().rowCountSwing();
     List<Long> recent = state.notes.recentRows.stream().sorted().toList();
     if (factor == null

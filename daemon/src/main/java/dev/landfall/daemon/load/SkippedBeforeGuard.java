@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SkippedBeforeGuard implements Guard {
   @Override
-  public Job.@Nullable Dropped check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
     return Guard.holdAny(
         delivery,
         job ->

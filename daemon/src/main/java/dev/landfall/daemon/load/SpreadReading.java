@@ -28,7 +28,6 @@ final class SpreadReading {
   private final Cluster cluster;
   private final Batch batch;
   private final Shape shape;
-  private final int dateColumn;
   private final @Nullable SpreadMerge merge;
 
   SpreadReading(
@@ -36,13 +35,11 @@ final class SpreadReading {
       Cluster cluster,
       Batch batch,
       Shape shape,
-      int dateColumn,
       @Nullable SpreadMerge merge) {
     this.loader = loader;
     this.cluster = cluster;
     this.batch = batch;
     this.shape = shape;
-    this.dateColumn = dateColumn;
     this.merge = merge;
   }
 
@@ -112,7 +109,6 @@ final class SpreadReading {
                 loader.config(),
                 shape,
                 merge == null ? null : merge.target(),
-                dateColumn,
                 batch.id(),
                 batch.loadedAt(),
                 now,
@@ -149,7 +145,7 @@ final class SpreadReading {
   private void adopt(List<Job> jobs, ReadFiles.Share result) {
     IntStream.range(0, jobs.size()).forEach(i -> jobs.get(i).adopt(result.jobs().get(i)));
     if (Locations.isLocal(loader.config().source().path())) {
-      jobs.stream().filter(job -> job.outOfReach).forEach(this::requireChanged);
+      jobs.stream().filter(job -> job.is(Disposition.Kind.UNAVAILABLE)).forEach(this::requireChanged);
     }
   }
 

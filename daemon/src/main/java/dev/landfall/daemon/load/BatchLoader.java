@@ -1,0 +1,115 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.table.Batch;
+import java.io.Closeable;
+import java.util.List;
+import dev.landfall.daemon.source.Listed;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.daemon.read.Shape;
+import java.util.function.Supplier;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Takes one batch, of files or of an upstream's rows, through its three steps: read, plan, commit.
+ * Between the steps its owner may drop units.
+ */
+final class BatchLoader<U extends InputUnit> implements Closeable {
+  final Batch batch;
+  final ManifestUpdate update;
+  private final LoadTarget target;
+  private final BatchInput<U> input;
+  private @Nullable BatchReader<U> reader;
+  private RowCounts counts = new RowCounts();
+  private boolean changesRows;
+
+  BatchLoader(LoadTarget target, BatchInput<U> input) {
+    this.target = target;
+    this.input = input;
+    batch = target.table().newBatch();
+    update = new ManifestUpdate(target.table().manifest(), batch);
+  }
+
+  /** Stages the units that are alive. The first call says which columns to grow from. */
+  BatchReader<U> read(Supplier<Shape> start) {
+    if (reader == null) {
+      reader = new BatchReader<>(target, batch, input, start.get());
+    }
+    reader.settle();
+    return reader;
+  }
+
+  BatchReader<U> reader() {
+    return requireNonNull(reader);
+  }
+
+  /**
+   * Decides what the staged rows do to the stored ones, and counts it.
+   *
+   * @param operation null if no row is to change
+   */
+  RowCounts plan(@Nullable Mode operation) {
+    List<U> alive = reader().alive();
+    if (operation != null) {
+      Batch.Load load = requireNonNull(reader().load());
+      alive.stream()
+          .map(unit -> unit.haul().rows())
+          .filter(Objects::nonNull)
+          .forEach(load.merge()::accept);
+      counts = load.plan(operation, target.config().storage().copyOnWrite());
+      changesRows = true;
+    }
+    alive.stream()
+        .filter(InputUnit::arrives)
+        .forEach(unit -> unit.haul().addTo(counts, unit.done().filtered()));
+    return counts;
+  }
+
+  /** Whether there is a plan that the commit will carry out. */
+  boolean changesRows() {
+    return changesRows;
+  }
+
+  /** Gives up the plan and the staged rows. */
+  void discard() {
+    reader().discard();
+    counts = new RowCounts();
+    changesRows = false;
+  }
+
+  /** Writes down how the planned rows were read, for the batches to come. */
+  void noteSchema(Notes notes) {
+    Shape shape = reader().shape();
+    notes.arrangement = Shapes.arrangement(target.config());
+    notes.untyped = shape.untyped();
+    notes.dateOrders = shape.dateOrders();
+    notes.conventions = shape.conventions();
+  }
+
+  /**
+   * Commits the plan, if there is one, together with the update of the manifest.
+   *
+   * @param settled see {@link Outcome#settled}
+   */
+  Outcome commit(String notes, List<Listed> settled) {
+    String watermark = target.table().cursor().watermark();
+    if (changesRows) {
+      Watermarks watermarks = reader().watermarks();
+      watermark = watermarks == null ? null : watermarks.greatest();
+    }
+    target.checkpoint().run();
+    return batch.commit(changesRows ? reader().load() : null, notes, watermark, counts)
+        ? update.committed(counts, settled)
+        : new Outcome.Overtaken();
+  }
+
+  @Override
+  public void close() {
+    if (reader != null) {
+      reader.close();
+    }
+    batch.close();
+  }
+}

@@ -1,0 +1,210 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.catalog.table.Batch;
+import java.util.function.BiConsumer;
+import java.io.Closeable;
+import java.util.HashMap;
+import java.util.List;
+import dev.landfall.catalog.merge.LocalMerge;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Set;
+import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.config.TableConfig;
+import org.apache.iceberg.types.Type;
+import dev.landfall.catalog.merge.UnfitException;
+import dev.landfall.catalog.error.UsageException;
+
+/**
+ * Reads a batch's units into one stage. A unit is read straight into the table's types. If one
+ * outgrows them, the types are widened and the units read again, until all agree: so the usual
+ * batch takes one pass, and the types still hold for every value.
+ */
+final class BatchReader<U extends InputUnit> implements Closeable {
+  private final LoadTarget target;
+  private final TableConfig config;
+  private final Batch batch;
+  private final BatchInput<U> input;
+  private final Shape start;
+  private final Set<String> storedUntyped;
+  private final Map<String, Boolean> wideLongs = new HashMap<>();
+  private Shape shape;
+  private Batch.@Nullable Load load;
+  private @Nullable Watermarks watermarks;
+  private int aliveAtLastRound = -1;
+
+  /** The columns grow from those of {@code start}. */
+  BatchReader(LoadTarget target, Batch batch, BatchInput<U> input, Shape start) {
+    this.target = target;
+    this.batch = batch;
+    this.input = input;
+    this.start = start;
+    config = target.config();
+    storedUntyped = target.notes().untyped;
+    shape = start;
+  }
+
+  Batch batch() { return batch; }
+
+Shape start() {
+    return start;
+  }
+
+  /** The columns that the rows are staged in. */
+  Shape shape() {
+    return shape;
+  }
+
+  /** Null while the table has no column. */
+  Batch.@Nullable Load load() {
+    return load;
+  }
+
+  @Nullable Watermarks watermarks() {
+    return watermarks;
+  }
+
+  List<U> alive() {
+    return input.units().stream().filter(InputUnit::isAlive).toList();
+  }
+
+  /**
+   * On return every unit that is still alive has been read whole, in the types that those units
+   * alone call for.
+   */
+  void settle() {
+    while (true) {
+      input.holdBack();
+      Shape next = widen();
+      if (next == null) {
+        continue;
+      }
+      boolean sameColumns = next.readsLike(shape);
+      shape = next;
+      // Which rows are late depends on which units came before.
+      boolean shifted =
+          config.watermark() != null && (alive().size() != aliveAtLastRound || !unread().isEmpty());
+      if ((!sameColumns || shifted || (load == null && !shape.fields().isEmpty())) && !restage()) {
+        continue;
+      }
+      List<U> unread = unread();
+      readRound(unread);
+      aliveAtLastRound = alive().size();
+      if (unread.isEmpty()) {
+        return;
+      }
+    }
+  }
+
+  /** Gives up the stage, so that the next {@link #settle} reads everything again. */
+  void discard() {
+    close();
+    load = null;
+    for (U unit : input.units()) {
+      unit.done = null;
+      unit.readings.onNewStage();
+    }
+  }
+
+  /** Reads on this machine: on all cores, unless each unit's watermark depends on those before. */
+  void readHere(List<U> some, BiConsumer<U, Intake.Round> reading) {
+    Intake.Round round =
+        new Intake.Round(
+            config,
+            shape,
+            load == null ? null : ((LocalMerge) load.merge()).staging(),
+            batch.rejects().collector(),
+            watermarks,
+            target.checkpoint());
+    if (watermarks == null) {
+      target.table().workshop().workers().forEach(some, unit -> reading.accept(unit, round));
+    } else {
+      some.forEach(unit -> reading.accept(unit, round));
+    }
+  }
+
+  private List<U> unread() {
+    return alive().stream().filter(unit -> unit.done == null).toList();
+  }
+
+  /** The types that the units call for; null if one was failed for calling for none. */
+  private @Nullable Shape widen() {
+    Shape grown = start;
+    boolean failed = false;
+    for (U unit : alive()) {
+      try {
+        if (unit.evidence != null) {
+          Shape before = grown;
+          grown =
+              target
+                  .reader()
+                  .grow(
+                      grown,
+                      unit.evidence,
+                      path -> wideLongs.computeIfAbsent(path, target.table()::mayHoldWideLongs));
+          unit.widens = changesType(before, grown);
+        }
+      } catch (BadFileException e) {
+        unit.fail(e);
+        failed = true;
+      }
+    }
+    if (failed) {
+      return null;
+    }
+    return input.takesDeclaredColumns() ? target.reader().complete(grown) : grown;
+  }
+
+  private boolean changesType(Shape before, Shape after) {
+    if (before.fields().equals(after.fields())) {
+      return false;
+    }
+    Map<String, Type> was = Shapes.leaves(before);
+    Map<String, Type> now = Shapes.leaves(after);
+    return Shapes.leaves(start).keySet().stream()
+        .anyMatch(path -> !Objects.equals(was.get(path), now.get(path)));
+  }
+
+  /** False if the shape cannot be had, and a unit was dropped for it. */
+  private boolean restage() {
+    discard();
+    watermarks = null;
+    if (shape.fields().isEmpty()) {
+      return true;
+    }
+    try {
+      watermarks = Watermarks.of(config, shape, target.table());
+      load = input.open(batch, Shapes.definition(config, shape, storedUntyped));
+    } catch (UnfitException e) {
+      // With no unit to blame, the configuration does not fit the table.
+      if (!input.blame(e)) {
+        throw new UsageException(e.getMessage() + ".", e);
+      }
+      return false;
+    }
+    return !input.holdRewrite(load.rewrittenColumns());
+  }
+
+  private void readRound(List<U> unread) {
+    if (load != null && !unread.isEmpty()) {
+      input.read(unread, this);
+      return;
+    }
+    // Until one unit has shown some columns, all the others would only say the same.
+    for (U unit : unread) {
+      input.read(List.of(unit), this);
+      if (unit.isAlive() && unit.done == null) {
+        return;
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    if (load != null) {
+      load.close();
+    }
+  }
+}

@@ -1,0 +1,24 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.read.RowReader;
+import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.config.TableConfig;
+
+/**
+ * The table that takes a batch, and how rows are read for it.
+ *
+ * @param checkpoint called now and then during long work; it throws to have the work given up
+ */
+public record LoadTarget(
+    TableConfig config, RowReader reader, ManagedTable table, Runnable checkpoint) {
+  /** The columns that the table has. */
+  public Shape committed() {
+    return Shapes.committed(config, table, notes());
+  }
+
+  /** A fresh copy of what the last batch has left. */
+  Notes notes() {
+    return Notes.of(table.manifest().notes());
+  }
+}

@@ -1,0 +1,81 @@
+package dev.landfall.daemon.load;
+
+import java.util.ArrayList;
+import dev.landfall.catalog.table.Batch;
+import dev.landfall.catalog.manifest.FileRecord;
+import java.util.HashMap;
+import java.util.List;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.catalog.manifest.Manifest;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.landfall.catalog.merge.RowCounts;
+
+/** The rows that a batch adds to the manifest, and what it has to tell the user. */
+final class ManifestUpdate {
+  private final Manifest manifest;
+  private final Batch batch;
+  private final List<FileRecord> recorded = new ArrayList<>();
+  private final Map<String, FileRecord> latest = new HashMap<>();
+  private final List<String> notices = new ArrayList<>();
+  private final List<String> drift = new ArrayList<>();
+  private int loaded;
+
+  ManifestUpdate(Manifest manifest, Batch batch) {
+    this.manifest = manifest;
+    this.batch = batch;
+  }
+
+  /** The state of a path, with this batch's rows taken in. */
+  @Nullable FileRecord file(String path) {
+    return latest.getOrDefault(path, manifest.file(path));
+  }
+
+  /**
+   * Leaves out a record that says nothing new, so that a retry with the same result commits
+   * nothing.
+   */
+  void add(FileRecord file) {
+    if (!file.equals(file(file.path()))) {
+      write(file, Map.of());
+    }
+  }
+
+  /** Records a unit whose rows are applied, with its rejects and all that its reading noticed. */
+  void addLoaded(FileRecord file, InputUnit unit) {
+    unit.haul().keepRejects(batch, false);
+    write(file, unit.haul().moved());
+    unit.done().notices().forEach(text -> notice(file.path() + ": " + text));
+    unit.haul().notices().forEach(text -> notice(file.path() + ": " + text));
+    loaded++;
+  }
+
+  /** Keeps enough of a failed unit's rejects to show what is wrong. */
+  FileRecord.Rejected keepRejects(InputUnit failed) {
+    failed.haul().keepRejects(batch, true);
+    return new FileRecord.Rejected(failed.rejected(), batch.id().sequence());
+  }
+
+  void notice(String text) {
+    notices.add(text);
+  }
+
+  void drift(String text) {
+    drift.add(text);
+    notice("drift: " + text);
+  }
+
+  boolean isEmpty() {
+    return recorded.isEmpty();
+  }
+
+  Outcome.Committed committed(RowCounts counts, List<Listed> settled) {
+    return new Outcome.Committed(batch.id().id(), recorded, loaded, counts, notices, drift, settled);
+  }
+
+  private void write(FileRecord file, Map<String, String> watermarks) {
+    batch.record(file, watermarks);
+    recorded.add(file);
+    latest.put(file.path(), file);
+  }
+}

@@ -1,0 +1,189 @@
+package dev.landfall.daemon.load;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.catalog.table.Batch;
+import dev.landfall.catalog.rows.Column;
+import java.util.function.Consumer;
+import org.apache.iceberg.util.DateTimeUtil;
+import dev.landfall.catalog.table.Definition;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import java.util.HashMap;
+import dev.landfall.catalog.merge.Lineages;
+import java.util.List;
+import dev.landfall.catalog.merge.LocalMerge;
+import dev.landfall.catalog.manifest.Manifest;
+import java.util.Map;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.daemon.read.ReadResult;
+import dev.landfall.catalog.merge.Restatement;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.merge.Staging;
+import dev.landfall.catalog.manifest.TextMaps;
+import java.util.TreeMap;
+import org.apache.iceberg.types.Types;
+import dev.landfall.catalog.merge.UnfitException;
+
+/** A batch's rows from another table. They are always read and merged on this machine. */
+final class UpstreamInput implements BatchInput<ParcelJob> {
+  private final LoadTarget target;
+  private final List<ParcelJob> jobs = new ArrayList<>();
+  private final boolean keepsLineage;
+
+  /** How the watermarks were moved, by turn; read when first needed. */
+  private final NavigableMap<Long, Map<String, String>> moves = new TreeMap<>();
+
+  UpstreamInput(LoadTarget target, List<Parcel> parcels) {
+    this.target = target;
+    parcels.forEach(this::add);
+    keepsLineage = parcels.stream().allMatch(parcel -> parcel.origin() != null);
+  }
+
+  void add(Parcel parcel) {
+    jobs.add(new ParcelJob(jobs.size(), parcel));
+  }
+
+  @Override
+  public List<ParcelJob> units() {
+    return jobs;
+  }
+
+  /** The result of a query has no lineage, and only its own columns. */
+  @Override
+  public boolean takesDeclaredColumns() {
+    return keepsLineage;
+  }
+
+  @Override
+  public void holdBack() {
+    Map<Long, String> failed = new HashMap<>();
+    jobs.stream()
+        .filter(job -> job.arrives() && job.droppedAs() == FileStatus.FAILED)
+        .forEach(job -> failed.putIfAbsent(job.parcel.delivery(), job.parcel.name()));
+    String ahead = null;
+    for (ParcelJob job : jobs) {
+      String obstacle = ahead == null ? failed.get(job.parcel.delivery()) : ahead;
+      ahead = target.config().quality().stopOnFailure() ? obstacle : null;
+      if (obstacle != null && job.isAlive() && job.arrives()) {
+        job.drop(FileStatus.WAITING, "it waits for " + obstacle + ", which is failed");
+      }
+    }
+  }
+
+  /** The stage has one input more than there are units, for {@link #stageKeys}. */
+  @Override
+  public Batch.Load open(Batch batch, Definition plain) {
+    List<Definition.Field> columns = new ArrayList<>(plain.columns());
+    Lineages.COLUMNS.stream()
+        .filter(column -> keepsLineage || column.name().equals(OwnColumns.LOADED_AT))
+        .forEach(column -> columns.add(new Definition.Field(column.name(), column.type(), false)));
+    return batch.load(
+        new Definition(
+            columns,
+            plain.untyped(),
+            plain.partitionBy(),
+            plain.formatVersion(),
+            plain.properties(),
+            plain.rules()),
+        jobs.size() + 1,
+        0);
+  }
+
+  @Override
+  public void read(List<ParcelJob> some, BatchReader<ParcelJob> reader) {
+    reader.readHere(some, (job, round) -> read(job, round, reader.batch().loadedAt()));
+  }
+
+  private void read(ParcelJob job, Intake.Round round, long loadedAt) {
+    round.checkpoint().run();
+    Parcel parcel = job.parcel;
+    Intake intake =
+        new Intake(
+            round,
+            job.readings,
+            parcel.name(),
+            parcel.time(),
+            () -> gate(parcel, round.watermarks()),
+            (input, rows, lines, operations) ->
+                input.add(withLineage(rows, parcel.origin(), lines, loadedAt), lines, operations));
+    try {
+      ReadResult result =
+          target.reader().read(parcel.name(), parcel.rows(), round.shape(), job.evidence, intake);
+      job.accept(result, intake, 0);
+    } catch (BadFileException | UnfitException e) {
+      job.fail(e);
+    }
+  }
+
+  /** Stages rows that only name keys, after all units. */
+  void stageKeys(
+      BatchReader<ParcelJob> reader,
+      Operation operation,
+      long time,
+      Consumer<Consumer<RowBatch>> feed) {
+    Batch.Load load = reader.load();
+    if (load == null) {
+      return;
+    }
+    Staging.Input input = ((LocalMerge) load.merge()).staging().input(jobs.size(), 0, "", time);
+    long loadedAt = reader.batch().loadedAt();
+    Lineages.Origin origin = keepsLineage ? new Lineages.Origin(null, loadedAt) : null;
+    feed.accept(
+        keys -> {
+          long[] lines = new long[keys.size()];
+          Operation[] operations = new Operation[keys.size()];
+          Arrays.fill(operations, operation);
+          input.add(withLineage(keys, origin, lines, loadedAt), lines, operations);
+        });
+    load.merge().accept(input.receipt());
+  }
+
+  private static RowBatch withLineage(
+      RowBatch values, Lineages.@Nullable Origin origin, long[] lines, long batchTime) {
+    List<Column> columns = new ArrayList<>(values.columns());
+    if (origin != null) {
+      Column numbers = Column.of(Lineages.COLUMNS.get(1).type(), values.size());
+      Arrays.stream(lines, 0, values.size()).forEach(line -> numbers.add(line == 0 ? null : line));
+      columns.add(Column.repeating(Lineages.COLUMNS.get(0).type(), origin.path(), values.size()));
+      columns.add(numbers);
+    }
+    Long loadedAt = origin == null ? Long.valueOf(batchTime) : origin.loadedAt();
+    columns.add(
+        Column.repeating(
+            Types.TimestampType.withZone(),
+            loadedAt == null ? null : DateTimeUtil.timestamptzFromMicros(loadedAt),
+            values.size()));
+    return RowBatch.of(columns);
+  }
+
+  /** Rows of a file that came before are judged as they were then. */
+  private Watermarks.@Nullable Gate gate(Parcel parcel, @Nullable Watermarks watermarks) {
+    Restatement.Role role = parcel.role();
+    if (watermarks == null || !(role.arrives() || role == Restatement.Role.STANDING)) {
+      return null;
+    }
+    Manifest manifest = target.table().manifest();
+    FileRecord known = manifest.file(parcel.name());
+    if (known == null
+        || known.applied() == null
+        || (role == Restatement.Role.NEW && !parcel.replaces())) {
+      return watermarks.gate();
+    }
+    if (moves.isEmpty()) {
+      manifest.readAll(
+          row -> {
+            if (row.watermarks() != null && manifest.holds(row.batch().id())) {
+              moves.put(row.turn(), TextMaps.read(row.watermarks()));
+            }
+          });
+    }
+    Map<String, String> then = new HashMap<>();
+    moves.headMap(known.applied().firstTurn()).values().forEach(then::putAll);
+    return watermarks.gate(then);
+  }
+}
