@@ -1,5 +1,6 @@
 package dev.landfall.daemon.derive;
 
+import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.daemon.load.LoadTarget;
 import static java.util.Objects.requireNonNull;
 
@@ -30,7 +31,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps one derived table in step with its upstream. For one thread at a time. */
 public final class Follower implements Closeable {
-  private static final Backoff RIVALS = new Backoff(Duration.ofMillis(10), Duration.ofMillis(500));
+  /** One move towards the upstream's present, in as many commits as that takes. */
+  public interface Move {
+    /** False if a rival has committed meanwhile, and the rest must be planned again. */
+    boolean make(Consumer<Outcome.Committed> afterCommit);
+  }
 
   private final TableConfig config;
   private final Derivation derivation;
@@ -82,43 +87,39 @@ public final class Follower implements Closeable {
   }
 
   /**
-   * Brings the freshly refreshed table to the state that its upstream has now. Commits nothing if
-   * it is there.
+   * What brings the freshly refreshed table to the state that its upstream has now; null if it is
+   * there.
    *
    * @param anew whether to build it from scratch
    * @param approved the held parcels that may load
    */
-  public void catchUp(
-      boolean anew, Predicate<String> approved, Consumer<Outcome.Committed> afterCommit) {
-    for (int overtaken = 1; ; overtaken++) {
-      Table upstream = upstream();
-      if (upstream == null) {
-        return;
-      }
-      boolean lifted =
-          target.table().manifest().files().stream()
-              .anyMatch(file -> file.status() == FileStatus.HELD && approved.test(file.path()));
-      try {
-        take(Step.of(target, catalog, upstream, upstreamRows, kinds, lifted), anew, afterCommit);
-        return;
-      } catch (Commits.OvertakenException e) {
-        RIVALS.pause(overtaken);
-      } catch (DamagedIndexException e) {
-        if (overtaken > 2) {
-          throw new OutageException(
-              "the state folder does not keep what is written to it; check its disk.", e);
-        }
-      }
-      target.table().refreshToWrite(false);
+  public @Nullable Move plan(boolean anew, Predicate<String> approved) {
+    Table upstream = upstream();
+    if (upstream == null) {
+      return null;
     }
+    Manifest manifest = target.table().manifest();
+    boolean lifted =
+        manifest.files().stream()
+            .anyMatch(file -> file.status() == FileStatus.HELD && approved.test(file.path()));
+    Step step = Step.of(target, catalog, upstream, upstreamRows, kinds, lifted);
+    Place stored = Place.of(manifest.notes());
+    if (!anew && stored != null && stored.tried().equals(step.attempt()) && !lifted) {
+      return null;
+    }
+    return afterCommit -> {
+      try {
+        take(step, anew, afterCommit);
+        return true;
+      } catch (Commits.OvertakenException e) {
+        return false;
+      }
+    };
   }
 
   private void take(Step step, boolean anew, Consumer<Outcome.Committed> afterCommit) {
     ManagedTable table = step.table();
     Place stored = Place.of(table.manifest().notes());
-    if (!anew && stored != null && stored.tried().equals(step.attempt()) && !step.approved()) {
-      return;
-    }
     if (!anew) {
       requireFit(stored);
     }

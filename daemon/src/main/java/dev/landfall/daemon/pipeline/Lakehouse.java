@@ -74,14 +74,14 @@ public final class Lakehouse implements Closeable {
             Workshop.bufferBytesForThisMachine());
   }
 
-  public Feed pipeline(TableConfig table, Supervisor supervisor) {
+  public TablePoller poller(TableConfig table, Supervisor supervisor) {
     requireOwnFiles();
     Derivation derivation = table.derivation();
     if (derivation != null) {
-      return new DerivedFeed(
+      return TablePoller.ofUpstream(
           table, catalog(), workshop, configured.contains(derivation.from()), supervisor);
     }
-    return new Pipeline(
+    return TablePoller.ofSource(
         table,
         Sources.open(table.source(), workshop.scratch()),
         catalog(),

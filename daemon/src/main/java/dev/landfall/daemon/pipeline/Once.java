@@ -33,8 +33,8 @@ public final class Once {
     for (TableConfig table : tables) {
       Summary summary = new Summary(table.name());
       result.summaries().add(summary);
-      try (Feed pipeline = lakehouse.pipeline(table, supervisors.apply(table))) {
-        drain(pipeline, table, request, summary);
+      try (TablePoller poller = lakehouse.poller(table, supervisors.apply(table))) {
+        drain(poller, table, request, summary);
       } catch (RuntimeException e) {
         LandfallException failure =
             e instanceof StoppedException
@@ -51,18 +51,18 @@ public final class Once {
   }
 
   /** Waits for fresh files to settle, but not for a writer that never rests. */
-  private static void drain(Feed pipeline, TableConfig table, Request request, Summary summary) {
+  private static void drain(TablePoller poller, TableConfig table, Request request, Summary summary) {
 
-    boolean settling = pipeline.poll(request, summary, commit -> {});
+    boolean settling = poller.poll(request, summary, commit -> {});
     Duration settle = table.source().settle();
     long deadline = System.nanoTime() + settle.multipliedBy(2).plusSeconds(1).toNanos();
     while (settling && System.nanoTime() < deadline) {
       LockSupport.parkNanos(
-          Collections.max(List.of(LOOK_AGAIN, settle.dividedBy(10), pipeline.listingTime()))
+          Collections.max(List.of(LOOK_AGAIN, settle.dividedBy(10), poller.listingTime()))
               .toNanos());
-      settling = pipeline.poll(request, summary, commit -> {});
+      settling = poller.poll(request, summary, commit -> {});
     }
-    int troubled = pipeline.troubled().size();
+    int troubled = poller.troubled().size();
     if (troubled > 0) {
       LOG.warn(
           "{}: {} failed or held; see `landfall files {}`",

@@ -5,7 +5,7 @@ import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.pipeline.Event;
-import dev.landfall.daemon.pipeline.Feed;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Lakehouse;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.Summary;
@@ -140,8 +140,8 @@ final class Daemon implements Closeable, Watch.Host {
   }
 
   @Override
-  public Feed feed(TableConfig table, Supervisor supervisor) {
-    return lakehouse.pipeline(table, supervisor);
+  public TablePoller poller(TableConfig table, Supervisor supervisor) {
+    return lakehouse.poller(table, supervisor);
   }
 
   @Override

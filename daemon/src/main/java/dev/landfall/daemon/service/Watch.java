@@ -6,7 +6,7 @@ import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.work.Backoff;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Feed;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.StoppedException;
 import dev.landfall.daemon.pipeline.Summary;
@@ -32,7 +32,7 @@ final class Watch implements Supervisor {
 
   /** What all tables share. */
   interface Host {
-    Feed feed(TableConfig table, Supervisor supervisor);
+    TablePoller poller(TableConfig table, Supervisor supervisor);
 
     LandfallException explain(RuntimeException failure);
 
@@ -49,7 +49,7 @@ final class Watch implements Supervisor {
   private final Progress progress;
   private final Semaphore alarm = new Semaphore(0);
   private final CountDownLatch stop = new CountDownLatch(1);
-  private @Nullable Feed feed;
+  private @Nullable TablePoller poller;
   private int failures;
 
   /** Each permit of {@code turns} stands for the memory of one batch. */
@@ -74,8 +74,8 @@ final class Watch implements Supervisor {
     } catch (StoppedException | InterruptedException e) {
       LOG.debug("{}: stopped", table.name());
     } finally {
-      if (feed != null) {
-        feed.close();
+      if (poller != null) {
+        poller.close();
       }
     }
   }
@@ -99,7 +99,7 @@ final class Watch implements Supervisor {
     vitals.working(true);
     try {
       boolean settling = load(request);
-      least = requireNonNull(feed).listingTime().multipliedBy(REST_PER_LISTING);
+      least = requireNonNull(poller).listingTime().multipliedBy(REST_PER_LISTING);
       most =
           settling
               ? Collections.min(List.of(table.source().poll(), table.source().settle()))
@@ -129,12 +129,12 @@ final class Watch implements Supervisor {
   }
 
   private boolean load(Request request) {
-    if (feed == null) {
-      feed = host.feed(table, this);
+    if (poller == null) {
+      poller = host.poller(table, this);
     }
     Summary total = new Summary(table.name());
     boolean settling =
-        feed.poll(
+        poller.poll(
             request,
             total,
             commit -> {

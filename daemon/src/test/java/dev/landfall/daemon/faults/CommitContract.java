@@ -11,7 +11,7 @@ import dev.landfall.catalog.open.Catalogs;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Summary;
 import dev.landfall.daemon.source.open.Sources;
 import java.io.Closeable;
@@ -47,7 +47,7 @@ abstract class CommitContract {
   OtherEngine other;
   WatchedCatalog watched;
   private Catalog catalog;
-  private final List<Pipeline> processes = new ArrayList<>();
+  private final List<TablePoller> processes = new ArrayList<>();
 
   abstract CatalogSettings start(Path warehouse) throws Exception;
 
@@ -65,7 +65,7 @@ abstract class CommitContract {
 
   @AfterEach
   void close() throws IOException {
-    processes.forEach(Pipeline::close);
+    processes.forEach(TablePoller::close);
     ((Closeable) catalog).close();
     assertThat(watched.allSprung()).as("every trap was reached").isTrue();
   }
@@ -322,7 +322,7 @@ abstract class CommitContract {
     load("a.csv", "op,id,at\nI,1,1\nD,2,1\n?,9,1\n");
     long first = side.snapshot();
     lake.land("b.csv", "op,id,at\nD,3,5\n?,9,1\n");
-    Pipeline daemon = process(watched);
+    TablePoller daemon = process(watched);
     Polls.plain(daemon);
     if (mishap.equals("rolled back")) {
       side.rollBackTo(first);
@@ -334,7 +334,7 @@ abstract class CommitContract {
       }
     }
     lake.land("c.csv", "op,id,at\nI,3,2\n?,9,1\n");
-    for (Pipeline process : List.of(daemon, process(watched))) {
+    for (TablePoller process : List.of(daemon, process(watched))) {
       assertThatThrownBy(() -> Polls.plain(process))
           .isInstanceOf(IntegrityException.class)
           .hasMessageContaining(side.name());
@@ -377,10 +377,10 @@ abstract class CommitContract {
     return Observed.of(catalog, workshop()).rejects();
   }
 
-  private Pipeline process(Catalog through) {
+  private TablePoller process(Catalog through) {
     TableConfig table = Polls.config(lake);
     processes.add(
-        new Pipeline(table, Sources.open(table.source()), through, workshop(), () -> false));
+        TablePoller.ofSource(table, Sources.open(table.source()), through, workshop(), null, () -> false));
     return processes.get(processes.size() - 1);
   }
 

@@ -5,7 +5,7 @@ import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.ConfigFile;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Reload;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.Summary;
@@ -14,7 +14,7 @@ import java.time.Clock;
 import java.util.Map;
 import org.apache.iceberg.catalog.TableIdentifier;
 
-/** Drives a pipeline on the caller's thread. */
+/** Drives a poller on the caller's thread. */
 final class Polls {
   static final TableIdentifier NAME = TableIdentifier.parse(Lake.TABLE);
 
@@ -28,21 +28,21 @@ final class Polls {
     return new Workshop(new Workers(1), stateDir, clock, 64 << 10);
   }
 
-  static Summary plain(Pipeline pipeline) {
-    return poll(pipeline, Request.PLAIN);
+  static Summary plain(TablePoller poller) {
+    return poll(poller, Request.PLAIN);
   }
 
-  static Summary trusting(Pipeline pipeline) {
-    return poll(pipeline, new Request(true, path -> false));
+  static Summary trusting(TablePoller poller) {
+    return poll(poller, new Request(true, path -> false));
   }
 
-  static void reload(Pipeline pipeline, Reload what) {
-    poll(pipeline, new Request(false, path -> false, what, false));
+  static void reload(TablePoller poller, Reload what) {
+    poll(poller, new Request(false, path -> false, what, false));
   }
 
-  private static Summary poll(Pipeline pipeline, Request request) {
+  private static Summary poll(TablePoller poller, Request request) {
     Summary summary = new Summary(NAME);
-    pipeline.poll(request, summary, commit -> {});
+    poller.poll(request, summary, commit -> {});
     return summary;
   }
 }

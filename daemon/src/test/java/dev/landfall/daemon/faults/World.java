@@ -5,7 +5,7 @@ import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.log.Log;
-import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Reload;
 import dev.landfall.daemon.source.open.Sources;
 import dev.landfall.daemon.upkeep.Upkeep;
@@ -49,7 +49,7 @@ final class World implements Closeable {
   private final TableConfig config;
   private final Path state;
   private Instant now = Instant.parse("2100-01-01T00:00:00Z");
-  private Pipeline process;
+  private TablePoller process;
   private Instant born = now;
   private Duration lifespan = Duration.ofDays(365);
   private boolean forgetsDeaths = true;
@@ -166,7 +166,7 @@ final class World implements Closeable {
 
   /** A second Landfall, with its own state, polls from start to end. */
   void rivalPolls() {
-    try (Pipeline rival = start(calm, lake.root.resolve("rival"))) {
+    try (TablePoller rival = start(calm, lake.root.resolve("rival"))) {
       Polls.plain(rival);
     }
   }
@@ -253,7 +253,7 @@ final class World implements Closeable {
     Trees.delete(lake.root);
   }
 
-  private Pipeline process() {
+  private TablePoller process() {
     if (process == null) {
       born = now;
       process = start(injector, state);
@@ -272,13 +272,12 @@ final class World implements Closeable {
     return Polls.workshop(stateDir, ((InstantSource) () -> now).withZone(ZoneOffset.UTC));
   }
 
-  private Pipeline start(Injector through, Path stateDir) {
-    return new Pipeline(
+  private TablePoller start(Injector through, Path stateDir) {
+    return TablePoller.ofSource(
         config,
         new FaultySource(Sources.open(config.source()), through),
         new FaultyCatalog(server, through),
-        workshop(stateDir),
-        this::tick);
+        workshop(stateDir), null, this::tick);
   }
 
   /** Time passes whenever the process asks whether it should stop, and its next wait is skipped. */

@@ -8,7 +8,7 @@ import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.ConfigFile;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.Summary;
 import dev.landfall.daemon.source.open.Sources;
@@ -20,7 +20,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /**
- * The real pipeline, with one thread or three, mostly with buffers so small that all spills, and
+ * The real poller, with one thread or three, mostly with buffers so small that all spills, and
  * restarted now and then.
  */
 public final class PipelineEngine implements ModeContract.Engine {
@@ -29,7 +29,7 @@ public final class PipelineEngine implements ModeContract.Engine {
   private final Supplier<Cluster> clusters;
   private final TableConfig config;
   private final Workers workers;
-  private Pipeline pipeline;
+  private TablePoller poller;
 
   /** At each start, {@code clusters} gives the one to load on, or null for this machine. */
   public PipelineEngine(Lake lake, Random random, Supplier<Cluster> clusters) {
@@ -38,15 +38,15 @@ public final class PipelineEngine implements ModeContract.Engine {
     this.clusters = clusters;
     config = ConfigFile.load(lake.root.resolve("landfall.yaml"), Map.of()).tables().get(0);
     workers = new Workers(random.nextBoolean() ? 1 : 3);
-    pipeline = start();
+    poller = start();
   }
 
   /** Of two state folders, so that a restart finds one that is empty, behind, or up to date. */
-  private Pipeline start() {
+  private TablePoller start() {
     Path state = lake.root.resolve("state-" + random.nextInt(2));
     Workshop workshop =
         new Workshop(workers, state, Clock.systemUTC(), random.nextInt(4) == 0 ? 1 << 20 : 512);
-    return new Pipeline(
+    return TablePoller.ofSource(
         config,
         Sources.open(config.source()),
         lake.catalog(),
@@ -56,8 +56,8 @@ public final class PipelineEngine implements ModeContract.Engine {
   }
 
   public void restart() {
-    pipeline.close();
-    pipeline = start();
+    poller.close();
+    poller = start();
   }
 
   @Override
@@ -66,8 +66,8 @@ public final class PipelineEngine implements ModeContract.Engine {
       restart();
     }
     Summary summary = new Summary(config.name());
-    pipeline.poll(Request.PLAIN, summary, commit -> {});
-    assertThat(pipeline.troubled()).isEmpty();
+    poller.poll(Request.PLAIN, summary, commit -> {});
+    assertThat(poller.troubled()).isEmpty();
     return summary.rows().byLabel();
   }
 
@@ -94,7 +94,7 @@ public final class PipelineEngine implements ModeContract.Engine {
 
   @Override
   public void close() {
-    pipeline.close();
+    poller.close();
     workers.close();
   }
 }

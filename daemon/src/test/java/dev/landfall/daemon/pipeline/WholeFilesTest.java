@@ -42,31 +42,30 @@ class WholeFilesTest extends LakeTest {
   /** Polls by a clock of its own, through a source that the test may bend. */
   private final class Poller implements AutoCloseable {
     private final AtomicLong seconds = new AtomicLong(1_800_000_000);
-    private final Pipeline pipeline;
+    private final TablePoller poller;
 
     Poller(UnaryOperator<Source> bend) {
       TableConfig config =
           ConfigFile.load(lake.root.resolve("landfall.yaml"), Map.of()).tables().get(0);
       Clock clock =
           ((InstantSource) () -> Instant.ofEpochSecond(seconds.get())).withZone(ZoneOffset.UTC);
-      pipeline =
-          new Pipeline(
+      poller =
+          TablePoller.ofSource(
               config,
               bend.apply(Sources.open(config.source())),
               lake.catalog(),
-              new Workshop(new Workers(1), lake.root.resolve("state"), clock, 64 << 10),
-              () -> false);
+              new Workshop(new Workers(1), lake.root.resolve("state"), clock, 64 << 10), null, () -> false);
     }
 
     boolean pollAfter(int wait) {
       seconds.addAndGet(wait);
-      return pipeline.poll(
+      return poller.poll(
           Request.PLAIN, new Summary(TableIdentifier.parse(Lake.TABLE)), commit -> {});
     }
 
     @Override
     public void close() {
-      pipeline.close();
+      poller.close();
     }
   }
 

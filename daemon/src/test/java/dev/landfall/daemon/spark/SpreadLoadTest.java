@@ -13,7 +13,7 @@ import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.ConfigFile;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Reload;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.Summary;
@@ -135,7 +135,7 @@ class SpreadLoadTest {
 
   @Test
   void aFullRefreshReadsTheArchive() {
-    configure("after-load: {move-to: archive}", "key: id");
+    configure("after-load: {move-to: archive}, settle: 0s", "key: id");
     land("a.csv", "id,n\n1,1\n2,2\n");
     land("b.csv", "id,n\n2,3\n");
     loadBoth(Request.PLAIN, "id", "n");
@@ -279,8 +279,8 @@ class SpreadLoadTest {
     TableConfig table = config.tables().get(0);
     Summary summary = new Summary(table.name());
     try (Workers workers = new Workers(1);
-        Pipeline pipeline =
-            new Pipeline(
+        TablePoller poller =
+            TablePoller.ofSource(
                 table,
                 Sources.open(
                     driversView == null
@@ -290,7 +290,7 @@ class SpreadLoadTest {
                 new Workshop(workers, config.stateDir(), Clock.systemUTC(), 1 << 20),
                 onCluster ? new Cluster(engine, 64 << 10, () -> {}) : null,
                 () -> false)) {
-      pipeline.poll(request, summary, commit -> {});
+      poller.poll(request, summary, commit -> {});
     }
     return summary.rows().byLabel();
   }

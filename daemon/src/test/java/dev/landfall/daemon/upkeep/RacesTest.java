@@ -7,7 +7,7 @@ import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Pipeline;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.Summary;
 import dev.landfall.daemon.source.open.Sources;
@@ -49,14 +49,13 @@ class RacesTest extends UpkeepCase {
             });
 
     TableConfig config = config().tables().get(0);
-    try (Pipeline pipeline =
-        new Pipeline(
+    try (TablePoller poller =
+        TablePoller.ofSource(
             config,
             Sources.open(config.source()),
             stalling,
-            workshop(Duration.ZERO),
-            () -> false)) {
-      pipeline.poll(Request.PLAIN, new Summary(config.name()), summary -> {});
+            workshop(Duration.ZERO), null, () -> false)) {
+      poller.poll(Request.PLAIN, new Summary(config.name()), summary -> {});
     }
 
     assertThat(struck).isTrue();

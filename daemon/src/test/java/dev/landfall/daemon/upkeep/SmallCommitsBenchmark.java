@@ -3,7 +3,7 @@ package dev.landfall.daemon.upkeep;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.ConfigFile;
-import dev.landfall.daemon.pipeline.Feed;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Lakehouse;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.Summary;
@@ -42,13 +42,13 @@ public final class SmallCommitsBenchmark {
           "key: id, sequence-by: seq, maintenance: " + (args.length > 2 ? args[2] : "{}"));
       Config config = ConfigFile.load(root.resolve("landfall.yaml"), Map.of());
       try (Lakehouse lakehouse = new Lakehouse(config);
-          Feed feed = lakehouse.pipeline(config.tables().get(0), () -> false)) {
+          TablePoller feed = lakehouse.poller(config.tables().get(0), () -> false)) {
         run(lake, feed, Integer.parseInt(args[1]));
       }
     }
   }
 
-  private static void run(Lake lake, Feed feed, int commits) {
+  private static void run(Lake lake, TablePoller feed, int commits) {
     Random random = new Random(1);
     commit(lake, feed, 0, IntStream.range(0, KEYS));
     System.out.println(
@@ -69,7 +69,7 @@ public final class SmallCommitsBenchmark {
     }
   }
 
-  private static void commit(Lake lake, Feed feed, int number, IntStream keys) {
+  private static void commit(Lake lake, TablePoller feed, int number, IntStream keys) {
     lake.land(
         number + ".csv",
         keys.mapToObj(key -> key + "," + number + ",value " + key * 31L * (number + 1))

@@ -1,0 +1,70 @@
+package dev.landfall.daemon.pipeline;
+
+import dev.landfall.daemon.choose.Choice;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.HashSet;
+import java.util.List;
+import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.choose.Listing;
+import dev.landfall.catalog.table.ManagedTable;
+import org.jspecify.annotations.Nullable;
+import dev.landfall.daemon.load.Outcome;
+import java.util.Set;
+
+/** Plans the files that are due, a batch at a time, from one listing for as long as that holds. */
+final class FilePlanner implements BatchPlanner {
+  private final LandingZone zone;
+  private final ManagedTable table;
+  private final Request request;
+
+  /** The versions that another reading in this poll would only fail again. */
+  private final Set<Listed> tried = ConcurrentHashMap.newKeySet();
+
+  private final Set<Listed> takenAway = new HashSet<>();
+  private @Nullable Listing listing;
+
+  /** The listing holds while no rival has moved the table on from this batch. */
+  private long ownBatch;
+
+  FilePlanner(LandingZone zone, Request request) {
+    this.zone = zone;
+    this.request = request;
+    table = zone.loader.table();
+  }
+
+  @Override
+  public Plan next() {
+    zone.checkSettings();
+    Listing files = listing == null || table.cursor().batch() != ownBatch ? zone.list() : listing;
+    ownBatch = table.cursor().batch();
+    Choice due = zone.chooser.choose(files, table.manifest(), request.approved(), tried);
+    Choice choice = request.dryRun() ? due : zone.takeAway(due, takenAway);
+    // A file that stayed has changed since it was listed.
+    listing = choice.equals(due) ? files : null;
+    if (choice.isIdle()) {
+      zone.chooser.remember(files, table.manifest(), tried, choice.settling());
+    }
+    return new Plan(
+        choice.isIdle() ? null : landed -> load(choice),
+        choice.standing(),
+        choice.backlog(),
+        choice.settling(),
+        zone.listingTime());
+  }
+
+  private Outcome load(Choice choice) {
+    if (!table.exists()) {
+      zone.loader.createTable();
+      return new Outcome.Idle(List.of());
+    }
+    Outcome outcome = request.dryRun() ? zone.loader.load(choice) : zone.quarantine.load(choice);
+    boolean settledMore = tried.addAll(outcome.settled());
+    if (outcome instanceof Outcome.Committed commit) {
+      ownBatch = commit.batch();
+    } else if (outcome instanceof Outcome.Idle && !settledMore) {
+      throw new IllegalStateException(
+          "a batch of " + zone.loader.config().name() + " made no progress");
+    }
+    return outcome;
+  }
+}
