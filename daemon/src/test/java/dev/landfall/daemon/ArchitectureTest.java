@@ -1,5 +1,9 @@
 package dev.landfall.daemon;
 
+import dev.landfall.daemon.mode.LoadMode;
+import dev.landfall.daemon.config.MergeConfig;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.implement;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -45,6 +49,18 @@ class ArchitectureTest {
   @Test
   void onlyTheConfigurationKnowsYaml() {
     confine("org.snakeyaml..", "dev.landfall.daemon.config..");
+  }
+
+  @Test
+  void onlyTheConfigurationAndTheModesKnowWhichModeItIs() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.landfall.daemon.config", "dev.landfall.daemon.mode")
+        .should()
+        .dependOnClassesThat(equivalentTo(MergeConfig.Mode.class).or(implement(LoadMode.class)))
+        .orShould()
+        .callMethod(MergeConfig.class, "mode")
+        .check(PRODUCT);
   }
 
   @Test

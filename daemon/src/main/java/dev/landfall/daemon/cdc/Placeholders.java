@@ -73,7 +73,7 @@ public final class Placeholders {
     if (merge.cdc() == MergeConfig.Cdc.DMS) {
       return own == null ? null : new Placeholders(own, false);
     }
-    return merge.mode() == MergeConfig.Mode.UPSERT
+    return merge.loadMode().changesNamedKeys()
         ? new Placeholders(Objects.requireNonNullElse(own, DEBEZIUM), true)
         : null;
   }

@@ -43,10 +43,9 @@ final class BatchLimits {
 
   /** These modes and guards set each delivery against the table as the one before left it. */
   static boolean goesOneByOne(TableConfig config) {
-    MergeConfig.Mode mode = config.merge().mode();
+    
     QualityConfig.Guards guards = config.quality().guards();
-    return mode == MergeConfig.Mode.MIRROR
-        || mode == MergeConfig.Mode.REPLACE_PARTITIONS
+    return config.merge().loadMode().needsWholeDelivery()
         || guards.maxDeleted() != null
         || guards.maxUpdated() != null;
   }

@@ -113,7 +113,7 @@ public final class Chooser {
     }
     retried.addAll(tried);
     boolean equalIsSame =
-        config.merge().mode() == MergeConfig.Mode.APPEND
+        config.merge().loadMode().keepsRowsByFile()
             && config.source().duplicates() == SourceConfig.Duplicates.SKIP;
     if (!equalIsSame && !isSettling) {
       Set<Listed> gone = new HashSet<>();

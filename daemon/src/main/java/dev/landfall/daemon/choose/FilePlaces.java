@@ -59,7 +59,7 @@ public final class FilePlaces {
       Set<String> fresh) {
     SourceConfig.Order order = config.source().order();
     boolean orderCounts =
-        config.merge().mode() != MergeConfig.Mode.APPEND || config.watermark() != null;
+        !config.merge().loadMode().keepsRowsByFile() || config.watermark() != null;
     if (order != SourceConfig.Order.NAME && orderCounts && !due.isEmpty()) {
       FilePlaces places = new FilePlaces(config, listing, known, due, fresh);
       if (order == SourceConfig.Order.AUTO) {

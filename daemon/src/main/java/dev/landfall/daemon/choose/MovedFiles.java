@@ -53,7 +53,7 @@ final class MovedFiles {
     this.manifest = manifest;
     this.tried = tried;
     known = new KnownFiles(manifest);
-    appends = config.merge().mode() == MergeConfig.Mode.APPEND;
+    appends = config.merge().loadMode().keepsRowsByFile();
     skipsCopies = appends && config.source().duplicates() == SourceConfig.Duplicates.SKIP;
   }
 
@@ -186,7 +186,7 @@ final class MovedFiles {
       return appends && match.exact() && sameTime && !isListed(from);
     } else if (skipsCopies || (sameTime && match.exact())) {
       return true;
-    } else if (!match.exact() && !appends && config.merge().mode() != MergeConfig.Mode.UPSERT) {
+    } else if (!match.exact() && config.merge().loadMode().needsWholeDelivery()) {
       return false;
     } else if (isListed(from)) {
       return PathKinship.isRotatedFrom(path, from.path());

@@ -246,7 +246,7 @@ final class Selection {
 
   /** In a mirror, each part of an export would remove the rows of all the others. */
   private void doubtParts(Collection<FileRecord> files) {
-    if (config.merge().mode() != MergeConfig.Mode.MIRROR
+    if (!config.merge().loadMode().replacesTable()
         || config.source().delivery() != SourceConfig.Delivery.AUTO
         || due.keySet().stream().allMatch(path -> ExportPart.of(path) == null)) {
       return;

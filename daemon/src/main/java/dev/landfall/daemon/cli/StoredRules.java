@@ -22,7 +22,7 @@ final class StoredRules {
     return new Rules(
         merge.key().stream().map(name -> column(schema, name)).toList(),
         merge.sequenceBy().stream().map(name -> column(schema, name)).toList(),
-        merge.mode() == MergeConfig.Mode.MIRROR,
+        merge.loadMode().replacesTable(),
         merge.firstWinsTies(),
         merge.softDeletes(),
         null,

@@ -92,7 +92,7 @@ final class VerifyCommand implements Subcommand {
       return derivation.sql() == null ? Audit.Lineage.NONE : Audit.Lineage.QUERY;
     }
     boolean oneRowALine =
-        config.merge().mode() == MergeConfig.Mode.APPEND
+        config.merge().loadMode().keepsRowsByFile()
             && config.quality().transform() == null
             && config.source().onChange() != SourceConfig.OnChange.APPEND;
     return oneRowALine ? Audit.Lineage.LINES : Audit.Lineage.FILES;

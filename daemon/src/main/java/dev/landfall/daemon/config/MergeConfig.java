@@ -1,5 +1,10 @@
 package dev.landfall.daemon.config;
 
+import dev.landfall.daemon.mode.AppendMode;
+import dev.landfall.daemon.mode.LoadMode;
+import dev.landfall.daemon.mode.MirrorMode;
+import dev.landfall.daemon.mode.ReplacePartitionsMode;
+import dev.landfall.daemon.mode.UpsertMode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +25,9 @@ public record MergeConfig(
     @Nullable List<String> updateColumns,
     boolean history,
     FeedConfig feed) {
+  /** The settings of a table that has none. */
+  public static final MergeConfig APPEND = new MergeConfig(Mode.APPEND, List.of(), List.of(), false, Cdc.NONE, null, false, false, null, false);
+
   /** For a feed whose producer has its default settings. */
   public MergeConfig(
       Mode mode,
@@ -48,10 +56,12 @@ public record MergeConfig(
 
   /** The values of {@code mode}. */
   public enum Mode {
-    APPEND,
-    UPSERT,
-    MIRROR,
-    REPLACE_PARTITIONS
+    APPEND(new AppendMode()), UPSERT(new UpsertMode()), MIRROR(new MirrorMode()), REPLACE_PARTITIONS(new ReplacePartitionsMode());
+
+    @SuppressWarnings("ImmutableEnumChecker") // A mode has no state.
+    private final LoadMode behaviour;
+
+    Mode(LoadMode behaviour) { this.behaviour = behaviour; }
   }
 
   /** How a file says what each row asks for. */
@@ -63,8 +73,16 @@ public record MergeConfig(
     DMS
   }
 
-  public boolean keyed() {
-    return mode == Mode.UPSERT || mode == Mode.MIRROR;
+  public LoadMode loadMode() { return mode.behaviour; }
+
+  /** The mode as the configuration spells it. */
+  public String modeName() { return Setting.word(mode); }
+
+  public boolean keyed() { return loadMode().keyed(); }
+
+  /** Just the settings that bear on how rows are read, with these as the ordering columns. */
+  public MergeConfig onlyReading(List<String> ordering) {
+    return new MergeConfig(mode, key, ordering, false, cdc, cdcColumn, false, partialUpdates, null, false);
   }
 
   Fingerprint fingerprint() {

@@ -108,12 +108,12 @@ public record TableConfig(
   /** Whether a change to one file of a folder has all of its files applied again. */
   public boolean appliesFoldersAgain() {
     return source.delivery() == SourceConfig.Delivery.FOLDER
-        && merge.mode() != MergeConfig.Mode.APPEND;
+        && !merge.loadMode().keepsRowsByFile();
   }
 
   /** Whether nothing but the order of files keeps old values from overwriting new ones. */
   public boolean dependsOnFileOrder() {
-    return merge.mode() != MergeConfig.Mode.APPEND && merge.sequenceBy().isEmpty();
+    return !merge.loadMode().keepsRowsByFile() && merge.sequenceBy().isEmpty();
   }
 
   /** A declared column. Field ids inside a nested type are arbitrary. */

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.derive;
 
+import dev.landfall.daemon.mode.LoadMode;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.history.TableState;
@@ -39,7 +40,7 @@ final class Arrivals implements Closeable {
 
   private final Step step;
   private final Place from;
-  private final MergeConfig.Mode mode;
+  private final LoadMode mode;
   private final OriginPiles came;
   private final Set<Origin> pending;
   private final Lineages again = new Lineages();
@@ -49,7 +50,7 @@ final class Arrivals implements Closeable {
   private boolean sparedRows;
 
   /** For a table that works in this mode. */
-  Arrivals(Step step, Place from, MergeConfig.Mode mode) {
+  Arrivals(Step step, Place from, LoadMode mode) {
     this.step = step;
     this.from = from;
     this.mode = mode;
@@ -103,7 +104,7 @@ final class Arrivals implements Closeable {
 
   /** A row that was updated is not spared, nor in append mode one whose file was corrected. */
   private @Nullable Successors successors(Supplier<Collection<Types.NestedField>> key) {
-    if (mode == MergeConfig.Mode.APPEND) {
+    if (mode.keepsRowsByFile()) {
       boolean named = came.schema.findField(OwnColumns.SOURCE_FILE) != null;
       return named
           ? new Successors(
@@ -112,7 +113,7 @@ final class Arrivals implements Closeable {
               })
           : null;
     }
-    return (mode == MergeConfig.Mode.UPSERT && keepsOrder())
+    return (mode.changesNamedKeys() && keepsOrder())
         ? new Successors(key.get().stream().mapToInt(came.schema.columns()::indexOf).toArray())
         : null;
   }
@@ -128,7 +129,7 @@ final class Arrivals implements Closeable {
                   .forEach(row -> shrunk.add(step.nameOf(Origin.of(all, row))));
               RowBatch gone = all.filter(row -> !stays.test(all, row));
               withdrawn.add(gone);
-              if (mode == MergeConfig.Mode.APPEND) {
+              if (mode.keepsRowsByFile()) {
                 again.add(gone);
               }
               if (successors != null) {
@@ -152,7 +153,7 @@ final class Arrivals implements Closeable {
           rows.filter(
               row ->
                   successors.replace(rows, row)
-                      && (mode != MergeConfig.Mode.APPEND || Lineages.line(rows, row) > 0));
+                      && (!mode.keepsRowsByFile() || Lineages.line(rows, row) > 0));
       withdrawn.add(replaced);
       sparedRows |= replaced.size() < rows.size();
     }
@@ -216,7 +217,7 @@ final class Arrivals implements Closeable {
     boolean late =
         loadedAt != null
             && (pending.contains(origin) ? loadedAt < from.newest() : loadedAt <= from.newest());
-    return ((late || repeats) && keepsOrder() && mode != MergeConfig.Mode.APPEND)
+    return ((late || repeats) && keepsOrder() && !mode.keepsRowsByFile())
         ? Role.RETURNED
         : Role.NEW;
   }

@@ -14,19 +14,7 @@ final class QuerySettings {
    * Without the key, since null is a group like any other. A rejected row thus leaves the table.
    */
   static TableConfig forReading(TableConfig config) {
-    MergeConfig unkeyed =
-        new MergeConfig(
-            MergeConfig.Mode.APPEND,
-            List.of(),
-            List.of(),
-            false,
-            MergeConfig.Cdc.NONE,
-            null,
-            false,
-            false,
-            null,
-            false);
-    return with(config, config.quality(), unkeyed);
+    return with(config, config.quality(), MergeConfig.APPEND);
   }
 
   /** Without the default guard: a result is never cut off. */

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.derive;
 
+import dev.landfall.daemon.mode.LoadMode;
 import dev.landfall.catalog.history.IncomparableException;
 import dev.landfall.catalog.history.TableState;
 import dev.landfall.catalog.merge.Lineages;
@@ -117,7 +118,7 @@ final class RowFollowing {
   /** Whether the table holds nothing but what the upstream's present rows give. */
   private boolean canBeRebuilt() {
     return step.derivation().removals() != Derivation.Removals.IGNORE
-        && (merge.mode() == MergeConfig.Mode.APPEND
+        && (merge.loadMode().keepsRowsByFile()
             || (place().surplus() == Place.Surplus.NONE
                 && !merge.history()
                 && !merge.softDeletes()
@@ -135,7 +136,7 @@ final class RowFollowing {
     return all.has(Cause.RELOAD)
         || (all.has(Cause.UNDO)
             && (step.config().watermark() != null
-                || merge.mode() == MergeConfig.Mode.REPLACE_PARTITIONS
+                || merge.loadMode().replacesPartitions()
                 || !TableState.at(step.upstream(), ahead.base())
                     .schema()
                     .sameSchema(step.upstream().schema())));
@@ -144,15 +145,15 @@ final class RowFollowing {
   /** Goes on without knowing which rows have come and gone. */
   private void recover(UpstreamLog.Lost lost) {
     Place place = place();
-    MergeConfig.Mode mode = mode(place);
+    LoadMode mode = mode(place);
     commits.relay(lost.onlySheds());
     Derivation.Removals setting = step.derivation().removals();
     boolean spares =
-        lost.sheds() && setting != Derivation.Removals.ALL && mode != MergeConfig.Mode.APPEND;
+        lost.sheds() && setting != Derivation.Removals.ALL && !mode.keepsRowsByFile();
     boolean anonymous =
         Lineages.columnsOf(step.upstream().schema()).findField(OwnColumns.LOADED_AT) == null;
     if ((canBeRebuilt() && !spares)
-        || (mode == MergeConfig.Mode.APPEND
+        || (mode.keepsRowsByFile()
             && (anonymous || setting != Derivation.Removals.IGNORE))) {
       rebuild(lost.why());
       return;
@@ -165,12 +166,7 @@ final class RowFollowing {
     try (Arrivals arrivals = new Arrivals(step, from, mode)) {
       arrivals.gatherNewer();
       RowLoading loading = new RowLoading(step, commits, from, arrivals, true);
-      switch (mode) {
-        case APPEND -> loading.append();
-        case UPSERT -> new KeyedFollowing(loading, transform).compareAll(lost.why(), removes);
-        case MIRROR, REPLACE_PARTITIONS ->
-            new DeliveryFollowing(loading, why -> rebuild(step, why)).resume(removes);
-      }
+      if (mode.needsWholeDelivery()) { new DeliveryFollowing(loading, why -> rebuild(step, why)).resume(removes); } else if (mode.keyed()) { new KeyedFollowing(loading, transform).compareAll(lost.why(), removes); } else { loading.append(); }
     }
   }
 
@@ -179,7 +175,7 @@ final class RowFollowing {
    * and unless the try is {@code last}, nothing is committed and false is returned.
    */
   private boolean advance(Step to, Place from, List<Entry> changes, boolean last) {
-    MergeConfig.Mode mode = mode(from);
+    LoadMode mode = mode(from);
     if (!commits.areUnpublished()) {
       commits.relay(new Hop(changes).onlySheds());
     }
@@ -193,12 +189,8 @@ final class RowFollowing {
         return true;
       }
       Set<Cause> causes = changes.stream().map(Entry::cause).collect(Collectors.toSet());
-      return switch (mode) {
-        case APPEND -> loading.append();
-        case UPSERT -> new KeyedFollowing(loading, transform).apply(causes);
-        case MIRROR, REPLACE_PARTITIONS ->
-            new DeliveryFollowing(loading, why -> rebuild(to, why)).apply(causes);
-      };
+      if (mode.needsWholeDelivery()) { return new DeliveryFollowing(loading, why -> rebuild(to, why)).apply(causes); }
+ return mode.keyed() ? new KeyedFollowing(loading, transform).apply(causes) : loading.append();
     }
   }
 
@@ -206,14 +198,14 @@ final class RowFollowing {
    * The rows that a file has left in a keyed table are only those that it changed, and no delivery
    * that could replace others. The whole upstream is the delivery then.
    */
-  private MergeConfig.Mode mode(Place place) {
+  private LoadMode mode(Place place) {
     boolean replaces =
-        merge.mode() == MergeConfig.Mode.REPLACE_PARTITIONS
-            || (merge.mode() == MergeConfig.Mode.MIRROR && merge.sequenceBy().isEmpty());
+        merge.loadMode().replacesPartitions()
+            || (merge.loadMode().replacesTable() && merge.sequenceBy().isEmpty());
     if (!replaces || place.surplus() == Place.Surplus.UNDECIDED || !step.kind().keyed()) {
-      return merge.mode();
+      return merge.loadMode();
     }
-    return merge.keyed() ? MergeConfig.Mode.UPSERT : MergeConfig.Mode.APPEND;
+    return merge.loadMode().rowByRow();
   }
 
   private Place place() {

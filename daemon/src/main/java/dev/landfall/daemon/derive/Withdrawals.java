@@ -1,5 +1,6 @@
 package dev.landfall.daemon.derive;
 
+import dev.landfall.daemon.mode.LoadMode;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.Lineages;
@@ -38,13 +39,13 @@ final class Withdrawals implements Closeable {
   final Set<String> files = new HashSet<>();
 
   private final Step step;
-  private final MergeConfig.Mode mode;
+  private final LoadMode mode;
   private final OriginPiles piles;
   private final boolean sameColumns;
   private final Map<Origin, Boolean> readsAlike = new HashMap<>();
 
   /** For a table that works in this mode. */
-  Withdrawals(Step step, MergeConfig.Mode mode) {
+  Withdrawals(Step step, LoadMode mode) {
     this.step = step;
     this.mode = mode;
     piles = new OriginPiles(step);
@@ -64,7 +65,7 @@ final class Withdrawals implements Closeable {
     return commit.removes()
         && commit.cause() == Cause.FOREIGN
         && setting != Derivation.Removals.ALL
-        && mode != MergeConfig.Mode.APPEND;
+        && !mode.keepsRowsByFile();
   }
 
   /** Tells, of the rows that have left by the end of these commits, those that stay here. */
@@ -84,7 +85,7 @@ final class Withdrawals implements Closeable {
   void add(RowBatch some) {
     rows.add(some);
     IntStream.range(0, some.size()).forEach(row -> files.add(step.nameOf(Origin.of(some, row))));
-    if (mode == MergeConfig.Mode.UPSERT) {
+    if (mode.changesNamedKeys()) {
       // Only DMS reads a row by its file's name. Otherwise one parcel will do for each role, and
       // the want of a time marks the doubted one.
       boolean byName = step.config().merge().cdc() == MergeConfig.Cdc.DMS;

@@ -1,5 +1,7 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.daemon.mode.LoadMode;
+import org.jspecify.annotations.Nullable;
 import dev.landfall.daemon.read.Shape;
 import static java.util.Objects.requireNonNull;
 
@@ -120,7 +122,7 @@ final class Attempt {
                           + config.merge().sequenceBy().get(0)
                           + " is none; set source.pattern, or remove sequence-by"));
       Copies copies = new Copies(loader, choice, jobs);
-      boolean appends = config.merge().mode() == MergeConfig.Mode.APPEND;
+      boolean appends = config.merge().loadMode().keepsRowsByFile();
       if (appends) {
         copies.findRotated();
       } else {
@@ -175,7 +177,7 @@ final class Attempt {
     List<Job> loading = alive();
     Batch.Load load = batch.reader().load();
     boolean changesRows = load != null && (!loading.isEmpty() || !leaving().isEmpty());
-    RowCounts counts = batch.plan(changesRows ? mode(state, loading) : null);
+    RowCounts counts = batch.plan(changesRows ? operation(state) : null);
     for (Job job : loading) {
       // A key that is taken back is no row of the file.
       counts.add(RowCounts.Outcome.DELETED, -job.retracted.size());
@@ -230,22 +232,28 @@ final class Attempt {
     return config.merge().keyed() && !withdrawn.isEmpty();
   }
 
-  private Keyed truncate() {
-    boolean byTime = config.merge().history() && config.merge().sequenceBy().isEmpty();
-    // Files by name start their versions after the last, so nothing may end later than that.
-    long time = loader.target().notes().lastVersionTime + 1;
-    return new Keyed(true, byTime ? DateTimeUtil.timestamptzFromMicros(time) : null);
-  }
+  private Mode operation(BatchState state) {
+    MergeConfig merge = config.merge();
+    return merge.loadMode().operation(
+        new LoadMode.BatchFacts() {
+          @Override
+          public FileRows rowsOfReplacedFiles() {
+            return FileRows.of(leaving().values().stream().flatMap(List::stream).toList());
+          }
 
-  private Mode mode(BatchState state, List<Job> loading) {
-    return switch (config.merge().mode()) {
-      case APPEND ->
-          new Append(FileRows.of(leaving().values().stream().flatMap(List::stream).toList()));
-      case UPSERT ->
-          truncates() ? truncate() : new Keyed(choice.intent() == Choice.Intent.FULL_EXTRACT, null);
-      case MIRROR -> new Keyed(true, state.dateOf(loading));
-      case REPLACE_PARTITIONS -> new ReplacePartitions();
-    };
+          @Override
+          public boolean isFullExtract() {
+            return truncates() || choice.intent() == Choice.Intent.FULL_EXTRACT;
+          }
+
+          @Override
+          public @Nullable Object date() {
+            // Files by name start their versions after the last, so a truncate ends none later.
+            return truncates() && merge.history() && merge.sequenceBy().isEmpty()
+                ? DateTimeUtil.timestamptzFromMicros(state.stored.lastVersionTime + 1)
+                : state.dateOf(alive());
+          }
+        });
   }
 
   private Outcome commit(BatchLoader<Job> batch, BatchState state, RowCounts counts) {

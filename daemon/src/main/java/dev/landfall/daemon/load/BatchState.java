@@ -1,5 +1,6 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.daemon.mode.LoadMode;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.rows.ValueText;
@@ -57,8 +58,8 @@ final class BatchState {
     }
   }
 
-  MergeConfig.Mode mode() {
-    return config.merge().mode();
+  LoadMode mode() {
+    return config.merge().loadMode();
   }
 
   boolean isApproved(List<Job> some) {

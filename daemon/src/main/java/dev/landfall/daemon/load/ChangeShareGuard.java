@@ -35,7 +35,7 @@ final class ChangeShareGuard implements Guard {
       TableConfig config, ManagedTable table, long deleted, long updated) {
     QualityConfig.Guards guards = config.quality().guards();
     boolean mirrorDefault =
-        guards.maxDeleted() == null && config.merge().mode() == MergeConfig.Mode.MIRROR;
+        guards.maxDeleted() == null && config.merge().loadMode().replacesTable();
     if ((deleted == 0 || (guards.maxDeleted() == null && !mirrorDefault))
         && (updated == 0 || guards.maxUpdated() == null)) {
       return null;

@@ -42,7 +42,7 @@ final class ChangedFiles {
     this.config = loader.config();
     this.shape = shape;
     upserts =
-        config.merge().mode() == MergeConfig.Mode.UPSERT
+        config.merge().loadMode().changesNamedKeys()
             && config.merge().cdc() == MergeConfig.Cdc.NONE;
   }
 
@@ -82,7 +82,7 @@ final class ChangedFiles {
             && !PathKinship.isLog(job.path());
     return job.hasShrunk()
         || upserts
-        || (config.merge().mode() == MergeConfig.Mode.APPEND
+        || (config.merge().loadMode().keepsRowsByFile()
             && (copied.contains(job.path())
                 || PathKinship.isRotated(job.path())
                 || (config.source().onChange() == null && (!small || job.haul().taken() == 0))));
@@ -114,7 +114,7 @@ final class ChangedFiles {
         FileVersions.Pair pair = pairs.get(i);
         // A rotation that no poll saw has put the next generation here.
         jobs.get(i).rotated |=
-            config.merge().mode() == MergeConfig.Mode.APPEND
+            config.merge().loadMode().keepsRowsByFile()
                 && PathKinship.isRotated(jobs.get(i).path())
                 && pair.diff().rowsAfter() > 0
                 && !pair.diff().sharesRows()

@@ -78,7 +78,7 @@ final class ColumnsGuard implements Guard {
                 && !merge.partialUpdates()
                 && merge.updateColumns() == null
                 && merge.cdc() != MergeConfig.Cdc.DEBEZIUM
-            : plan.removed() > 0 && state.mode() == MergeConfig.Mode.REPLACE_PARTITIONS;
+            : plan.removed() > 0 && state.mode().replacesPartitions();
     for (Job job : blanks ? loading : List.<Job>of()) {
       boolean onlyKeys =
           job.done().columns().stream()
@@ -94,7 +94,7 @@ final class ColumnsGuard implements Guard {
         return "it lacks "
             + String.join(", ", job.lacking)
             + ", which earlier files had, and would blank stored values"
-            + (state.mode() == MergeConfig.Mode.UPSERT
+            + (state.mode().changesNamedKeys()
                 ? "; set partial-updates: true to keep them"
                 : "; set rename if the column has another name");
       }

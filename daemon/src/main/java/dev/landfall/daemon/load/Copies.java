@@ -82,7 +82,7 @@ final class Copies {
   void skip(Set<String> leaving) {
     if (config.source().duplicates() == SourceConfig.Duplicates.LOAD) {
       return;
-    } else if (config.merge().mode() != MergeConfig.Mode.APPEND) {
+    } else if (!config.merge().loadMode().keepsRowsByFile()) {
       Guards.alive(jobs).forEach(this::skipIfFiled);
       Guards.alive(jobs).forEach(job -> skipIfPacked(job, leaving));
       return;
@@ -117,7 +117,7 @@ final class Copies {
    * entry says nothing, since each may be a delivery of several parts.
    */
   private void skipIfPacked(Job job, Set<String> leaving) {
-    boolean appends = config.merge().mode() == MergeConfig.Mode.APPEND;
+    boolean appends = config.merge().loadMode().keepsRowsByFile();
     if (job.candidate.loaded() != null || job.isApproved() || !mayBePacked(job)) {
       return;
     }

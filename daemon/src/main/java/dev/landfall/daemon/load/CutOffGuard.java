@@ -15,13 +15,12 @@ final class CutOffGuard implements Guard {
   @Override
   public boolean isWaived(List<Job> jobs, BatchState state) {
     return state.isApproved(jobs)
-        || (state.mode() != MergeConfig.Mode.MIRROR
-            && state.mode() != MergeConfig.Mode.REPLACE_PARTITIONS);
+        || !state.mode().needsWholeDelivery();
   }
 
   @Override
   public @Nullable Disposition check(List<Job> delivery, BatchState state) {
-    if (state.mode() == MergeConfig.Mode.MIRROR
+    if (state.mode().replacesTable()
         && delivery.stream().allMatch(job -> job.haul().taken() == 0)) {
       return Guard.hold("it has no rows, and would empty the table");
     }
@@ -42,7 +41,7 @@ final class CutOffGuard implements Guard {
           + " has no line end after its last row, unlike the delivery before it, and fewer rows than it would replace, so it looks cut off";
     }
     boolean tooMany =
-        state.mode() == MergeConfig.Mode.REPLACE_PARTITIONS
+        state.mode().replacesPartitions()
             && state.config.quality().guards().maxDeleted() == null
             && plan.removed() >= FEWEST_ROWS
             && (double) lost > MOST_REMOVED * (double) plan.removed();

@@ -26,7 +26,7 @@ final class ExportPartsGuard implements Guard {
     if (parts.isEmpty()
         || whole
         || plan.counts().of(RowCounts.Outcome.REMOVED) == 0
-        || state.mode() == MergeConfig.Mode.APPEND) {
+        || state.mode().keepsRowsByFile()) {
       return null;
     }
     Set<String> own = loading.stream().map(Job::path).collect(Collectors.toSet());

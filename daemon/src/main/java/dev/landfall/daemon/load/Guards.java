@@ -139,8 +139,7 @@ final class Guards {
   private static boolean passesOver(List<Job> delivery, BatchState state) {
     List<Job> alive = alive(delivery);
     Job ignored =
-        state.mode() == MergeConfig.Mode.MIRROR
-                || state.mode() == MergeConfig.Mode.REPLACE_PARTITIONS
+        state.mode().needsWholeDelivery()
             ? delivery.stream().filter(job -> job.is(Disposition.Kind.IGNORED)).findFirst().orElse(null)
             : null;
     if (ignored != null) {

@@ -1,5 +1,6 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.daemon.mode.LoadMode;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.ContentDigest;
@@ -146,15 +147,14 @@ final class Job extends InputUnit {
     if (candidate.loaded() == null || unpacked == null || !isNewVersion()) {
       return false;
     }
-    return switch (config.merge().mode()) {
-      case APPEND -> rotated || config.source().onChange() == SourceConfig.OnChange.APPEND;
-      case UPSERT ->
-          config.merge().cdc() != MergeConfig.Cdc.NONE
-              || (!retracts()
-                  && (leavesValues(config) || (change != null && change.lostKeys() > 0)));
-      case MIRROR -> leavesValues(config);
-      case REPLACE_PARTITIONS -> true;
-    };
+    LoadMode mode = config.merge().loadMode();
+    if (mode.keepsRowsByFile()) {
+      return rotated || config.source().onChange() == SourceConfig.OnChange.APPEND;
+    } else if (mode.changesNamedKeys()) {
+      return config.merge().cdc() != MergeConfig.Cdc.NONE
+          || (!retracts() && (leavesValues(config) || (change != null && change.lostKeys() > 0)));
+    }
+    return !mode.replacesTable() || leavesValues(config);
   }
 
   /** Whether stored values may stay that only its loaded version has. */
@@ -187,7 +187,7 @@ final class Job extends InputUnit {
    * Whether the rows that it had in an append table go. They do also when its new bytes are a copy.
    */
   boolean replacesRows(TableConfig config) {
-    return config.merge().mode() == MergeConfig.Mode.APPEND
+    return config.merge().loadMode().keepsRowsByFile()
         && isCorrection()
         && (isAlive() || is(Disposition.Kind.DUPLICATE))
         && !succeeds(config);

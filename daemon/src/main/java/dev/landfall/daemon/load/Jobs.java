@@ -1,5 +1,6 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.daemon.mode.LoadMode;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileRecord;
@@ -25,7 +26,7 @@ final class Jobs {
     TableConfig config = loader.config();
     boolean alwaysForward =
         config.source().order() == SourceConfig.Order.NAME
-            || config.merge().mode() == MergeConfig.Mode.MIRROR;
+            || config.merge().loadMode().replacesTable();
     List<List<Job>> all = new ArrayList<>();
     long lastPlace = notes.lastPlaceTime;
     long lastTime = notes.lastVersionTime;
@@ -77,7 +78,7 @@ final class Jobs {
       job.content.release();
     }
     if (job.isAlive()
-        && merge.mode() == MergeConfig.Mode.MIRROR
+        && merge.loadMode().replacesTable()
         && !merge.sequenceBy().isEmpty()
         && Names.find(List.copyOf(job.pathColumns.keySet()), merge.sequenceBy().get(0)) < 0) {
       job.undated = true;
@@ -123,16 +124,12 @@ final class Jobs {
   private static boolean addsOnlyItsTail(
       TableConfig config, FileRecord.Applied loaded, Notes notes) {
     SourceConfig.OnChange onChange = config.source().onChange();
-    return switch (config.merge().mode()) {
-      case APPEND -> true;
-      case UPSERT ->
-          !config.appliesFoldersAgain()
+    LoadMode mode = config.merge().loadMode();
+ return mode.keepsRowsByFile() || (mode.changesNamedKeys() && !config.appliesFoldersAgain()
               && onChange != SourceConfig.OnChange.IGNORE
               && onChange != SourceConfig.OnChange.FAIL
               && (onChange != null
                   || !config.dependsOnFileOrder()
-                  || loaded.turn() >= notes.lastTurn);
-      case MIRROR, REPLACE_PARTITIONS -> false;
-    };
+                  || loaded.turn() >= notes.lastTurn));
   }
 }

@@ -55,7 +55,7 @@ final class Ledger {
         notes.lastTurn = turn;
       }
     }
-    if (notes.lastTurn == turn && config.merge().mode() == MergeConfig.Mode.MIRROR) {
+    if (notes.lastTurn == turn && config.merge().loadMode().replacesTable()) {
       supersedeHeld(delivery);
     }
   }

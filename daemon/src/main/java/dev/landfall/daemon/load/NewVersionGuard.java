@@ -38,7 +38,7 @@ final class NewVersionGuard implements Guard {
       return whyNotRetract(job, change, state);
     } else if (onChange != null) {
       return null;
-    } else if (state.mode() == MergeConfig.Mode.APPEND) {
+    } else if (state.mode().keepsRowsByFile()) {
       return replaces(job, rows, state) ? null : doubt(rows);
     }
     // Rejected rows name no key, so they may be the ones that seem lost.
@@ -63,7 +63,7 @@ final class NewVersionGuard implements Guard {
     SourceConfig.OnChange onChange = state.config.source().onChange();
     boolean removes =
         onChange == SourceConfig.OnChange.RETRACT
-            || (state.mode() == MergeConfig.Mode.APPEND
+            || (state.mode().keepsRowsByFile()
                 && onChange != SourceConfig.OnChange.APPEND);
     return facts.appendable() && (rows.rowsAfter() > 0 || removes) && rows.breaksOffAfterARow();
   }

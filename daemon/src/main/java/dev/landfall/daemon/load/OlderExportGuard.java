@@ -21,7 +21,7 @@ final class OlderExportGuard implements Guard {
 
   @Override
   public boolean isWaived(List<Job> jobs, BatchState state) {
-    return state.mode() != MergeConfig.Mode.MIRROR;
+    return !state.mode().replacesTable();
   }
 
   @Override

@@ -26,7 +26,7 @@ final class RollbackGuard implements Guard {
   @Override
   public boolean isWaived(List<Job> jobs, BatchState state) {
     Choice.Intent intent = state.choice.intent();
-    return state.mode() == MergeConfig.Mode.APPEND
+    return state.mode().keepsRowsByFile()
         || intent == Choice.Intent.REPLAY
         || intent == Choice.Intent.FULL_EXTRACT;
   }
@@ -36,7 +36,7 @@ final class RollbackGuard implements Guard {
     Job early = earliest(delivery, state.notes.furthest, state);
     if (early == null || early.candidate.loaded() == null || early.isReloaded()) {
       return null;
-    } else if (state.mode() == MergeConfig.Mode.MIRROR) {
+    } else if (state.mode().replacesTable()) {
       return Guard.hold(why(early, "", state));
     }
     // The plan shows only what it does to stored rows, not to those of its own batch.
@@ -46,7 +46,7 @@ final class RollbackGuard implements Guard {
   @Override
   public @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
     Job early =
-        state.mode() == MergeConfig.Mode.MIRROR
+        state.mode().replacesTable()
             ? null
             : earliest(loading, state.stored.furthest, state);
     if (early == null) {
@@ -121,7 +121,7 @@ final class RollbackGuard implements Guard {
 
   private static String why(Job job, String later, BatchState state) {
     String atItsPlace =
-        state.mode() == MergeConfig.Mode.MIRROR
+        state.mode().replacesTable()
             ? ""
             : "; `landfall reload "
                 + state.config.name()

@@ -54,7 +54,7 @@ public final class Shapes {
   /** The position of the column that dates an export, or -1. */
   static int dateColumn(TableConfig config, Shape shape) {
     MergeConfig merge = config.merge();
-    return merge.mode() != MergeConfig.Mode.MIRROR || merge.sequenceBy().isEmpty()
+    return !merge.loadMode().replacesTable() || merge.sequenceBy().isEmpty()
         ? -1
         : Names.find(shape.names(), merge.sequenceBy().get(0));
   }
@@ -64,7 +64,7 @@ public final class Shapes {
     List<String> key =
         merge.key().stream().map(name -> Names.normalize(name).replace("_", "")).sorted().toList();
     return "mode "
-        + merge.mode().name().toLowerCase(Locale.ROOT).replace('_', '-')
+        + merge.modeName()
         + ", key "
         + key
         + " and history "
@@ -153,7 +153,7 @@ public final class Shapes {
         new Rules(
             columns.apply(merge.key()),
             columns.apply(merge.sequenceBy()),
-            merge.mode() == MergeConfig.Mode.MIRROR,
+            merge.loadMode().replacesTable(),
             merge.firstWinsTies(),
             merge.softDeletes(),
             merge.updateColumns() == null ? null : columns.apply(merge.updateColumns()),

@@ -206,7 +206,7 @@ final class RebuildInputs {
         FileRecord.Applied version = requireNonNull(requireNonNull(row.file()).applied());
         boolean untold =
             version.details().rows() == FileRecord.Details.UNKNOWN_ROWS
-                && config.merge().mode() != MergeConfig.Mode.MIRROR;
+                && !config.merge().loadMode().replacesTable();
         if (before != null
             && !before.equals(version.content().sha256())
             && !version.details().grown()
@@ -222,7 +222,7 @@ final class RebuildInputs {
     // A file that grew by whole rows has kept those of its earlier lines.
     boolean mayHaveGrown =
         !history
-            && config.merge().mode() == MergeConfig.Mode.APPEND
+            && config.merge().loadMode().keepsRowsByFile()
             && config.source().onChange() != SourceConfig.OnChange.APPEND;
     for (RowSpan span : mayHaveGrown ? List.<RowSpan>of() : file.spans()) {
       overwritten.put(

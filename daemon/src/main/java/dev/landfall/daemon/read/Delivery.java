@@ -129,7 +129,7 @@ final class Delivery {
             frame.raw.apply(row),
             fault.flaw() == Frame.Flaw.NOT_DATA));
     frame.operations[row] = Operation.KEEP;
-    return merge.mode() == MergeConfig.Mode.MIRROR && hasKey(frame, row, values, fault);
+    return merge.loadMode().replacesTable() && hasKey(frame, row, values, fault);
   }
 
   /** A full export removes the keys that it lacks, so a rejected row must say which key it is. */

@@ -42,18 +42,6 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
     if (operation != null) {
       read.add(operation.name());
     }
-    MergeConfig input =
-        new MergeConfig(
-            merge.mode(),
-            merge.key(),
-            read,
-            false,
-            merge.cdc(),
-            merge.cdcColumn(),
-            false,
-            merge.partialUpdates(),
-            null,
-            false);
     return new TableConfig(
         config.name(),
         config.source(),
@@ -61,8 +49,7 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
         config.rename(),
         config.columns(),
         TableConfig.NewColumns.ADD,
-        config.quality(),
-        input,
+        config.quality(), merge.onlyReading(read),
         null,
         config.storage(),
         config.batch(),

@@ -76,7 +76,7 @@ final class TransformedFrames implements Frames {
             .filter(
                 row ->
                     in.operations[row] != Operation.TRUNCATE
-                        && (in.fault(row) == null || merge.mode() == MergeConfig.Mode.MIRROR))
+                        && (in.fault(row) == null || merge.loadMode().replacesTable()))
             .toArray();
     Transform.Result result =
         rules.transform(
