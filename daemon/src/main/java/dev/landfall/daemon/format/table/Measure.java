@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *     group
  * @param step the last digit that its numbers show, as 0.01
  * @param grain their greatest common divisor, in {@link #GRAINS} to the unit
- * @param counts whether it numbers the rows
+ * @param counts whether it numbers the rows, upwards or downwards
  */
 record Measure(int position, byte mark, double step, long grain, boolean signed, boolean counts) {
   static final double GRAINS = 1e4;
@@ -28,7 +28,8 @@ record Measure(int position, byte mark, double step, long grain, boolean signed,
       mark = point == comma ? 0 : point ? (byte) '.' : (byte) ',';
     }
     int numbers = 0;
-    int steps = 0;
+    int up = 0;
+ int down = 0;
     long grain = 0;
     double step = 1;
     boolean signed = false;
@@ -37,7 +38,8 @@ record Measure(int position, byte mark, double step, long grain, boolean signed,
       double number = parse(grid, row, position, mark);
       if (!Double.isNaN(number)) {
         numbers++;
-        steps += number == last + 1 ? 1 : 0;
+        up += number == last + 1 ? 1 : 0;
+ down += number == last - 1 ? 1 : 0;
         signed |= number < 0;
         grain = commonGrain(grain, number);
         while (step > 2 * FINEST_STEP
@@ -47,8 +49,8 @@ record Measure(int position, byte mark, double step, long grain, boolean signed,
         last = number;
       }
     }
-    return numbers == 0
-        ? null
+    int steps = Math.max(up, down);
+ return numbers == 0 ? null
         : new Measure(
             position, mark, step, grain, signed, steps > 1 && steps * 3 >= (numbers - 1) * 2);
   }
