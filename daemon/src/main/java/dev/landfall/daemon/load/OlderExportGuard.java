@@ -1,5 +1,7 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.catalog.manifest.FileRecord;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileStatus;
@@ -18,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** A mirror shows its newest export, so at its own place an older one has no effect. */
 final class OlderExportGuard implements Guard {
   private static final String OLDER = "it is older than the export that the table mirrors, ";
+  private static final String CHANGED_LATE =
+      "it landed before the export that the table mirrors and has changed since, so it could roll the table back; set sequence-by, or on-change: replace to have such a change count as the newest";
 
   @Override
   public boolean isWaived(List<Job> jobs, BatchState state) {
@@ -26,9 +30,31 @@ final class OlderExportGuard implements Guard {
 
   @Override
   public @Nullable Disposition check(List<Job> delivery, BatchState state) {
-    return state.config.merge().sequenceBy().isEmpty()
-        ? skip(byPlace(delivery, state))
-        : byDate(delivery, state);
+    if (!state.config.merge().sequenceBy().isEmpty()) {
+      return byDate(delivery, state);
+    }
+    Disposition older = skip(byPlace(delivery, state));
+    return older != null ? older : byFirstPlace(delivery, state);
+  }
+
+  /** A correction has a new time, but an export that never loaded is no newer for that. */
+  private static @Nullable Disposition byFirstPlace(List<Job> delivery, BatchState state) {
+    boolean inDoubt =
+        state.config.source().onChange() != SourceConfig.OnChange.REPLACE
+            && !state.isApproved(delivery)
+            && delivery.stream().allMatch(job -> job.candidate.loaded() == null)
+            && delivery.stream().anyMatch(job -> wasOvertaken(job.candidate.known(), state));
+    return Guard.hold(inDoubt ? CHANGED_LATE : null);
+  }
+
+  private static boolean wasOvertaken(@Nullable FileRecord known, BatchState state) {
+    return known != null
+        && known.applied() == null
+        && known.copyOf() == null
+        && known.seen().size() > 0
+        && (known.status() == FileStatus.SKIPPED || known.status().needsAttention())
+        && (state.isBefore(new FileOrder.Place(known.place(), known.path()), state.notes.furthest)
+            || String.valueOf(known.reason()).startsWith(CHANGED_LATE));
   }
 
   private static @Nullable String byPlace(List<Job> delivery, BatchState state) {

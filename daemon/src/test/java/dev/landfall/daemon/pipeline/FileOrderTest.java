@@ -91,6 +91,24 @@ class FileOrderTest extends LakeTest {
   }
 
   @ParameterizedTest
+  @CsvSource({"'1,old', -100", "',no key', 100"})
+  void aCorrectionOfAnExportThatNeverLoadedDoesNotRollAMirrorBack(String row, int seconds) {
+    lake.configure("mode: mirror, key: id");
+    land("first.csv", "1,first\n", NOON);
+    lake.run();
+    land("late.csv", row + "\n", NOON + seconds);
+    land("next.csv", "1,new\n", NOON + 200);
+    lake.run(seconds < 0 ? 0 : 3);
+    for (int correction = 1; correction <= 2; correction++) {
+      land("late.csv", "1,corrected" + correction + "\n", NOON + 1000 * correction);
+      lake.run(3);
+      assertThat(lake.rows("v")).containsExactly("new");
+    }
+    lake.expect(0, "approve", "db.t");
+    assertThat(lake.rows("v")).containsExactly("corrected2");
+  }
+
+  @ParameterizedTest
   @CsvSource({
     "orders-2024-03-01.csv, orders-2024-03-02.csv",
     "b-20240301-ab12.csv, a-20240302-9f3c.csv",
