@@ -1,7 +1,5 @@
 package dev.landfall.daemon;
 
-import dev.landfall.daemon.mode.LoadMode;
-import dev.landfall.daemon.config.MergeConfig;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.equivalentTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.implement;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -12,6 +10,8 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.cli.Main;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.mode.LoadMode;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 

@@ -1,7 +1,6 @@
 package dev.landfall.daemon.choose;
 
 import dev.landfall.catalog.manifest.BatchId;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.QualityConfig;
 import dev.landfall.daemon.config.TableConfig;
 import java.time.Duration;
@@ -43,7 +42,7 @@ final class BatchLimits {
 
   /** These modes and guards set each delivery against the table as the one before left it. */
   static boolean goesOneByOne(TableConfig config) {
-    
+
     QualityConfig.Guards guards = config.quality().guards();
     return config.merge().loadMode().needsWholeDelivery()
         || guards.maxDeleted() != null

@@ -5,7 +5,6 @@ import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.ContentProbe;

@@ -3,7 +3,6 @@ package dev.landfall.daemon.choose;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileRecord;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.source.Listed;

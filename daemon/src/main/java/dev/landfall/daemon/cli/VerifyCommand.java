@@ -6,7 +6,6 @@ import dev.landfall.catalog.error.IntegrityException;
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.Derivation;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.load.Shapes;

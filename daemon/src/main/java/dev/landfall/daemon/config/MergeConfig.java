@@ -26,7 +26,9 @@ public record MergeConfig(
     boolean history,
     FeedConfig feed) {
   /** The settings of a table that has none. */
-  public static final MergeConfig APPEND = new MergeConfig(Mode.APPEND, List.of(), List.of(), false, Cdc.NONE, null, false, false, null, false);
+  public static final MergeConfig APPEND =
+      new MergeConfig(
+          Mode.APPEND, List.of(), List.of(), false, Cdc.NONE, null, false, false, null, false);
 
   /** For a feed whose producer has its default settings. */
   public MergeConfig(
@@ -56,12 +58,17 @@ public record MergeConfig(
 
   /** The values of {@code mode}. */
   public enum Mode {
-    APPEND(new AppendMode()), UPSERT(new UpsertMode()), MIRROR(new MirrorMode()), REPLACE_PARTITIONS(new ReplacePartitionsMode());
+    APPEND(new AppendMode()),
+    UPSERT(new UpsertMode()),
+    MIRROR(new MirrorMode()),
+    REPLACE_PARTITIONS(new ReplacePartitionsMode());
 
     @SuppressWarnings("ImmutableEnumChecker") // A mode has no state.
     private final LoadMode behaviour;
 
-    Mode(LoadMode behaviour) { this.behaviour = behaviour; }
+    Mode(LoadMode behaviour) {
+      this.behaviour = behaviour;
+    }
   }
 
   /** How a file says what each row asks for. */
@@ -73,16 +80,23 @@ public record MergeConfig(
     DMS
   }
 
-  public LoadMode loadMode() { return mode.behaviour; }
+  public LoadMode loadMode() {
+    return mode.behaviour;
+  }
 
   /** The mode as the configuration spells it. */
-  public String modeName() { return Setting.word(mode); }
+  public String modeName() {
+    return Setting.word(mode);
+  }
 
-  public boolean keyed() { return loadMode().keyed(); }
+  public boolean keyed() {
+    return loadMode().keyed();
+  }
 
   /** Just the settings that bear on how rows are read, with these as the ordering columns. */
   public MergeConfig onlyReading(List<String> ordering) {
-    return new MergeConfig(mode, key, ordering, false, cdc, cdcColumn, false, partialUpdates, null, false);
+    return new MergeConfig(
+        mode, key, ordering, false, cdc, cdcColumn, false, partialUpdates, null, false);
   }
 
   Fingerprint fingerprint() {

@@ -107,8 +107,7 @@ public record TableConfig(
 
   /** Whether a change to one file of a folder has all of its files applied again. */
   public boolean appliesFoldersAgain() {
-    return source.delivery() == SourceConfig.Delivery.FOLDER
-        && !merge.loadMode().keepsRowsByFile();
+    return source.delivery() == SourceConfig.Delivery.FOLDER && !merge.loadMode().keepsRowsByFile();
   }
 
   /** Whether nothing but the order of files keeps old values from overwriting new ones. */

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.derive;
 
-import dev.landfall.daemon.mode.LoadMode;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.history.TableState;
@@ -15,6 +14,7 @@ import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.derive.UpstreamLog.Cause;
 import dev.landfall.daemon.derive.UpstreamLog.Entry;
 import dev.landfall.daemon.load.Parcel;
+import dev.landfall.daemon.mode.LoadMode;
 import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.Collection;

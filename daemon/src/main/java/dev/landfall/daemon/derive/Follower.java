@@ -1,26 +1,21 @@
 package dev.landfall.daemon.derive;
 
-import dev.landfall.catalog.manifest.Manifest;
-import dev.landfall.daemon.load.LoadTarget;
 import static java.util.Objects.requireNonNull;
 
-import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.UsageException;
-import dev.landfall.catalog.index.DamagedIndexException;
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.catalog.work.Backoff;
 import dev.landfall.daemon.config.Derivation;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.load.Inflow;
+import dev.landfall.daemon.load.LoadTarget;
 import dev.landfall.daemon.load.Outcome;
 import dev.landfall.daemon.load.Shapes;
 import dev.landfall.daemon.read.RowReader;
 import dev.landfall.daemon.sql.SqlSyntax;
 import java.io.Closeable;
-import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;

@@ -3,7 +3,6 @@ package dev.landfall.daemon.derive;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.QualityConfig;
 import dev.landfall.daemon.config.TableConfig;
-import java.util.List;
 import java.util.Objects;
 
 /** Where the result of a query is treated otherwise than a mirror's export. */

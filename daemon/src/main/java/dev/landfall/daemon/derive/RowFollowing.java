@@ -1,6 +1,5 @@
 package dev.landfall.daemon.derive;
 
-import dev.landfall.daemon.mode.LoadMode;
 import dev.landfall.catalog.history.IncomparableException;
 import dev.landfall.catalog.history.TableState;
 import dev.landfall.catalog.merge.Lineages;
@@ -9,7 +8,7 @@ import dev.landfall.daemon.config.Derivation;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.derive.UpstreamLog.Cause;
 import dev.landfall.daemon.derive.UpstreamLog.Entry;
-import dev.landfall.daemon.load.Inflow;
+import dev.landfall.daemon.mode.LoadMode;
 import dev.landfall.daemon.sql.SqlSyntax;
 import java.util.List;
 import java.util.Objects;
@@ -148,13 +147,11 @@ final class RowFollowing {
     LoadMode mode = mode(place);
     commits.relay(lost.onlySheds());
     Derivation.Removals setting = step.derivation().removals();
-    boolean spares =
-        lost.sheds() && setting != Derivation.Removals.ALL && !mode.keepsRowsByFile();
+    boolean spares = lost.sheds() && setting != Derivation.Removals.ALL && !mode.keepsRowsByFile();
     boolean anonymous =
         Lineages.columnsOf(step.upstream().schema()).findField(OwnColumns.LOADED_AT) == null;
     if ((canBeRebuilt() && !spares)
-        || (mode.keepsRowsByFile()
-            && (anonymous || setting != Derivation.Removals.IGNORE))) {
+        || (mode.keepsRowsByFile() && (anonymous || setting != Derivation.Removals.IGNORE))) {
       rebuild(lost.why());
       return;
     }
@@ -166,7 +163,13 @@ final class RowFollowing {
     try (Arrivals arrivals = new Arrivals(step, from, mode)) {
       arrivals.gatherNewer();
       RowLoading loading = new RowLoading(step, commits, from, arrivals, true);
-      if (mode.needsWholeDelivery()) { new DeliveryFollowing(loading, why -> rebuild(step, why)).resume(removes); } else if (mode.keyed()) { new KeyedFollowing(loading, transform).compareAll(lost.why(), removes); } else { loading.append(); }
+      if (mode.needsWholeDelivery()) {
+        new DeliveryFollowing(loading, why -> rebuild(step, why)).resume(removes);
+      } else if (mode.keyed()) {
+        new KeyedFollowing(loading, transform).compareAll(lost.why(), removes);
+      } else {
+        loading.append();
+      }
     }
   }
 
@@ -181,16 +184,17 @@ final class RowFollowing {
     }
     try (Arrivals arrivals = new Arrivals(to, from, mode)) {
       arrivals.gather(
-          changes,
-          () -> new KeyColumns(to, transform.get(), to.target().committed()).ifWhole());
+          changes, () -> new KeyColumns(to, transform.get(), to.target().committed()).ifWhole());
       RowLoading loading = new RowLoading(to, commits, from, arrivals, last);
       if (loading.parcels.isEmpty() && arrivals.withdrawn.isEmpty()) {
         commits.move(arrivals.place(List.of(), List.of(), 0));
         return true;
       }
       Set<Cause> causes = changes.stream().map(Entry::cause).collect(Collectors.toSet());
-      if (mode.needsWholeDelivery()) { return new DeliveryFollowing(loading, why -> rebuild(to, why)).apply(causes); }
- return mode.keyed() ? new KeyedFollowing(loading, transform).apply(causes) : loading.append();
+      if (mode.needsWholeDelivery()) {
+        return new DeliveryFollowing(loading, why -> rebuild(to, why)).apply(causes);
+      }
+      return mode.keyed() ? new KeyedFollowing(loading, transform).apply(causes) : loading.append();
     }
   }
 

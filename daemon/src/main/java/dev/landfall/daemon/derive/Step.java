@@ -1,6 +1,5 @@
 package dev.landfall.daemon.derive;
 
-import dev.landfall.daemon.load.LoadTarget;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.history.Changelog;
@@ -12,7 +11,7 @@ import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.config.Derivation;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.load.Inflow;
+import dev.landfall.daemon.load.LoadTarget;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.derive;
 
-import dev.landfall.daemon.mode.LoadMode;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.Lineages;
@@ -14,6 +13,7 @@ import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.derive.UpstreamLog.Cause;
 import dev.landfall.daemon.derive.UpstreamLog.Entry;
 import dev.landfall.daemon.load.Parcel;
+import dev.landfall.daemon.mode.LoadMode;
 import java.io.Closeable;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,8 +1,5 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.mode.LoadMode;
-import org.jspecify.annotations.Nullable;
-import dev.landfall.daemon.read.Shape;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.OutageException;
@@ -11,23 +8,20 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.RowOrigins;
 import dev.landfall.catalog.manifest.RowSpan;
-import dev.landfall.catalog.merge.Append;
 import dev.landfall.catalog.merge.FileRows;
-import dev.landfall.catalog.merge.Keyed;
 import dev.landfall.catalog.merge.Mode;
-import dev.landfall.catalog.merge.ReplacePartitions;
 import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.table.Batch;
-import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.Departures;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.Fetcher;
+import dev.landfall.daemon.mode.LoadMode;
 import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.read.Shape;
 import dev.landfall.daemon.source.Listed;
-import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -37,6 +31,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -69,12 +64,15 @@ final class Attempt {
         BatchState state = readAndCheck(batch);
         try {
           MergePlan plan = plan(batch, state);
-          Guards.Objection objection = batch.changesRows() ? Guards.checkPlan(alive(), plan, state) : null;
+          Guards.Objection objection =
+              batch.changesRows() ? Guards.checkPlan(alive(), plan, state) : null;
           if (objection == null) {
             return commit(batch, state, plan.counts());
-          } else if (objection.guard() instanceof RollbackGuard && choice.intent() == Choice.Intent.RELOAD) {
+          } else if (objection.guard() instanceof RollbackGuard
+              && choice.intent() == Choice.Intent.RELOAD) {
             return new Outcome.OutOfPlace(
-                requireNonNull(RollbackGuard.earliest(alive(), state.stored.furthest, state)).standing());
+                requireNonNull(RollbackGuard.earliest(alive(), state.stored.furthest, state))
+                    .standing());
           }
           giveWay(objection.why());
         } catch (UnfitException e) {
@@ -234,32 +232,38 @@ final class Attempt {
 
   private Mode operation(BatchState state) {
     MergeConfig merge = config.merge();
-    return merge.loadMode().operation(
-        new LoadMode.BatchFacts() {
-          @Override
-          public FileRows rowsOfReplacedFiles() {
-            return FileRows.of(leaving().values().stream().flatMap(List::stream).toList());
-          }
+    return merge
+        .loadMode()
+        .operation(
+            new LoadMode.BatchFacts() {
+              @Override
+              public FileRows rowsOfReplacedFiles() {
+                return FileRows.of(leaving().values().stream().flatMap(List::stream).toList());
+              }
 
-          @Override
-          public boolean isFullExtract() {
-            return truncates() || choice.intent() == Choice.Intent.FULL_EXTRACT;
-          }
+              @Override
+              public boolean isFullExtract() {
+                return truncates() || choice.intent() == Choice.Intent.FULL_EXTRACT;
+              }
 
-          @Override
-          public @Nullable Object date() {
-            // Files by name start their versions after the last, so a truncate ends none later.
-            return truncates() && merge.history() && merge.sequenceBy().isEmpty()
-                ? DateTimeUtil.timestamptzFromMicros(state.stored.lastVersionTime + 1)
-                : state.dateOf(alive());
-          }
-        });
+              @Override
+              public @Nullable Object date() {
+                // Files by name start their versions after the last, so a truncate ends none later.
+                return truncates() && merge.history() && merge.sequenceBy().isEmpty()
+                    ? DateTimeUtil.timestamptzFromMicros(state.stored.lastVersionTime + 1)
+                    : state.dateOf(alive());
+              }
+            });
   }
 
   private Outcome commit(BatchLoader<Job> batch, BatchState state, RowCounts counts) {
-    Ledger ledger = new Ledger(loader.target(), batch, choice.intent() == Choice.Intent.FULL_EXTRACT);
+    Ledger ledger =
+        new Ledger(loader.target(), batch, choice.intent() == Choice.Intent.FULL_EXTRACT);
     Set<String> judged =
-        jobs.stream().filter(job -> !job.isLeftForLater()).map(Job::path).collect(Collectors.toSet());
+        jobs.stream()
+            .filter(job -> !job.isLeftForLater())
+            .map(Job::path)
+            .collect(Collectors.toSet());
     records.stream()
         .filter(file -> file.status() != FileStatus.WAITING || !judged.contains(file.path()))
         .forEach(batch.update::add);
@@ -267,7 +271,8 @@ final class Attempt {
     deliveries.forEach(delivery -> ledger.add(delivery, state.notes));
     for (Job job : jobs) {
       if (job.isReloaded() && job.isLeftForLater()) {
-        LOG.warn("{}: {} is not reloaded: {}", config.name(), job.path(), job.disposition().reason());
+        LOG.warn(
+            "{}: {} is not reloaded: {}", config.name(), job.path(), job.disposition().reason());
       }
     }
     List<Listed> settled =
@@ -286,7 +291,8 @@ final class Attempt {
     List<Job> loaded = alive();
     Shape shape = batch.reader().shape();
     batch.noteSchema(notes);
-    boolean confirms = counts.of(RowCounts.Outcome.UNCHANGED) > 0 && meetsOthersKeys(loaded, counts);
+    boolean confirms =
+        counts.of(RowCounts.Outcome.UNCHANGED) > 0 && meetsOthersKeys(loaded, counts);
     boolean deletes =
         counts.of(RowCounts.Outcome.DELETED) + counts.of(RowCounts.Outcome.REMOVED) > 0
             || (confirms && config.merge().cdc() != MergeConfig.Cdc.NONE);
@@ -294,9 +300,11 @@ final class Attempt {
     notes.lastDeleted = deletes ? notes.furthest : notes.lastDeleted;
     Drift.note(loader.target().notes(), notes, batch.reader().start(), shape, loaded, counts);
     notes.drift.forEach(batch.update::drift);
-    for (String name : Objects.requireNonNullElse(config.merge().updateColumns(), List.<String>of())) {
+    for (String name :
+        Objects.requireNonNullElse(config.merge().updateColumns(), List.<String>of())) {
       if (Names.find(shape.names(), name) < 0) {
-        batch.update.notice("update-columns names " + name + ", which the table lacks; is it misspelt?");
+        batch.update.notice(
+            "update-columns names " + name + ", which the table lacks; is it misspelt?");
       }
     }
   }
@@ -316,5 +324,4 @@ final class Attempt {
     }
     return foreign > 0;
   }
-
 }

@@ -1,9 +1,9 @@
 package dev.landfall.daemon.load;
 
+import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.table.Batch;
 import dev.landfall.catalog.table.Definition;
 import java.util.List;
-import dev.landfall.catalog.merge.UnfitException;
 
 /** The units of one batch, and all that differs between reading files and reading an upstream. */
 interface BatchInput<U extends InputUnit> {

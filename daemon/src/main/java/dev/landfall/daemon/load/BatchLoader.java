@@ -1,16 +1,17 @@
 package dev.landfall.daemon.load;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.catalog.table.Batch;
+import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.source.Listed;
 import java.io.Closeable;
 import java.util.List;
-import dev.landfall.daemon.source.Listed;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.landfall.catalog.merge.RowCounts;
-import dev.landfall.daemon.read.Shape;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes one batch, of files or of an upstream's rows, through its three steps: read, plan, commit.

@@ -1,21 +1,21 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.merge.LocalMerge;
+import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.table.Batch;
-import java.util.function.BiConsumer;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.read.Shape;
 import java.io.Closeable;
 import java.util.HashMap;
 import java.util.List;
-import dev.landfall.catalog.merge.LocalMerge;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
-import dev.landfall.daemon.read.Shape;
-import dev.landfall.daemon.config.TableConfig;
+import java.util.function.BiConsumer;
 import org.apache.iceberg.types.Type;
-import dev.landfall.catalog.merge.UnfitException;
-import dev.landfall.catalog.error.UsageException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a batch's units into one stage. A unit is read straight into the table's types. If one
@@ -46,9 +46,11 @@ final class BatchReader<U extends InputUnit> implements Closeable {
     shape = start;
   }
 
-  Batch batch() { return batch; }
+  Batch batch() {
+    return batch;
+  }
 
-Shape start() {
+  Shape start() {
     return start;
   }
 

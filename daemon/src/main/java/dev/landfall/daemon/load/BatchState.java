@@ -1,15 +1,14 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.mode.LoadMode;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.rows.ValueText;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.choose.FilePlaces;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.mode.LoadMode;
 import dev.landfall.daemon.read.Names;
 import dev.landfall.daemon.read.Shape;
 import java.util.HashSet;

@@ -3,7 +3,6 @@ package dev.landfall.daemon.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.QualityConfig;
 import dev.landfall.daemon.config.TableConfig;
 import java.util.List;

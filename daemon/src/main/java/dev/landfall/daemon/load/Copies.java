@@ -9,7 +9,6 @@ import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.PathKinship;
 import dev.landfall.daemon.compare.VersionDiff;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import java.util.ArrayList;

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.config.MergeConfig;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +13,7 @@ final class CutOffGuard implements Guard {
 
   @Override
   public boolean isWaived(List<Job> jobs, BatchState state) {
-    return state.isApproved(jobs)
-        || !state.mode().needsWholeDelivery();
+    return state.isApproved(jobs) || !state.mode().needsWholeDelivery();
   }
 
   @Override

@@ -3,7 +3,6 @@ package dev.landfall.daemon.load;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.daemon.choose.ExportPart;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import java.util.List;
 import java.util.Objects;

@@ -1,18 +1,18 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.catalog.table.Batch;
-import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.catalog.cluster.Cluster;
-import dev.landfall.catalog.table.Definition;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.merge.SpreadMerge;
+import dev.landfall.catalog.merge.UnfitException;
+import dev.landfall.catalog.table.Batch;
+import dev.landfall.catalog.table.Definition;
+import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.config.TableConfig;
 import java.util.List;
 import java.util.Optional;
-import dev.landfall.daemon.config.SourceConfig;
-import dev.landfall.catalog.merge.SpreadMerge;
 import java.util.stream.Stream;
-import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.catalog.merge.UnfitException;
 
 /** A batch's files, read on this machine or on a cluster. */
 final class FileInput implements BatchInput<Job> {
@@ -36,8 +36,7 @@ final class FileInput implements BatchInput<Job> {
 
   @Override
   public Batch.Load open(Batch batch, Definition definition) {
-    return batch.load(
-        definition, jobs.size(), alive().mapToLong(job -> job.content.size()).sum());
+    return batch.load(definition, jobs.size(), alive().mapToLong(job -> job.content.size()).sum());
   }
 
   @Override

@@ -1,11 +1,9 @@
 package dev.landfall.daemon.load;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import java.util.Comparator;
 import java.util.List;
@@ -127,7 +125,9 @@ final class Guards {
     return delivery.stream()
         .filter(
             job ->
-                !job.isAlive() && job.droppedAs() != FileStatus.SKIPPED && job.droppedAs() != FileStatus.WAITING)
+                !job.isAlive()
+                    && job.droppedAs() != FileStatus.SKIPPED
+                    && job.droppedAs() != FileStatus.WAITING)
         .min(Comparator.comparing(Job::isLeftForLater))
         .orElse(null);
   }
@@ -140,7 +140,10 @@ final class Guards {
     List<Job> alive = alive(delivery);
     Job ignored =
         state.mode().needsWholeDelivery()
-            ? delivery.stream().filter(job -> job.is(Disposition.Kind.IGNORED)).findFirst().orElse(null)
+            ? delivery.stream()
+                .filter(job -> job.is(Disposition.Kind.IGNORED))
+                .findFirst()
+                .orElse(null)
             : null;
     if (ignored != null) {
       drop(

@@ -1,28 +1,19 @@
 package dev.landfall.daemon.load;
 
-import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.landfall.catalog.manifest.FileStatus;
-import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.merge.Mode;
 import dev.landfall.catalog.merge.Restatement;
 import dev.landfall.catalog.merge.RowCounts;
-import dev.landfall.catalog.merge.Staging;
 import dev.landfall.catalog.merge.UnfitException;
-import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.Tuples;
 import dev.landfall.catalog.rows.ValueText;
-import dev.landfall.catalog.table.Batch;
-import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.read.RowReader;
 import dev.landfall.daemon.read.Shape;
 import java.io.Closeable;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -81,7 +72,8 @@ public final class Inflow implements Closeable {
   /** The role of each staged file; the last is that of {@link #stage}. */
   public List<Restatement.Role> roles() {
     return Stream.concat(
-            input.units().stream().map(job -> job.parcel.role()), Stream.of(Restatement.Role.DOUBTED))
+            input.units().stream().map(job -> job.parcel.role()),
+            Stream.of(Restatement.Role.DOUBTED))
         .toList();
   }
 
@@ -149,7 +141,8 @@ public final class Inflow implements Closeable {
       if (excess == null) {
         return counts;
       }
-      refuse(FileStatus.HELD, excess + ". To go ahead, run `landfall approve " + config.name() + "`");
+      refuse(
+          FileStatus.HELD, excess + ". To go ahead, run `landfall approve " + config.name() + "`");
     } catch (UnfitException e) {
       refuse(FileStatus.FAILED, String.valueOf(e.getMessage()));
     }

@@ -1,14 +1,17 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.format.BadFileException;
-import dev.landfall.daemon.read.Evidence;
-import dev.landfall.catalog.manifest.FileStatus;
-import org.jspecify.annotations.Nullable;
-import dev.landfall.daemon.read.ReadResult;
-import java.io.Serializable;
 import static java.util.Objects.requireNonNull;
 
-/** Rows that load or fail as one, on their way through a batch: a file, or some of an upstream's. */
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.read.Evidence;
+import dev.landfall.daemon.read.ReadResult;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows that load or fail as one, on their way through a batch: a file, or some of an upstream's.
+ */
 abstract class InputUnit implements Serializable {
   /** A unit that still outgrows the types after this many tries would never stop. */
   private static final int MOST_TRIES = 12;
@@ -35,7 +38,10 @@ abstract class InputUnit implements Serializable {
     readings = new Readings(place);
   }
 
-  /** False for rows that are staged only to be compared: they are not counted, and cannot fail by rejects. */
+  /**
+   * False for rows that are staged only to be compared: they are not counted, and cannot fail by
+   * rejects.
+   */
   boolean arrives() {
     return true;
   }

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.config.TableConfig;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.Rejects;
@@ -8,6 +7,7 @@ import dev.landfall.catalog.merge.LogPosition;
 import dev.landfall.catalog.merge.Staging;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.read.Reject;
 import dev.landfall.daemon.read.RowSink;
@@ -21,7 +21,13 @@ import org.jspecify.annotations.Nullable;
 /** Takes the rows of a file or parcel past the watermark and into the stage, and keeps count. */
 final class Intake implements RowSink {
   /** What the readings of one round share. */
-  record Round(TableConfig config, Shape shape, @Nullable Staging staging, Rejects.Collector rejects, @Nullable Watermarks watermarks, Runnable checkpoint) {}
+  record Round(
+      TableConfig config,
+      Shape shape,
+      @Nullable Staging staging,
+      Rejects.Collector rejects,
+      @Nullable Watermarks watermarks,
+      Runnable checkpoint) {}
 
   /** Puts rows into the stage, with whatever columns they need besides. */
   interface Inlet {
@@ -35,7 +41,7 @@ final class Intake implements RowSink {
   private final Inlet inlet;
   private final Supplier<Watermarks.@Nullable Gate> gates;
   private final long[] nulls;
- private final int dateColumn;
+  private final int dateColumn;
   private Staging.@Nullable Input input;
   private Watermarks.@Nullable Gate gate;
   private long reading;
@@ -61,11 +67,13 @@ final class Intake implements RowSink {
     this.inlet = inlet;
     this.gates = gates;
     nulls = new long[round.shape().fields().size()];
- dateColumn = Shapes.dateColumn(round.config(), round.shape());
- restart();
- }
+    dateColumn = Shapes.dateColumn(round.config(), round.shape());
+    restart();
+  }
 
- Round round() { return round; }
+  Round round() {
+    return round;
+  }
 
   @Override
   public void accept(TypedRows rows) {

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.mode.LoadMode;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.ContentDigest;
@@ -12,13 +11,11 @@ import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.LandedFile;
-import dev.landfall.daemon.read.Evidence;
-import dev.landfall.daemon.read.ReadResult;
+import dev.landfall.daemon.mode.LoadMode;
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
 import dev.landfall.daemon.source.UnreadableFileException;
-import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.mode.LoadMode;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileRecord;
@@ -13,6 +12,7 @@ import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.ContentProbe;
 import dev.landfall.daemon.fetch.Fetcher;
+import dev.landfall.daemon.mode.LoadMode;
 import dev.landfall.daemon.read.Names;
 import java.util.ArrayList;
 import java.util.List;
@@ -111,7 +111,9 @@ final class Jobs {
       job.afterLine = loaded.lines();
     } else if (config.source().onChange() == SourceConfig.OnChange.IGNORE) {
       job.sha256 = job.content.sha256();
-      job.drop(Disposition.Kind.IGNORED.because("it changed after it was loaded, and on-change is ignore"));
+      job.drop(
+          Disposition.Kind.IGNORED.because(
+              "it changed after it was loaded, and on-change is ignore"));
     } else if (config.source().onChange() == SourceConfig.OnChange.FAIL) {
       job.sha256 = job.content.sha256();
       job.drop(
@@ -125,11 +127,13 @@ final class Jobs {
       TableConfig config, FileRecord.Applied loaded, Notes notes) {
     SourceConfig.OnChange onChange = config.source().onChange();
     LoadMode mode = config.merge().loadMode();
- return mode.keepsRowsByFile() || (mode.changesNamedKeys() && !config.appliesFoldersAgain()
-              && onChange != SourceConfig.OnChange.IGNORE
-              && onChange != SourceConfig.OnChange.FAIL
-              && (onChange != null
-                  || !config.dependsOnFileOrder()
-                  || loaded.turn() >= notes.lastTurn));
+    return mode.keepsRowsByFile()
+        || (mode.changesNamedKeys()
+            && !config.appliesFoldersAgain()
+            && onChange != SourceConfig.OnChange.IGNORE
+            && onChange != SourceConfig.OnChange.FAIL
+            && (onChange != null
+                || !config.dependsOnFileOrder()
+                || loaded.turn() >= notes.lastTurn));
   }
 }

@@ -8,14 +8,10 @@ import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.table.Batch;
 import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.FileOrder;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.RawReader;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -92,7 +88,7 @@ final class Ledger {
   /** The files of one delivery share a turn, since none was applied after another. */
   private void addLoaded(Job job, long turn) {
     Haul haul = job.haul();
-    
+
     FileRecord file =
         job.candidate.record(FileStatus.LOADED, null, job.sha256, config.fingerprint());
     FileRecord.Applied before = retire(job) ? null : job.candidate.loaded();
@@ -145,7 +141,10 @@ final class Ledger {
                 earlier.rows() + haul.rejected(),
                 Math.min(earlier.sinceSequence(), batch.id().sequence()));
     update.addLoaded(file.with(rejected, applied), job);
-    if (job.replacesRows(config) && job.isNewVersion() && config.source().onChange() == null && !job.isReloaded()) {
+    if (job.replacesRows(config)
+        && job.isNewVersion()
+        && config.source().onChange() == null
+        && !job.isReloaded()) {
       update.notice(job.path() + ": it was corrected, so its new rows replace its old ones");
     }
   }
@@ -180,5 +179,4 @@ final class Ledger {
       }
     }
   }
-
 }

@@ -1,9 +1,9 @@
 package dev.landfall.daemon.load;
 
 import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.read.RowReader;
 import dev.landfall.daemon.read.Shape;
-import dev.landfall.daemon.config.TableConfig;
 
 /**
  * The table that takes a batch, and how rows are read for it.

@@ -1,16 +1,16 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.choose.Candidate;
-import dev.landfall.daemon.fetch.Fetcher;
-import java.util.List;
-import dev.landfall.daemon.source.Listed;
 import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.PathRules;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.ContentProbe;
+import dev.landfall.daemon.fetch.Fetcher;
 import dev.landfall.daemon.read.RowReader;
+import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
+import java.util.List;
 import java.util.Objects;
 
 /**
@@ -25,9 +25,11 @@ public record Loader(
     RowReader reader,
     ManagedTable table,
     Runnable checkpoint) {
-  LoadTarget target() { return new LoadTarget(config, reader, table, checkpoint); }
+  LoadTarget target() {
+    return new LoadTarget(config, reader, table, checkpoint);
+  }
 
- public void createTable() {
+  public void createTable() {
     table.create(
         Objects.requireNonNullElse(config.storage().formatVersion(), 2),
         config.storage().properties());
@@ -52,7 +54,11 @@ public record Loader(
 
   /** Loads and commits what was chosen. The table must exist, and be freshly refreshed. */
   public Outcome load(Choice choice) {
-    List<Listed> files = choice.deliveries().stream().flatMap(delivery -> delivery.files().stream()).map(Candidate::file).toList();
+    List<Listed> files =
+        choice.deliveries().stream()
+            .flatMap(delivery -> delivery.files().stream())
+            .map(Candidate::file)
+            .toList();
     try (Fetcher fetcher = new Fetcher(source, files, table.cluster() == null)) {
       return new Attempt(this, choice, fetcher).run();
     }

@@ -1,15 +1,15 @@
 package dev.landfall.daemon.load;
 
-import java.util.ArrayList;
-import dev.landfall.catalog.table.Batch;
 import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.catalog.table.Batch;
+import dev.landfall.daemon.source.Listed;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import dev.landfall.daemon.source.Listed;
-import dev.landfall.catalog.manifest.Manifest;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.landfall.catalog.merge.RowCounts;
 
 /** The rows that a batch adds to the manifest, and what it has to tell the user. */
 final class ManifestUpdate {
@@ -70,7 +70,8 @@ final class ManifestUpdate {
   }
 
   Outcome.Committed committed(RowCounts counts, List<Listed> settled) {
-    return new Outcome.Committed(batch.id().id(), recorded, loaded, counts, notices, drift, settled);
+    return new Outcome.Committed(
+        batch.id().id(), recorded, loaded, counts, notices, drift, settled);
   }
 
   private void write(FileRecord file, Map<String, String> watermarks) {

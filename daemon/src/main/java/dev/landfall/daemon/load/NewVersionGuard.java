@@ -6,7 +6,6 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.daemon.choose.PathKinship;
 import dev.landfall.daemon.compare.FileVersions;
 import dev.landfall.daemon.compare.VersionDiff;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.format.RawReader;
 import java.util.List;
@@ -63,8 +62,7 @@ final class NewVersionGuard implements Guard {
     SourceConfig.OnChange onChange = state.config.source().onChange();
     boolean removes =
         onChange == SourceConfig.OnChange.RETRACT
-            || (state.mode().keepsRowsByFile()
-                && onChange != SourceConfig.OnChange.APPEND);
+            || (state.mode().keepsRowsByFile() && onChange != SourceConfig.OnChange.APPEND);
     return facts.appendable() && (rows.rowsAfter() > 0 || removes) && rows.breaksOffAfterARow();
   }
 

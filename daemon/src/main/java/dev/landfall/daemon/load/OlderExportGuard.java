@@ -1,9 +1,8 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.config.SourceConfig;
-import dev.landfall.catalog.manifest.FileRecord;
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.TextOrder;
 import dev.landfall.catalog.rows.Tuples;
@@ -11,7 +10,7 @@ import dev.landfall.catalog.rows.ValueText;
 import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.FileOrder;
-import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.read.Names;
 import java.util.List;
 import java.util.OptionalInt;

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.load;
 
-import java.util.HashSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileRecord;
@@ -9,8 +8,8 @@ import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.table.Batch;
 import dev.landfall.daemon.config.TableConfig;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -52,14 +51,18 @@ final class ParcelLedger {
     for (FileRecord file : List.copyOf(manifest.files())) {
       boolean open = file.status().needsAttention() || file.status() == FileStatus.WAITING;
       if (open && !named.contains(file.path()) && !pending.contains(file.path())) {
-        update.add(file.with(FileStatus.SKIPPED, "later changes upstream have superseded it").with(FileRecord.Rejected.NONE, file.applied()));
+        update.add(
+            file.with(FileStatus.SKIPPED, "later changes upstream have superseded it")
+                .with(FileRecord.Rejected.NONE, file.applied()));
       }
     }
   }
 
   void addVanished(String name) {
     FileRecord file = requireNonNull(update.file(name));
-    update.add(file.with(FileStatus.REMOVED, "its rows have left the upstream").with(FileRecord.Rejected.NONE, file.applied()));
+    update.add(
+        file.with(FileStatus.REMOVED, "its rows have left the upstream")
+            .with(FileRecord.Rejected.NONE, file.applied()));
   }
 
   private void addLoaded(ParcelJob job, long turn) {
@@ -68,7 +71,7 @@ final class ParcelLedger {
     if (job.parcel.origin() == null && before == null && job.rejected() == 0) {
       return;
     }
-    
+
     FileRecord.Rejected rejected =
         before == null
                 || before.status() != FileStatus.LOADED
@@ -81,7 +84,7 @@ final class ParcelLedger {
               rejected.rows() + job.rejected(),
               Math.min(rejected.sinceSequence(), batch.id().sequence()));
     }
-    
+
     FileRecord.Applied earlier = before == null ? null : before.applied();
     FileRecord.Applied applied =
         new FileRecord.Applied(
@@ -95,7 +98,7 @@ final class ParcelLedger {
             FileRecord.Details.assumed("", 0, 0),
             List.of());
     update.addLoaded(recordOf(job, FileStatus.LOADED, rejected, applied), job);
- named.add(name);
+    named.add(name);
   }
 
   private void addDropped(ParcelJob job) {
@@ -133,5 +136,4 @@ final class ParcelLedger {
     Lineages.Origin origin = job.parcel.origin();
     return origin == null || origin.loadedAt() == null ? job.parcel.time() : origin.loadedAt();
   }
-
 }

@@ -6,7 +6,6 @@ import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.ValueText;
-import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.ContentProbe;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.NotDataException;
@@ -43,9 +42,16 @@ record Pass(RowReader reader, ContentProbe probe) {
 
   private void stage(Job job, Intake.Round round) {
     Intake intake =
-        new Intake(round, job.readings, job.path(), job.time, () -> gate(job, round.watermarks()), Staging.Input::add);
+        new Intake(
+            round,
+            job.readings,
+            job.path(),
+            job.time,
+            () -> gate(job, round.watermarks()),
+            Staging.Input::add);
     ReadResult result =
-        reader.read(job.content, job.pathColumns, round.shape(), job.evidence, job.afterLine, intake);
+        reader.read(
+            job.content, job.pathColumns, round.shape(), job.evidence, job.afterLine, intake);
     job.content.rethrowTrouble();
     if (job.retracts()) {
       intake.delete(retraction(job, round));

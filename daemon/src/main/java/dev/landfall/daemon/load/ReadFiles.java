@@ -33,7 +33,6 @@ record ReadFiles(
     TableConfig config,
     Shape shape,
     @Nullable Target target,
-    
     BatchId batch,
     long loadedAt,
     long now,
@@ -60,10 +59,13 @@ record ReadFiles(
             ? null
             : new Watermarks(config.watermark(), shape, share.marks(), now);
     Intake.Round round =
-        new Intake.Round(config, shape,
+        new Intake.Round(
+            config,
+            shape,
             rows == null ? null : rows.staging(),
             new Rejects.Collector(batch, loadedAt, rejects::add),
-            watermarks, ReadFiles::stopIfKilled);
+            watermarks,
+            ReadFiles::stopIfKilled);
     Pass pass =
         new Pass(
             site.own(new RowReader(config, site.workshop().scratch())),

@@ -6,7 +6,6 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.FileOrder;
-import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import java.util.Collections;
@@ -46,9 +45,7 @@ final class RollbackGuard implements Guard {
   @Override
   public @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
     Job early =
-        state.mode().replacesTable()
-            ? null
-            : earliest(loading, state.stored.furthest, state);
+        state.mode().replacesTable() ? null : earliest(loading, state.stored.furthest, state);
     if (early == null) {
       return null;
     }

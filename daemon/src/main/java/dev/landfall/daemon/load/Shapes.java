@@ -15,7 +15,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -63,12 +62,7 @@ public final class Shapes {
     MergeConfig merge = config.merge();
     List<String> key =
         merge.key().stream().map(name -> Names.normalize(name).replace("_", "")).sorted().toList();
-    return "mode "
-        + merge.modeName()
-        + ", key "
-        + key
-        + " and history "
-        + merge.history();
+    return "mode " + merge.modeName() + ", key " + key + " and history " + merge.history();
   }
 
   static Shape committed(TableConfig config, ManagedTable table, Notes notes) {

@@ -31,11 +31,7 @@ final class SpreadReading {
   private final @Nullable SpreadMerge merge;
 
   SpreadReading(
-      Loader loader,
-      Cluster cluster,
-      Batch batch,
-      Shape shape,
-      @Nullable SpreadMerge merge) {
+      Loader loader, Cluster cluster, Batch batch, Shape shape, @Nullable SpreadMerge merge) {
     this.loader = loader;
     this.cluster = cluster;
     this.batch = batch;
@@ -145,7 +141,9 @@ final class SpreadReading {
   private void adopt(List<Job> jobs, ReadFiles.Share result) {
     IntStream.range(0, jobs.size()).forEach(i -> jobs.get(i).adopt(result.jobs().get(i)));
     if (Locations.isLocal(loader.config().source().path())) {
-      jobs.stream().filter(job -> job.is(Disposition.Kind.UNAVAILABLE)).forEach(this::requireChanged);
+      jobs.stream()
+          .filter(job -> job.is(Disposition.Kind.UNAVAILABLE))
+          .forEach(this::requireChanged);
     }
   }
 

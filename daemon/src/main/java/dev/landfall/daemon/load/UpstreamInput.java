@@ -1,33 +1,33 @@
 package dev.landfall.daemon.load;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.landfall.daemon.format.BadFileException;
-import dev.landfall.catalog.table.Batch;
-import dev.landfall.catalog.rows.Column;
-import java.util.function.Consumer;
-import org.apache.iceberg.util.DateTimeUtil;
-import dev.landfall.catalog.table.Definition;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
-import java.util.HashMap;
-import dev.landfall.catalog.merge.Lineages;
-import java.util.List;
-import dev.landfall.catalog.merge.LocalMerge;
 import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.catalog.manifest.TextMaps;
+import dev.landfall.catalog.merge.Lineages;
+import dev.landfall.catalog.merge.LocalMerge;
+import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.Restatement;
+import dev.landfall.catalog.merge.Staging;
+import dev.landfall.catalog.merge.UnfitException;
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.table.Batch;
+import dev.landfall.catalog.table.Definition;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.read.ReadResult;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
-import dev.landfall.catalog.rows.Operation;
-import dev.landfall.catalog.merge.OwnColumns;
-import dev.landfall.daemon.read.ReadResult;
-import dev.landfall.catalog.merge.Restatement;
-import dev.landfall.catalog.rows.RowBatch;
-import dev.landfall.catalog.merge.Staging;
-import dev.landfall.catalog.manifest.TextMaps;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.apache.iceberg.types.Types;
-import dev.landfall.catalog.merge.UnfitException;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
 
 /** A batch's rows from another table. They are always read and merged on this machine. */
 final class UpstreamInput implements BatchInput<ParcelJob> {

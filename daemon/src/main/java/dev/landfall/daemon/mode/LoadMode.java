@@ -1,8 +1,8 @@
 package dev.landfall.daemon.mode;
 
 import dev.landfall.catalog.merge.FileRows;
-import org.jspecify.annotations.Nullable;
 import dev.landfall.catalog.merge.Mode;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a delivery says about the stored rows. The rest of the daemon asks what a mode does, and

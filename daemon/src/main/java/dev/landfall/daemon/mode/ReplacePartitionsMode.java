@@ -1,7 +1,7 @@
 package dev.landfall.daemon.mode;
 
-import dev.landfall.catalog.merge.ReplacePartitions;
 import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.merge.ReplacePartitions;
 
 /** Each partition has the rows of the last delivery that had any for it. */
 public final class ReplacePartitionsMode implements LoadMode {

@@ -1,16 +1,16 @@
 package dev.landfall.daemon.pipeline;
 
-import dev.landfall.daemon.choose.Choice;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import java.time.Duration;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.load.Outcome;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
 
 /** Decides, for the length of one poll, what loads next. */
 interface BatchPlanner {

@@ -1,15 +1,15 @@
 package dev.landfall.daemon.pipeline;
 
+import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.choose.Choice;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.landfall.daemon.choose.Listing;
+import dev.landfall.daemon.load.Outcome;
+import dev.landfall.daemon.source.Listed;
 import java.util.HashSet;
 import java.util.List;
-import dev.landfall.daemon.source.Listed;
-import dev.landfall.daemon.choose.Listing;
-import dev.landfall.catalog.table.ManagedTable;
-import org.jspecify.annotations.Nullable;
-import dev.landfall.daemon.load.Outcome;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Plans the files that are due, a batch at a time, from one listing for as long as that holds. */
 final class FilePlanner implements BatchPlanner {

@@ -1,25 +1,20 @@
 package dev.landfall.daemon.pipeline;
 
-import java.io.Closeable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.catalog.work.Backoff;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.choose.Candidate;
 import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.choose.Chooser;
 import dev.landfall.daemon.choose.Listing;
-import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.LandedFile;
 import dev.landfall.daemon.load.Loader;
-import dev.landfall.daemon.load.Outcome;
 import dev.landfall.daemon.load.Quarantine;
 import dev.landfall.daemon.load.Shapes;
 import dev.landfall.daemon.read.RowReader;
@@ -27,25 +22,19 @@ import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
 import dev.landfall.daemon.source.UnreadableFileException;
-import dev.landfall.daemon.upkeep.Upkeep;
+import java.io.Closeable;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
-import org.apache.iceberg.catalog.Catalog;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** One table's source between polls: how it is listed and loaded, and what {@code after-load} does. */
+/**
+ * One table's source between polls: how it is listed and loaded, and what {@code after-load} does.
+ */
 final class LandingZone implements Closeable {
   private static final Duration GLANCE = Duration.ofMillis(50);
 
@@ -69,7 +58,8 @@ final class LandingZone implements Closeable {
     this.table = table;
     Workshop workshop = table.workshop();
     String cache =
-        UUID.nameUUIDFromBytes((config.name() + " " + source.describe()).getBytes(UTF_8)).toString();
+        UUID.nameUUIDFromBytes((config.name() + " " + source.describe()).getBytes(UTF_8))
+            .toString();
     chooser =
         new Chooser(
             config,
@@ -80,7 +70,8 @@ final class LandingZone implements Closeable {
               return new LandedFile(this.source, file, file.path());
             });
     RowReader reader = new RowReader(config, workshop.scratch());
-    loader = new Loader(config, this.source, chooser.rules(), reader, table, supervisor::checkpoint);
+    loader =
+        new Loader(config, this.source, chooser.rules(), reader, table, supervisor::checkpoint);
     quarantine = new Quarantine(loader, workshop.stateDir().resolve("deaths").resolve(cache));
   }
 

@@ -51,7 +51,8 @@ public final class Once {
   }
 
   /** Waits for fresh files to settle, but not for a writer that never rests. */
-  private static void drain(TablePoller poller, TableConfig table, Request request, Summary summary) {
+  private static void drain(
+      TablePoller poller, TableConfig table, Request request, Summary summary) {
 
     boolean settling = poller.poll(request, summary, commit -> {});
     Duration settle = table.source().settle();

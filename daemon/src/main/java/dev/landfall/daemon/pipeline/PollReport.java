@@ -1,11 +1,11 @@
 package dev.landfall.daemon.pipeline;
 
-import java.util.function.Consumer;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.table.ManagedTable;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.landfall.daemon.load.Outcome;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the log, the run's total and a listener of one poll's commits. */
 final class PollReport {
@@ -31,7 +31,7 @@ final class PollReport {
   /** Takes in a fresh plan. Returns whether anything was committed since the last one. */
   boolean planned(Map<FileStatus, Integer> standing) {
     publish(standing);
- boolean any = hasCommitted;
+    boolean any = hasCommitted;
     hasCommitted = false;
     return any;
   }

@@ -88,12 +88,12 @@ record RebuildLosses(Loader loader, Table stored) {
               && (is.lines() == 0 ? rows.breaksOffInARow(true) : rows.breaksOffAfterARow());
       boolean edited = rows.isEdit(was.details().grown() || PathKinship.isLog(now.path()));
       boolean replaces =
-        config.merge().keyed()
-            ? onChange == SourceConfig.OnChange.RETRACT
-                || (pair.lostKeys() == 0 && (pair.storedKeys() > 0 || rows.rowsBefore() == 0))
-            : rows.isCorrection()
-                || (config.merge().loadMode().keepsRowsByFile() && (onChange != null || edited));
-    boolean blanks =
+          config.merge().keyed()
+              ? onChange == SourceConfig.OnChange.RETRACT
+                  || (pair.lostKeys() == 0 && (pair.storedKeys() > 0 || rows.rowsBefore() == 0))
+              : rows.isCorrection()
+                  || (config.merge().loadMode().keepsRowsByFile() && (onChange != null || edited));
+      boolean blanks =
           config.merge().keyed() && (rows.blanksAColumn() || config.merge().partialUpdates());
       return replaces && !cutOff && !blanks
           ? null

@@ -1,14 +1,14 @@
 package dev.landfall.daemon.pipeline;
 
+import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.daemon.choose.Choice;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
+import dev.landfall.daemon.load.Outcome;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
-import dev.landfall.catalog.manifest.Manifest;
 import java.util.Map;
-import dev.landfall.daemon.load.Outcome;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** Plans what the user wants applied again, once, and then only carries out {@code after-load}. */
 final class ReloadPlanner implements BatchPlanner {

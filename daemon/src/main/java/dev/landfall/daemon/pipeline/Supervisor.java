@@ -4,7 +4,8 @@ import dev.landfall.daemon.choose.Choice;
 import java.util.function.Supplier;
 
 /**
- * Whoever runs a poller: it is asked, often, whether to stop, and may also ration and watch the work.
+ * Whoever runs a poller: it is asked, often, whether to stop, and may also ration and watch the
+ * work.
  */
 public interface Supervisor {
   boolean isStopping();

@@ -1,25 +1,25 @@
 package dev.landfall.daemon.pipeline;
 
-import dev.landfall.catalog.work.Backoff;
-import org.apache.iceberg.catalog.Catalog;
-import java.io.Closeable;
 import dev.landfall.catalog.cluster.Cluster;
-import java.util.function.Consumer;
-import java.time.Duration;
 import dev.landfall.catalog.manifest.FileRecord;
-import dev.landfall.daemon.derive.Follower;
-import java.util.function.Function;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import dev.landfall.catalog.table.ManagedTable;
-import org.jspecify.annotations.Nullable;
-import dev.landfall.daemon.load.Outcome;
-import dev.landfall.daemon.source.Source;
+import dev.landfall.catalog.work.Backoff;
+import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.derive.Follower;
+import dev.landfall.daemon.load.Outcome;
+import dev.landfall.daemon.source.Source;
 import dev.landfall.daemon.upkeep.Upkeep;
-import dev.landfall.catalog.work.Workshop;
+import java.io.Closeable;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Keeps one table up to date: refreshes it, asks a planner, loads, reports, and after a lost race

@@ -1,17 +1,17 @@
 package dev.landfall.daemon.pipeline;
 
-import java.util.function.Consumer;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.index.DamagedIndexException;
 import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.derive.Follower;
+import dev.landfall.daemon.load.Outcome;
 import java.util.List;
+import java.util.function.Consumer;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.catalog.error.OutageException;
-import dev.landfall.daemon.load.Outcome;
-import org.apache.iceberg.catalog.TableIdentifier;
-import dev.landfall.catalog.error.UsageException;
 
 /** Plans one move of a derived table to the state that its upstream has now. */
 final class UpstreamPlanner implements BatchPlanner {
@@ -59,7 +59,11 @@ final class UpstreamPlanner implements BatchPlanner {
     for (FileRecord file : commit.recorded()) {
       if (file.status().needsAttention()) {
         LOG.warn(
-            "{}: the change from {} is {}: {}", name, file.path(), file.status().label(), file.reason());
+            "{}: the change from {} is {}: {}",
+            name,
+            file.path(),
+            file.status().label(),
+            file.reason());
       }
     }
   }

@@ -11,8 +11,8 @@ import dev.landfall.catalog.open.Catalogs;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Summary;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.source.open.Sources;
 import java.io.Closeable;
 import java.io.IOException;
@@ -380,7 +380,8 @@ abstract class CommitContract {
   private TablePoller process(Catalog through) {
     TableConfig table = Polls.config(lake);
     processes.add(
-        TablePoller.ofSource(table, Sources.open(table.source()), through, workshop(), null, () -> false));
+        TablePoller.ofSource(
+            table, Sources.open(table.source()), through, workshop(), null, () -> false));
     return processes.get(processes.size() - 1);
   }
 

@@ -5,8 +5,8 @@ import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.log.Log;
-import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Reload;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.source.open.Sources;
 import dev.landfall.daemon.upkeep.Upkeep;
 import java.io.Closeable;
@@ -277,7 +277,9 @@ final class World implements Closeable {
         config,
         new FaultySource(Sources.open(config.source()), through),
         new FaultyCatalog(server, through),
-        workshop(stateDir), null, this::tick);
+        workshop(stateDir),
+        null,
+        this::tick);
   }
 
   /** Time passes whenever the process asks whether it should stop, and its next wait is skipped. */

@@ -100,7 +100,7 @@ class FileOrderTest extends LakeTest {
     land("next.csv", "1,new\n", NOON + 200);
     lake.run(seconds < 0 ? 0 : 3);
     for (int correction = 1; correction <= 2; correction++) {
-      land("late.csv", "1,corrected" + correction + "\n", NOON + 1000 * correction);
+      land("late.csv", "1,corrected" + correction + "\n", NOON + 1000L * correction);
       lake.run(3);
       assertThat(lake.rows("v")).containsExactly("new");
     }

@@ -54,7 +54,9 @@ class WholeFilesTest extends LakeTest {
               config,
               bend.apply(Sources.open(config.source())),
               lake.catalog(),
-              new Workshop(new Workers(1), lake.root.resolve("state"), clock, 64 << 10), null, () -> false);
+              new Workshop(new Workers(1), lake.root.resolve("state"), clock, 64 << 10),
+              null,
+              () -> false);
     }
 
     boolean pollAfter(int wait) {

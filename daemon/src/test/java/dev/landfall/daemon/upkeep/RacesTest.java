@@ -7,9 +7,9 @@ import dev.landfall.catalog.work.Workers;
 import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.pipeline.Request;
 import dev.landfall.daemon.pipeline.Summary;
+import dev.landfall.daemon.pipeline.TablePoller;
 import dev.landfall.daemon.source.open.Sources;
 import java.io.IOException;
 import java.lang.reflect.InvocationHandler;
@@ -54,7 +54,9 @@ class RacesTest extends UpkeepCase {
             config,
             Sources.open(config.source()),
             stalling,
-            workshop(Duration.ZERO), null, () -> false)) {
+            workshop(Duration.ZERO),
+            null,
+            () -> false)) {
       poller.poll(Request.PLAIN, new Summary(config.name()), summary -> {});
     }
 

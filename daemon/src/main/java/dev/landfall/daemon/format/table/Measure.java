@@ -29,7 +29,7 @@ record Measure(int position, byte mark, double step, long grain, boolean signed,
     }
     int numbers = 0;
     int up = 0;
- int down = 0;
+    int down = 0;
     long grain = 0;
     double step = 1;
     boolean signed = false;
@@ -39,7 +39,7 @@ record Measure(int position, byte mark, double step, long grain, boolean signed,
       if (!Double.isNaN(number)) {
         numbers++;
         up += number == last + 1 ? 1 : 0;
- down += number == last - 1 ? 1 : 0;
+        down += number == last - 1 ? 1 : 0;
         signed |= number < 0;
         grain = commonGrain(grain, number);
         while (step > 2 * FINEST_STEP
@@ -50,7 +50,8 @@ record Measure(int position, byte mark, double step, long grain, boolean signed,
       }
     }
     int steps = Math.max(up, down);
- return numbers == 0 ? null
+    return numbers == 0
+        ? null
         : new Measure(
             position, mark, step, grain, signed, steps > 1 && steps * 3 >= (numbers - 1) * 2);
   }

@@ -95,7 +95,7 @@ class NonDataRowsTest extends ReadingTest {
       strings = {
         "id,item,n/1,nut,2/2,bolt,3/3,cog,5",
         "id,item,n/1,nut,2/2,bolt,3/3,,5",
- "id,price,note/3,on request,new/2,12.5,old/1,5,new",
+        "id,price,note/3,on request,new/2,12.5,old/1,5,new",
         "item,n/a,120/b,237/c,357",
         "item,n/a,100/b,200/c,300/d,600",
         "item,n/a,1/b,1/c,2/d,4/e,8/f,16/g,32/h,64/i,128/j,256/k,512/l,1024",
