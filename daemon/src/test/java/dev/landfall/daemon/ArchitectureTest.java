@@ -5,13 +5,17 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.implement;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.cli.Main;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.mode.LoadMode;
+import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -38,6 +42,61 @@ class ArchitectureTest {
   @Test
   void packagesFormNoCycle() {
     slices().matching("dev.landfall.(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void aPackageOfTheDaemonUsesOnlyThoseAfterIt() {
+    List<String> order =
+        List.of(
+            "cli",
+            "service",
+            "inspect",
+            "query",
+            "poll",
+            "maintenance",
+            "derive",
+            "load",
+            "files",
+            "fetch",
+            "compare",
+            "read",
+            "quality",
+            "cdc",
+            "typing",
+            "format",
+            "source",
+            "spark",
+            "sql",
+            "config",
+            "mode",
+            "log");
+    Function<String, String> tree = name -> "dev.landfall.daemon." + name + "..";
+    classes()
+        .that()
+        .resideInAPackage("dev.landfall.daemon..")
+        .should()
+        .resideInAnyPackage(order.stream().map(tree).toArray(String[]::new))
+        .check(PRODUCT);
+    for (int i = 1; i < order.size(); i++) {
+      noClasses()
+          .that()
+          .resideInAPackage(tree.apply(order.get(i)))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(order.subList(0, i).stream().map(tree).toArray(String[]::new))
+          .check(PRODUCT);
+    }
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    assertThat(
+            PRODUCT.stream()
+                .filter(JavaClass::isTopLevelClass)
+                .map(JavaClass::getSimpleName)
+                .filter(name -> !name.equals("package-info")))
+        .isNotEmpty()
+        .doesNotHaveDuplicates();
   }
 
   @Test

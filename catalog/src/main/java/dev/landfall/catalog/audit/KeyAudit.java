@@ -2,10 +2,10 @@ package dev.landfall.catalog.audit;
 
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.history.RowHasher;
+import dev.landfall.catalog.index.ExternalSorter;
 import dev.landfall.catalog.index.SortBuffer;
-import dev.landfall.catalog.index.Sorter;
-import dev.landfall.catalog.merge.OwnColumns;
-import dev.landfall.catalog.merge.Rules;
+import dev.landfall.catalog.merge.MergeRules;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
@@ -29,24 +29,25 @@ final class KeyAudit {
   @SuppressWarnings("ArrayRecordComponent") // Ranges are sorted, never compared for equality.
   private record Range(byte[] from, byte[] to) {}
 
-  private final Audit audit;
-  private final Rules rules;
+  private final SnapshotAudit audit;
+  private final MergeRules rules;
   private final boolean nullIsAKey;
   private final int[] key;
   private final Schema columns;
-  private final Tally nulls;
-  private final Tally duplicates;
-  private final Tally broken;
-  private final Tally overlaps;
+  private final FindingCounter nulls;
+  private final FindingCounter duplicates;
+  private final FindingCounter broken;
+  private final FindingCounter overlaps;
 
-  KeyAudit(Audit audit, Rules rules, boolean nullIsAKey) {
+  KeyAudit(SnapshotAudit audit, MergeRules rules, boolean nullIsAKey) {
     this.nullIsAKey = nullIsAKey;
     this.audit = audit;
     this.rules = rules;
     key = IntStream.range(0, rules.key().size()).toArray();
     List<String> names = new ArrayList<>(rules.key());
     if (rules.history()) {
-      names.addAll(List.of(OwnColumns.VALID_FROM, OwnColumns.VALID_TO, OwnColumns.IS_CURRENT));
+      names.addAll(
+          List.of(SystemColumns.VALID_FROM, SystemColumns.VALID_TO, SystemColumns.IS_CURRENT));
     }
     Schema found = audit.columns(names);
     if (found == null || found.columns().stream().anyMatch(field -> field.type().isNestedType())) {
@@ -59,29 +60,31 @@ final class KeyAudit {
     }
     columns = found;
     String repair = "Correct them with the engine that wrote them, or " + audit.reloadAll() + ".";
-    nulls = new Tally("null-key", "rows with a null in their key", repair);
+    nulls = new FindingCounter("null-key", "rows with a null in their key", repair);
     duplicates =
-        new Tally(
+        new FindingCounter(
             "duplicate-key",
             "keys with more than one row",
             "The next change of such a key leaves one row. To mend them all now, "
                 + audit.reloadAll()
                 + ".");
     broken =
-        new Tally(
+        new FindingCounter(
             "broken-range",
             "versions that end before they start, or whose _is_current contradicts _valid_to",
             repair);
-    overlaps = new Tally("overlapping-ranges", "keys with versions that are valid at once", repair);
+    overlaps =
+        new FindingCounter(
+            "overlapping-ranges", "keys with versions that are valid at once", repair);
   }
 
   List<Finding> run() {
-    try (Sorter sorter = new Sorter(audit.table().workshop())) {
+    try (ExternalSorter sorter = new ExternalSorter(audit.table().resources())) {
       audit.scan(columns, rows -> sorter.add(buffer -> add(rows, buffer)));
       if (rules.history()) {
         findOverlaps(sorter);
       } else {
-        Audit.walk(
+        SnapshotAudit.walk(
             sorter,
             (entry, earlier) -> {
               if (earlier == 1) {
@@ -90,7 +93,7 @@ final class KeyAudit {
             });
       }
     }
-    return Tally.findings(nulls, duplicates, broken, overlaps);
+    return FindingCounter.findings(nulls, duplicates, broken, overlaps);
   }
 
   /** An entry carries the key's tuple, and in a history the version's range. */
@@ -136,11 +139,11 @@ final class KeyAudit {
         : current != null && Tuples.compare(start, end) <= 0;
   }
 
-  private void findOverlaps(Sorter sorter) {
+  private void findOverlaps(ExternalSorter sorter) {
     Type time = columns.columns().get(key.length).type();
     List<Range> ranges = new ArrayList<>();
     Bytes tuple = new Bytes(32);
-    Audit.walk(
+    SnapshotAudit.walk(
         sorter,
         (entry, earlier) -> {
           if (earlier == 0) {

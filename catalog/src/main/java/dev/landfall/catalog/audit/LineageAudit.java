@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.history.RowHasher;
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.ExternalSorter;
+import dev.landfall.catalog.index.IndexEntries;
 import dev.landfall.catalog.index.SortBuffer;
-import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.RowOrigins;
-import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
@@ -27,32 +27,32 @@ final class LineageAudit {
   /** The rank of a row that must have its line to itself. */
   private static final long ALONE = Long.MIN_VALUE;
 
-  private final Audit audit;
+  private final SnapshotAudit audit;
   private final boolean oneRowALine;
 
   private final long lastLoad;
 
   private final RowOrigins origins;
-  private final Tally unloaded;
-  private final Tally doubled;
+  private final FindingCounter unloaded;
+  private final FindingCounter doubled;
   private long firstRank;
   private boolean reported;
 
-  LineageAudit(Audit audit, boolean oneRowALine) {
+  LineageAudit(SnapshotAudit audit, boolean oneRowALine) {
     this.audit = audit;
     this.oneRowALine = oneRowALine;
 
     lastLoad = audit.table().cursor().loadedAt();
     origins = new RowOrigins(audit.table().manifest());
     unloaded =
-        new Tally(
+        new FindingCounter(
             "unloaded-file",
             "rows of files or batches that the manifest does not hold as loaded",
             "A load of such a file would double them. Delete them with the engine that wrote them, or "
                 + audit.reloadAll()
                 + ".");
     doubled =
-        new Tally(
+        new FindingCounter(
             "doubled-line",
             "lines of files that have more than one row",
             "Unless an earlier transform or on-change: append explains them, load those files again with `landfall reload "
@@ -63,18 +63,18 @@ final class LineageAudit {
   List<Finding> run() {
     Schema columns =
         audit.columns(
-            List.of(OwnColumns.SOURCE_FILE, OwnColumns.SOURCE_LINE, OwnColumns.LOADED_AT));
+            List.of(SystemColumns.SOURCE_FILE, SystemColumns.SOURCE_LINE, SystemColumns.LOADED_AT));
     if (columns == null) {
       return List.of();
     }
-    try (Sorter sorter = new Sorter(audit.table().workshop())) {
+    try (ExternalSorter sorter = new ExternalSorter(audit.table().resources())) {
       audit.scan(columns, rows -> sorter.add(buffer -> add(rows, buffer)));
-      Audit.walk(sorter, this::findDouble);
+      SnapshotAudit.walk(sorter, this::findDouble);
     }
-    return Tally.findings(unloaded, doubled);
+    return FindingCounter.findings(unloaded, doubled);
   }
 
-  private void findDouble(Entries entry, long earlier) {
+  private void findDouble(IndexEntries entry, long earlier) {
     if (earlier == 0) {
       firstRank = entry.rank();
       reported = false;

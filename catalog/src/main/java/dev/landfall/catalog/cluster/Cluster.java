@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.Secrets;
-import dev.landfall.catalog.work.Pulse;
+import dev.landfall.catalog.work.Heartbeat;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -28,16 +28,16 @@ public final class Cluster {
 
   private static final Duration LONGEST_IDLE = Duration.ofMinutes(5);
 
-  private final Engine engine;
+  private final ClusterBackend engine;
   private final long taskBytes;
   private final Runnable checkpoint;
   private final List<Long> held = new ArrayList<>();
 
   /** The results of a round, in the order of its shares, and what it sent. */
-  public record Round<R>(List<R> results, List<Channel> outputs) {}
+  public record Round<R>(List<R> results, List<Shuffle> outputs) {}
 
   /** The checkpoint throws if the work is to be given up. */
-  public Cluster(Engine engine, long taskBytes, Runnable checkpoint) {
+  public Cluster(ClusterBackend engine, long taskBytes, Runnable checkpoint) {
     this.engine = engine;
     this.taskBytes = taskBytes;
     this.checkpoint = checkpoint;
@@ -60,20 +60,20 @@ public final class Cluster {
   }
 
   /** A round with a task for each slot of its inputs, whose share is the slot's number. */
-  public <R> Round<R> reduce(Task<Integer, R> task, List<Channel> inputs, List<Integer> outputs) {
+  public <R> Round<R> reduce(Task<Integer, R> task, List<Shuffle> inputs, List<Integer> outputs) {
     return run(task, IntStream.range(0, inputs.get(0).slots()).boxed().toList(), inputs, outputs);
   }
 
   /** Each input has a slot for each share; {@code outputs} are the numbers of slots to send to. */
   public <S, R> Round<R> run(
-      Task<S, R> task, List<S> shares, List<Channel> inputs, List<Integer> outputs) {
+      Task<S, R> task, List<S> shares, List<Shuffle> inputs, List<Integer> outputs) {
     if (shares.isEmpty()) {
-      return new Round<>(List.of(), outputs.stream().map(Channel::empty).toList());
+      return new Round<>(List.of(), outputs.stream().map(Shuffle::empty).toList());
     }
     await(engine.cores());
     long round = ROUNDS.incrementAndGet();
-    Envelope envelope =
-        new Envelope(
+    RoundContext envelope =
+        new RoundContext(
             task,
             shares.size(),
             taskBytes,
@@ -85,17 +85,17 @@ public final class Cluster {
             .map(part -> new long[] {part.round(), part.firstSlot()})
             .toList();
     held.add(round);
-    List<Report> reports =
+    List<TaskReport> reports =
         await(
                 engine.start(
                     round,
-                    Wire.write(envelope),
-                    shares.stream().map(Wire::write).toList(),
+                    TaskSerializer.write(envelope),
+                    shares.stream().map(TaskSerializer::write).toList(),
                     parts,
                     envelope.reportSlot() + 1))
             .stream()
-            .map(bytes -> (Report) Wire.read(bytes, unused -> {}))
-            .sorted(Comparator.comparingInt(Report::task))
+            .map(bytes -> (TaskReport) TaskSerializer.read(bytes, unused -> {}))
+            .sorted(Comparator.comparingInt(TaskReport::task))
             .toList();
     if (outputs.isEmpty()) {
       held.remove(held.size() - 1);
@@ -122,14 +122,14 @@ public final class Cluster {
    * sends other rows, because a file has changed or a transform is random, the driver's plan no
    * longer holds. The seals show that.
    */
-  private static void check(List<Report> reports, int tasks, List<Channel> inputs) {
+  private static void check(List<TaskReport> reports, int tasks, List<Shuffle> inputs) {
     if (!reports.stream()
-        .map(Report::task)
+        .map(TaskReport::task)
         .toList()
         .equals(IntStream.range(0, tasks).boxed().toList())) {
       throw new IllegalStateException(reports.size() + " reports came from " + tasks + " tasks");
     }
-    for (Report report : reports) {
+    for (TaskReport report : reports) {
       if (report.refusal() != null) {
         throw report.refusal();
       }
@@ -144,15 +144,16 @@ public final class Cluster {
     }
   }
 
-  private static Channel channel(long round, Envelope envelope, int output, List<Report> reports) {
+  private static Shuffle channel(
+      long round, RoundContext envelope, int output, List<TaskReport> reports) {
     List<Long> seals =
         reports.stream().map(report -> report.sent().get(output)).filter(Objects::nonNull).toList();
-    return new Channel(
+    return new Shuffle(
         envelope.outputs().get(output),
         seals.isEmpty()
             ? List.of()
             : List.of(
-                new Channel.Part(
+                new Shuffle.Part(
                     round,
                     envelope.firstSlot(output),
                     seals.stream().mapToLong(Long::longValue).sum())));
@@ -165,7 +166,7 @@ public final class Cluster {
         try {
           return result.get(200, TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
-          Pulse.beat();
+          Heartbeat.beat();
           worked = engine.isWorking() ? System.nanoTime() : worked;
           if (System.nanoTime() - worked > LONGEST_IDLE.toNanos()) {
             throw new OutageException(

@@ -18,7 +18,7 @@ import org.apache.iceberg.util.JsonUtil;
  * As much of a table as it takes to read and write its files: schemas, specs, properties and
  * storage, also those of a draft. It has no snapshots, and no way to the catalog.
  */
-record TableCopy(String name, String metadata, FileIO io) implements Wire.Stand {
+record TableCopy(String name, String metadata, FileIO io) implements TaskSerializer.Stand {
   private static final List<String> HISTORY =
       List.of(
           "snapshots",

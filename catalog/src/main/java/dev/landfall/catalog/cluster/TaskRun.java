@@ -1,12 +1,12 @@
 package dev.landfall.catalog.cluster;
 
+import dev.landfall.catalog.error.DataError;
 import dev.landfall.catalog.error.IntegrityException;
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.error.UsageException;
-import dev.landfall.catalog.error.Verdict;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.work.Workers;
-import dev.landfall.catalog.work.Workshop;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,8 +30,8 @@ public final class TaskRun implements Iterator<Map.Entry<Integer, byte[]>>, Clos
 
   private final Deque<Closeable> owned = new ArrayDeque<>();
   private final Map<Integer, Long> sent = new HashMap<>();
-  private final Envelope envelope;
-  private final Site site;
+  private final RoundContext envelope;
+  private final ExecutorContext site;
   private final Object share;
   private @Nullable Object result;
   private @Nullable RuntimeException refusal;
@@ -49,14 +49,14 @@ public final class TaskRun implements Iterator<Map.Entry<Integer, byte[]>>, Clos
       List<Iterator<byte[]>> inputs,
       Path scratch,
       long heap) {
-    this.envelope = (Envelope) Wire.read(envelope, owned::push);
-    this.share = Wire.read(share, owned::push);
+    this.envelope = (RoundContext) TaskSerializer.read(envelope, owned::push);
+    this.share = TaskSerializer.read(share, owned::push);
     Workers alone = new Workers(1);
     owned.push(alone);
-    Workshop workshop =
-        new Workshop(
+    TaskResources resources =
+        new TaskResources(
             alone, scratch, Clock.systemUTC(), (int) Math.min(32 << 20, heap / HEAP_PER_BUFFER));
-    site = new Site(this.envelope, index, workshop, inputs, owned::push);
+    site = new ExecutorContext(this.envelope, index, resources, inputs, owned::push);
   }
 
   @Override
@@ -73,12 +73,13 @@ public final class TaskRun implements Iterator<Map.Entry<Integer, byte[]>>, Clos
       ran = true;
       run();
     }
-    Site.Letter letter = site.outbox.poll();
+    ExecutorContext.Letter letter = site.outbox.poll();
     if (letter == null) {
       reported = true;
       return Map.entry(
           envelope.reportSlot(),
-          Wire.write(new Report(site.index(), result, refusal, site.received(), sent)));
+          TaskSerializer.write(
+              new TaskReport(site.index(), result, refusal, site.received(), sent)));
     }
     byte[] packet = letter.packet().get();
     sent.merge(letter.output(), Packets.seal(packet), Long::sum);
@@ -114,7 +115,7 @@ public final class TaskRun implements Iterator<Map.Entry<Integer, byte[]>>, Clos
     if (failure instanceof IntegrityException integrity) {
       return new IntegrityException(integrity.getMessage());
     }
-    return failure instanceof Verdict ? failure : null;
+    return failure instanceof DataError ? failure : null;
   }
 
   @Override

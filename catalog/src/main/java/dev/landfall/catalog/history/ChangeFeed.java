@@ -1,15 +1,15 @@
 package dev.landfall.catalog.history;
 
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.ExternalSorter;
+import dev.landfall.catalog.index.IndexEntries;
 import dev.landfall.catalog.index.KeyRange;
 import dev.landfall.catalog.index.SortBuffer;
-import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.ValueCodec;
 import dev.landfall.catalog.scan.LiveRows;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,13 +24,13 @@ import org.jspecify.annotations.Nullable;
 public final class ChangeFeed {
   private static final Change.Kind[] KINDS = Change.Kind.values();
 
-  private final Workshop workshop;
+  private final TaskResources resources;
   private final Changelog changelog;
   private final int[] key;
 
   /** Nothing is paired if the key is empty, or names what is not a plain column. */
-  ChangeFeed(Workshop workshop, Changelog changelog, List<String> key) {
-    this.workshop = workshop;
+  ChangeFeed(TaskResources resources, Changelog changelog, List<String> key) {
+    this.resources = resources;
     this.changelog = changelog;
     Types.StructType columns = changelog.schema().asStruct();
     boolean usable =
@@ -44,12 +44,12 @@ public final class ChangeFeed {
   }
 
   public static ChangeFeed between(
-      Workshop workshop, LiveRows live, TableState from, TableState to, List<String> key) {
-    Function<Schema, Changelog> log = schema -> new Changelog(workshop, live, from, to, schema);
+      TaskResources resources, LiveRows live, TableState from, TableState to, List<String> key) {
+    Function<Schema, Changelog> log = schema -> new Changelog(resources, live, from, to, schema);
     Schema schema =
         CommonSchema.find(
             to.schema(), List.of(from), tried -> log.apply(tried).net(rows -> {}, rows -> {}));
-    return new ChangeFeed(workshop, log.apply(schema), key);
+    return new ChangeFeed(resources, log.apply(schema), key);
   }
 
   public Schema schema() {
@@ -64,10 +64,10 @@ public final class ChangeFeed {
           rows -> pass(Change.Kind.INSERT, rows, receiver));
       return;
     }
-    try (Sorter ordered = new Sorter(workshop)) {
+    try (ExternalSorter ordered = new ExternalSorter(resources)) {
       pair(ordered);
       ordered.finish();
-      for (Entries entry = ordered.walk(KeyRange.ALL); entry.next(); ) {
+      for (IndexEntries entry = ordered.walk(KeyRange.ALL); entry.next(); ) {
         ByteBuffer in = ByteBuffer.wrap(entry.extra());
         List<@Nullable Object> values = new ArrayList<>();
         schema().columns().forEach(field -> values.add(ValueCodec.read(field.type(), in)));
@@ -80,9 +80,9 @@ public final class ChangeFeed {
     Change.forEachRow(rows, values -> receiver.accept(new Change(kind, values)));
   }
 
-  private void pair(Sorter ordered) {
-    try (Sorter went = new Sorter(workshop);
-        Sorter came = new Sorter(workshop)) {
+  private void pair(ExternalSorter ordered) {
+    try (ExternalSorter went = new ExternalSorter(resources);
+        ExternalSorter came = new ExternalSorter(resources)) {
       AtomicLong count = new AtomicLong();
       changelog.net(rows -> sortByKey(rows, went, count), rows -> sortByKey(rows, came, count));
       went.finish();
@@ -93,7 +93,7 @@ public final class ChangeFeed {
     }
   }
 
-  private void sortByKey(RowBatch rows, Sorter sorter, AtomicLong count) {
+  private void sortByKey(RowBatch rows, ExternalSorter sorter, AtomicLong count) {
     RowHasher hasher = new RowHasher();
     Bytes nothing = new Bytes(0);
     Bytes values = new Bytes(256);
@@ -110,7 +110,7 @@ public final class ChangeFeed {
         });
   }
 
-  private static void join(Entries went, Entries came, long step, SortBuffer out) {
+  private static void join(IndexEntries went, IndexEntries came, long step, SortBuffer out) {
     boolean moreWent = went.next();
     boolean moreCame = came.next();
     while (moreWent || moreCame) {
@@ -128,7 +128,7 @@ public final class ChangeFeed {
   }
 
   @SuppressWarnings("EnumOrdinal") // It lasts only as long as the sort.
-  private static void add(SortBuffer out, long place, Change.Kind kind, Entries row) {
+  private static void add(SortBuffer out, long place, Change.Kind kind, IndexEntries row) {
     byte[] encoded = row.extra();
     Bytes values = new Bytes(encoded.length);
     values.add(encoded);

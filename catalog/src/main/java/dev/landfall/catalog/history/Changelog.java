@@ -1,12 +1,12 @@
 package dev.landfall.catalog.history;
 
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.ExternalSorter;
+import dev.landfall.catalog.index.IndexEntries;
 import dev.landfall.catalog.index.KeyRange;
-import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,20 +29,20 @@ public final class Changelog {
     void accept(RowBatch rows);
   }
 
-  private final Workshop workshop;
+  private final TaskResources resources;
   private final LiveRows live;
   private final TableState from;
   private final TableState to;
   private final Schema schema;
-  private final Scope scope;
+  private final ChangelogScope scope;
 
   /**
    * In the columns of {@code to}. A null {@code from} is the beginning, when there were no rows.
    */
   public Changelog(
-      Workshop workshop, LiveRows live, Table table, @Nullable Snapshot from, Snapshot to) {
+      TaskResources resources, LiveRows live, Table table, @Nullable Snapshot from, Snapshot to) {
     this(
-        workshop,
+        resources,
         live,
         TableState.at(table, from),
         TableState.at(table, to),
@@ -51,19 +51,19 @@ public final class Changelog {
 
   /** In the columns of {@code schema}, of which there is at least one. Only those are compared. */
   public Changelog(
-      Workshop workshop, LiveRows live, TableState from, TableState to, Schema schema) {
-    this(workshop, live, from, to, schema, Scope.EVERYTHING);
+      TaskResources resources, LiveRows live, TableState from, TableState to, Schema schema) {
+    this(resources, live, from, to, schema, ChangelogScope.EVERYTHING);
   }
 
   Changelog(
-      Workshop workshop,
+      TaskResources resources,
       LiveRows live,
       TableState from,
       TableState to,
       Schema schema,
-      Scope scope) {
+      ChangelogScope scope) {
     this.scope = scope;
-    this.workshop = workshop;
+    this.resources = resources;
     this.live = live;
     this.from = from;
     this.to = to;
@@ -81,10 +81,10 @@ public final class Changelog {
    * @throws IncomparableException if a stored value has no equal in its column of {@link #schema}
    */
   public void net(Receiver removed, Receiver added) {
-    Translation earlier = new Translation(from, schema);
-    Translation later = new Translation(to, schema);
-    Selection went = new Selection(earlier);
-    Selection came = new Selection(later);
+    SchemaProjection earlier = new SchemaProjection(from, schema);
+    SchemaProjection later = new SchemaProjection(to, schema);
+    RowSelection went = new RowSelection(earlier);
+    RowSelection came = new RowSelection(later);
     compareFiles(earlier.agreementWith(later), went, came);
     if (!went.isEmpty() && !came.isEmpty()) {
       cancel(went, came);
@@ -93,7 +93,7 @@ public final class Changelog {
     came.read(added);
   }
 
-  private void compareFiles(Predicate<DataFile> readsAlike, Selection went, Selection came) {
+  private void compareFiles(Predicate<DataFile> readsAlike, RowSelection went, RowSelection came) {
     Map<String, StoredFile> before = new LinkedHashMap<>();
     scope.files(from).forEach(file -> before.put(file.location(), file));
     for (StoredFile file : scope.files(to)) {
@@ -121,13 +121,13 @@ public final class Changelog {
   }
 
   /** Only hashes are sorted; the rows that are left are then read a second time. */
-  private void cancel(Selection went, Selection came) {
-    try (Sorter gone = new Sorter(workshop);
-        Sorter come = new Sorter(workshop)) {
-      went.fingerprint(workshop.workers(), gone);
-      came.fingerprint(workshop.workers(), come);
-      Entries left = gone.walk(KeyRange.ALL);
-      Entries right = come.walk(KeyRange.ALL);
+  private void cancel(RowSelection went, RowSelection came) {
+    try (ExternalSorter gone = new ExternalSorter(resources);
+        ExternalSorter come = new ExternalSorter(resources)) {
+      went.fingerprint(resources.workers(), gone);
+      came.fingerprint(resources.workers(), come);
+      IndexEntries left = gone.walk(KeyRange.ALL);
+      IndexEntries right = come.walk(KeyRange.ALL);
       for (boolean more = left.next() && right.next(); more; ) {
         int order = left.compareKey(right.high(), right.low());
         if (order == 0) {

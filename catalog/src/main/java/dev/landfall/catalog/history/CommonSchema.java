@@ -17,7 +17,7 @@ final class CommonSchema {
    * @param rehearsal reads the rows that will be shown; not run where no type differs
    */
   static Schema find(Schema preferred, List<TableState> states, Consumer<Schema> rehearsal) {
-    if (states.stream().noneMatch(state -> new Translation(state, preferred).casts())) {
+    if (states.stream().noneMatch(state -> new SchemaProjection(state, preferred).casts())) {
       return preferred;
     }
     for (Schema schema = preferred; ; ) {

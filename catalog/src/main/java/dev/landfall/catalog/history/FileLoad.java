@@ -4,7 +4,7 @@ import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.manifest.BatchId;
 import dev.landfall.catalog.manifest.Manifest;
-import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.table.Batch;
 import dev.landfall.catalog.table.ManagedTable;
 import java.util.ArrayList;
@@ -77,7 +77,7 @@ public record FileLoad(Snapshot snapshot, TableState before, int companions) {
     boolean bare =
         state.schema().columns().stream()
             .map(Types.NestedField::name)
-            .allMatch(OwnColumns::includes);
+            .allMatch(SystemColumns::includes);
     return bare ? new TableState(table, parent, TableState.at(table, load).schema()) : state;
   }
 

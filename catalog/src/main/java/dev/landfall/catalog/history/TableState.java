@@ -77,6 +77,6 @@ public record TableState(Table table, @Nullable Snapshot snapshot, Schema schema
   /** The same for the rows at these positions. */
   public void read(
       StoredFile file, RoaringBitmap positions, Schema columns, LiveRows.Receiver receiver) {
-    new Translation(this, columns).read(file.data(), positions, receiver);
+    new SchemaProjection(this, columns).read(file.data(), positions, receiver);
   }
 }

@@ -62,7 +62,7 @@ public final class Tags {
                     .formatted(tag, name, ref.snapshotId()));
           }
           if (base.snapshot(snapshot) == null) {
-            throw Moments.unknown(List.of(name), Long.toString(snapshot));
+            throw SnapshotResolver.unknown(List.of(name), Long.toString(snapshot));
           }
           return ref != null
               ? null

@@ -5,15 +5,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The key index as it bears on one list of files. It lasts until the index is tidied. */
 public final class IndexView {
-  private final Map<Run, int[]> places;
+  private final Map<IndexRun, int[]> places;
 
-  IndexView(Map<Run, int[]> places) {
+  IndexView(Map<IndexRun, int[]> places) {
     this.places = places;
   }
 
   /** Takes an entry, and the place of its file in the list. */
   public interface Receiver {
-    void accept(Entries entry, int file);
+    void accept(IndexEntries entry, int file);
   }
 
   public Probe probe(KeyRange range) {
@@ -22,19 +22,19 @@ public final class IndexView {
 
   /** Looks up keys of one range, in rising order, on one thread. */
   public final class Probe {
-    private final Run.Walk[] walks;
+    private final IndexRun.Walk[] walks;
     private final int[][] files;
     private final KeyRange range;
 
     private Probe(KeyRange range) {
       this.range = range;
-      walks = places.keySet().stream().map(run -> run.walk(range)).toArray(Run.Walk[]::new);
+      walks = places.keySet().stream().map(run -> run.walk(range)).toArray(IndexRun.Walk[]::new);
       files = places.values().toArray(int[][]::new);
     }
 
     public void find(long high, long low, Receiver receiver) {
       for (int i = 0; i < walks.length; i++) {
-        Run.Walk walk = walks[i];
+        IndexRun.Walk walk = walks[i];
         for (boolean more = walk.leapTo(high, low);
             more && walk.compareKey(high, low) == 0;
             more = walk.next()) {
@@ -50,9 +50,9 @@ public final class IndexView {
      * An entry of the least key in the range that has not been looked up or passed; null if there
      * is none.
      */
-    public @Nullable Entries peek() {
-      Entries least = null;
-      for (Run.Walk walk : walks) {
+    public @Nullable IndexEntries peek() {
+      IndexEntries least = null;
+      for (IndexRun.Walk walk : walks) {
         if (walk.leapTo(range.first(), 0) && (least == null || walk.precedes(least))) {
           least = walk;
         }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.work.LocalFile;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,18 +41,18 @@ public final class KeyIndex implements Closeable {
 
   private static final Duration ABANDONED = Duration.ofHours(12);
 
-  private final Workshop workshop;
+  private final TaskResources resources;
   private final Path folder;
-  private final Map<Path, Run> runs = new HashMap<>();
+  private final Map<Path, IndexRun> runs = new HashMap<>();
 
-  public KeyIndex(Workshop workshop, Path folder) {
-    this.workshop = workshop;
+  public KeyIndex(TaskResources resources, Path folder) {
+    this.resources = resources;
     this.folder = folder;
   }
 
   /** Gathers the entries of whole files, from any thread, for one new run. */
   public final class Builder implements Closeable {
-    private final Sorter sorter = new Sorter(workshop);
+    private final ExternalSorter sorter = new ExternalSorter(resources);
     private final Map<String, Integer> numbers = new LinkedHashMap<>();
 
     /** The number of this file, shifted to its place in a rank. */
@@ -60,7 +60,7 @@ public final class KeyIndex implements Closeable {
       return (long) numbers.computeIfAbsent(location, unused -> numbers.size()) << 32;
     }
 
-    public Sorter sorter() {
+    public ExternalSorter sorter() {
       return sorter;
     }
 
@@ -69,7 +69,7 @@ public final class KeyIndex implements Closeable {
         return;
       }
       sorter.finish();
-      Entries entries = sorter.walk(KeyRange.ALL);
+      IndexEntries entries = sorter.walk(KeyRange.ALL);
       write(
           entries,
           sorter.count(),
@@ -101,7 +101,7 @@ public final class KeyIndex implements Closeable {
         .forEach(
             places -> Arrays.stream(places).filter(place -> place >= 0).forEach(missing::clear));
     try (Builder builder = builder()) {
-      workshop
+      resources
           .workers()
           .forEach(
               missing.stream().boxed().toList(),
@@ -117,7 +117,7 @@ public final class KeyIndex implements Closeable {
   /** Drops what concerns none of these files, and merges runs so that a look-up meets few. */
   public void tidy(List<String> locations) {
     try {
-      for (List<Run> due = due(locations); !due.isEmpty(); due = due(locations)) {
+      for (List<IndexRun> due = due(locations); !due.isEmpty(); due = due(locations)) {
         merge(due, locations);
       }
     } catch (DamagedIndexException e) {
@@ -129,14 +129,14 @@ public final class KeyIndex implements Closeable {
     List.copyOf(runs.values()).forEach(this::discard);
   }
 
-  private List<Run> due(List<String> locations) {
-    Map<Run, int[]> assigned = assign(locations);
+  private List<IndexRun> due(List<String> locations) {
+    Map<IndexRun, int[]> assigned = assign(locations);
     List.copyOf(runs.values()).stream()
         .filter(run -> !assigned.containsKey(run))
         .forEach(this::discard);
-    Map<Integer, List<Run>> tiers = new TreeMap<>();
-    for (Map.Entry<Run, int[]> entry : assigned.entrySet()) {
-      Run run = entry.getKey();
+    Map<Integer, List<IndexRun>> tiers = new TreeMap<>();
+    for (Map.Entry<IndexRun, int[]> entry : assigned.entrySet()) {
+      IndexRun run = entry.getKey();
       long wanted =
           IntStream.range(0, entry.getValue().length)
               .filter(i -> entry.getValue()[i] >= 0)
@@ -156,11 +156,11 @@ public final class KeyIndex implements Closeable {
         .orElse(List.of());
   }
 
-  private void merge(List<Run> merged, List<String> locations) {
-    Map<Run, int[]> assigned = assign(locations);
+  private void merge(List<IndexRun> merged, List<String> locations) {
+    Map<IndexRun, int[]> assigned = assign(locations);
     List<String> kept = new ArrayList<>();
-    Map<Entries, int[]> numbers = new LinkedHashMap<>();
-    for (Run run : merged) {
+    Map<IndexEntries, int[]> numbers = new LinkedHashMap<>();
+    for (IndexRun run : merged) {
       int[] places = requireNonNull(assigned.get(run));
       for (int i = 0; i < places.length; i++) {
         if (places[i] >= 0) {
@@ -173,21 +173,23 @@ public final class KeyIndex implements Closeable {
     MergedEntries entries = new MergedEntries(List.copyOf(numbers.keySet()), KeyRange.ALL);
     write(
         entries,
-        merged.stream().mapToLong(Run::count).sum(),
+        merged.stream().mapToLong(IndexRun::count).sum(),
         kept,
         () -> requireNonNull(numbers.get(entries.origin()))[(int) (entries.rank() >>> 32)]);
     merged.forEach(this::discard);
   }
 
   /** For each run that is needed, the place in the list of each file that it answers for, or -1. */
-  private Map<Run, int[]> assign(List<String> locations) {
+  private Map<IndexRun, int[]> assign(List<String> locations) {
     Map<String, Integer> unassigned = new HashMap<>();
     for (int i = 0; i < locations.size(); i++) {
       unassigned.put(locations.get(i), i);
     }
-    Map<Run, int[]> assigned = new LinkedHashMap<>();
-    for (Run run :
-        runs.values().stream().sorted(Comparator.comparingLong(Run::count).reversed()).toList()) {
+    Map<IndexRun, int[]> assigned = new LinkedHashMap<>();
+    for (IndexRun run :
+        runs.values().stream()
+            .sorted(Comparator.comparingLong(IndexRun::count).reversed())
+            .toList()) {
       int[] places =
           run.covered().stream()
               .mapToInt(file -> Objects.requireNonNullElse(unassigned.remove(file.location()), -1))
@@ -201,7 +203,7 @@ public final class KeyIndex implements Closeable {
 
   /** Writes a run of the entries for which {@code number} gives a place among the locations. */
   private void write(
-      Entries entries,
+      IndexEntries entries,
       long mostEntries,
       List<String> locations,
       java.util.function.IntSupplier number) {
@@ -232,7 +234,7 @@ public final class KeyIndex implements Closeable {
           path,
           writer.finish(
               IntStream.range(0, counts.length)
-                  .mapToObj(i -> new Run.Covered(locations.get(i), counts[i]))
+                  .mapToObj(i -> new IndexRun.Covered(locations.get(i), counts[i]))
                   .toList()));
     } catch (RuntimeException e) {
       file.close();
@@ -248,7 +250,7 @@ public final class KeyIndex implements Closeable {
     for (java.io.File file :
         Objects.requireNonNullElse(folder.toFile().listFiles(), new java.io.File[0])) {
       if (!file.getName().endsWith(".run")) {
-        if (file.lastModified() < workshop.clock().millis() - ABANDONED.toMillis()) {
+        if (file.lastModified() < resources.clock().millis() - ABANDONED.toMillis()) {
           file.delete();
         }
       } else if (!runs.containsKey(file.toPath())) {
@@ -261,7 +263,7 @@ public final class KeyIndex implements Closeable {
     LocalFile file = null;
     try {
       file = LocalFile.open(path, StandardOpenOption.READ);
-      runs.put(path, Run.open(file));
+      runs.put(path, IndexRun.open(file));
     } catch (DamagedIndexException | OutageException e) {
       if (file != null) {
         file.close();
@@ -270,7 +272,7 @@ public final class KeyIndex implements Closeable {
     }
   }
 
-  private void discard(Run run) {
+  private void discard(IndexRun run) {
     runs.entrySet()
         .removeIf(
             entry -> {
@@ -285,7 +287,7 @@ public final class KeyIndex implements Closeable {
 
   @Override
   public void close() {
-    runs.values().forEach(Run::close);
+    runs.values().forEach(IndexRun::close);
     runs.clear();
   }
 }

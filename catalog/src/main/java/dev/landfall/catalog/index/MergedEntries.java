@@ -3,17 +3,17 @@ package dev.landfall.catalog.index;
 import java.util.List;
 
 /** Several walks as one, up to the end of a range. */
-final class MergedEntries extends Entries {
-  private final Entries[] heap;
+final class MergedEntries extends IndexEntries {
+  private final IndexEntries[] heap;
   private final long last;
   private int size;
   private boolean started;
 
   /** Each walk stands before its first entry in the range. */
-  MergedEntries(List<? extends Entries> walks, KeyRange range) {
-    heap = new Entries[walks.size()];
+  MergedEntries(List<? extends IndexEntries> walks, KeyRange range) {
+    heap = new IndexEntries[walks.size()];
     last = range.last();
-    for (Entries walk : walks) {
+    for (IndexEntries walk : walks) {
       if (walk.next()) {
         heap[size++] = walk;
       }
@@ -40,12 +40,12 @@ final class MergedEntries extends Entries {
   }
 
   /** The walk that the present entry came from. */
-  Entries origin() {
+  IndexEntries origin() {
     return heap[0];
   }
 
   private void sink(int from) {
-    Entries sinking = heap[from];
+    IndexEntries sinking = heap[from];
     int at = from;
     for (int child = 2 * at + 1; child < size; child = 2 * at + 1) {
       if (child + 1 < size && heap[child + 1].precedes(heap[child])) {

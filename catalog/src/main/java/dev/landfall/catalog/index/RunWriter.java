@@ -7,7 +7,7 @@ import dev.landfall.catalog.work.LocalFile;
 import java.util.List;
 import java.util.zip.CRC32C;
 
-/** Writes a {@link Run}, from entries in order. */
+/** Writes a {@link IndexRun}, from entries in order. */
 final class RunWriter {
   private static final int ENTRIES_PER_SLOT = 8;
   static final int BLOCK_BYTES = 384;
@@ -29,7 +29,7 @@ final class RunWriter {
     blocks = new Output(8L << bits);
   }
 
-  void add(Entries entry, long rank) {
+  void add(IndexEntries entry, long rank) {
     fillSlots((entry.high() >>> (64 - bits)) + 1);
     entry.copyTo(block, rank);
     count++;
@@ -38,7 +38,7 @@ final class RunWriter {
     }
   }
 
-  Run finish(List<Run.Covered> covered) {
+  IndexRun finish(List<IndexRun.Covered> covered) {
     if (block.size() > 0) {
       endBlock();
     }
@@ -47,7 +47,7 @@ final class RunWriter {
     block.addInt(bits);
     block.addLong(count);
     block.addInt(covered.size());
-    for (Run.Covered one : covered) {
+    for (IndexRun.Covered one : covered) {
       byte[] location = one.location().getBytes(UTF_8);
       block.addLong(one.entries());
       block.addInt(location.length);
@@ -55,21 +55,21 @@ final class RunWriter {
     }
     endBlock();
     blocks.pending.addLong(end);
-    blocks.pending.addLong(Run.MAGIC);
+    blocks.pending.addLong(IndexRun.MAGIC);
     slots.flush();
     blocks.flush();
-    return new Run(file, bits, count, end, covered);
+    return new IndexRun(file, bits, count, end, covered);
   }
 
   private void fillSlots(long upTo) {
     for (; slotsFilled < upTo; slotsFilled++) {
-      slots.pending.addLong(Run.slot(slotsFilled, blocks.offset()));
+      slots.pending.addLong(IndexRun.slot(slotsFilled, blocks.offset()));
       slots.flushIfFull();
     }
   }
 
   private void endBlock() {
-    int checksum = Run.checksum(crc, blocks.offset(), block.array(), 0, block.size());
+    int checksum = IndexRun.checksum(crc, blocks.offset(), block.array(), 0, block.size());
     blocks.pending.addInt(block.size());
     blocks.pending.addInt(checksum);
     blocks.pending.add(block.array(), 0, block.size());

@@ -30,7 +30,7 @@ public final class SortBuffer {
       slots = Arrays.copyOf(slots, 2 * count);
     }
     slots[count++] = (high & 0xFFFF_FFFF_0000_0000L) | entries.size();
-    Entries.encode(entries, high, low, rank, digest, order, extra);
+    IndexEntries.encode(entries, high, low, rank, digest, order, extra);
     if (entries.size() >= limit) {
       sort();
       spill.accept(this);
@@ -80,7 +80,7 @@ public final class SortBuffer {
         long slot = slots[i];
         int at = i;
         for (;
-            at > from && Entries.compare(bytes, (int) slots[at - 1], bytes, (int) slot) > 0;
+            at > from && IndexEntries.compare(bytes, (int) slots[at - 1], bytes, (int) slot) > 0;
             at--) {
           slots[at] = slots[at - 1];
         }
@@ -91,7 +91,7 @@ public final class SortBuffer {
     long[] sorted =
         Arrays.stream(slots, from, to)
             .boxed()
-            .sorted((a, b) -> Entries.compare(bytes, a.intValue(), bytes, b.intValue()))
+            .sorted((a, b) -> IndexEntries.compare(bytes, a.intValue(), bytes, b.intValue()))
             .mapToLong(Long::longValue)
             .toArray();
     System.arraycopy(sorted, 0, slots, from, sorted.length);
@@ -112,7 +112,7 @@ public final class SortBuffer {
   }
 
   /** Once sorted, the entries from the start of the range on. */
-  Entries walk(KeyRange range) {
+  IndexEntries walk(KeyRange range) {
     int low = 0;
     for (int high = count; low < high; ) {
       int middle = (low + high) >>> 1;
@@ -123,7 +123,7 @@ public final class SortBuffer {
       }
     }
     int first = low;
-    return new Entries() {
+    return new IndexEntries() {
       private int index = first;
 
       /** Kept only so that the reads are not optimised away. */

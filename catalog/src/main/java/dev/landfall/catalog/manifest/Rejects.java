@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.apache.iceberg.types.Types.NestedField.required;
 
-import dev.landfall.catalog.cluster.Channel;
 import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.cluster.Shuffle;
 import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.write.PartitionedRows;
 import dev.landfall.catalog.write.TableWriter;
 import dev.landfall.catalog.write.WriteListener;
@@ -63,12 +63,12 @@ public final class Rejects {
   /** A rejected row; {@code column} is null where no one column is at fault. */
   public record Row(String path, long line, @Nullable String column, String reason, String raw) {}
 
-  private final Workshop workshop;
+  private final TaskResources resources;
   private final SideTable side;
 
-  public Rejects(Catalog catalog, Workshop workshop, TableIdentifier main) {
-    this.workshop = workshop;
-    side = new SideTable(catalog, workshop, main, "rejects", SCHEMA);
+  public Rejects(Catalog catalog, TaskResources resources, TableIdentifier main) {
+    this.resources = resources;
+    side = new SideTable(catalog, resources, main, "rejects", SCHEMA);
   }
 
   public SideTable side() {
@@ -88,7 +88,7 @@ public final class Rejects {
       Predicate<String> paths,
       boolean passedOver,
       Consumer<Row> receiver) {
-    Table table = Extent.open(side, cursor);
+    Table table = SideTableExtent.open(side, cursor);
     long since =
         manifest.files().stream()
             .filter(file -> paths.test(file.path()))
@@ -193,11 +193,11 @@ public final class Rejects {
     private static final int SLOTS = 4;
 
     private final PartitionedRows gathered =
-        new PartitionedRows(workshop, PartitionSpec.unpartitioned(), GATHERED);
+        new PartitionedRows(resources, PartitionSpec.unpartitioned(), GATHERED);
     private final Kept kept = new Kept(new HashMap<>());
     private final Collector collector;
     private final @Nullable Cluster cluster;
-    private Channel shipped = Channel.empty(SLOTS);
+    private Shuffle shipped = Shuffle.empty(SLOTS);
 
     private Pending(BatchId batch, long rejectedAt, @Nullable Cluster cluster) {
       this.cluster = cluster;
@@ -214,7 +214,7 @@ public final class Rejects {
       return shipped.slots();
     }
 
-    public void receive(Channel more) {
+    public void receive(Shuffle more) {
       shipped = shipped.and(more);
     }
 
@@ -227,13 +227,13 @@ public final class Rejects {
 
     public void write(Cursor cursor, Map<String, String> uuids) {
       if (!kept.most().isEmpty()) {
-        Extent.append(
+        SideTableExtent.append(
             side,
             cursor,
             uuids,
             table ->
                 cluster == null
-                    ? new TableWriter(workshop, table, WriteListener.NONE).write(gathered, kept)
+                    ? new TableWriter(resources, table, WriteListener.NONE).write(gathered, kept)
                     : new WriteRows(table, GATHERED, kept).on(cluster, shipped));
       }
     }

@@ -9,7 +9,7 @@ import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.write.PartitionedRows;
 import java.util.List;
 import java.util.Map;
@@ -43,16 +43,20 @@ public final class SideTable {
       Map.of(TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "20");
 
   private final Catalog catalog;
-  private final Workshop workshop;
+  private final TaskResources resources;
   private final TableIdentifier name;
   private final String ending;
   private final Schema schema;
   private @Nullable Table table;
 
   SideTable(
-      Catalog catalog, Workshop workshop, TableIdentifier main, String ending, Schema schema) {
+      Catalog catalog,
+      TaskResources resources,
+      TableIdentifier main,
+      String ending,
+      Schema schema) {
     this.catalog = catalog;
-    this.workshop = workshop;
+    this.resources = resources;
     this.name = TableIdentifier.of(main.namespace(), main.name() + "__" + ending);
     this.ending = ending;
     this.schema = schema;
@@ -119,7 +123,7 @@ public final class SideTable {
 
   /** A place to gather rows for {@link #append}. */
   PartitionedRows gather() {
-    return new PartitionedRows(workshop, PartitionSpec.unpartitioned(), schema.columns());
+    return new PartitionedRows(resources, PartitionSpec.unpartitioned(), schema.columns());
   }
 
   /** Writes and commits rows, and notes the table's UUID for the next cursor. */
@@ -147,21 +151,24 @@ public final class SideTable {
     return commit(draft, table -> appending(table, files));
   }
 
-  /** Commits to a side table, unless a {@link Fence} has been raised since the draft was made. */
+  /**
+   * Commits to a side table, unless a {@link OrphanFence} has been raised since the draft was made.
+   */
   public static boolean commit(Draft draft, Function<Table, SnapshotUpdate<?>> update) {
-    String planned = Fence.of(draft.metadata().properties());
+    String planned = OrphanFence.of(draft.metadata().properties());
     return Committer.commit(
         draft,
         table -> {
           ValidationException.check(
-              Fence.of(table.properties()).equals(planned), "orphans have been removed meanwhile");
+              OrphanFence.of(table.properties()).equals(planned),
+              "orphans have been removed meanwhile");
           return update.apply(table);
         });
   }
 
   /** As {@link #open}, but refuses a table that was rolled back, which a commit would cover up. */
   public @Nullable Table openWhole(Cursor cursor) {
-    return Extent.open(this, cursor);
+    return SideTableExtent.open(this, cursor);
   }
 
   public boolean isUsedBy(Cursor cursor) {

@@ -2,13 +2,13 @@ package dev.landfall.catalog.manifest;
 
 import static org.apache.iceberg.types.Types.NestedField.required;
 
-import dev.landfall.catalog.cluster.Channel;
 import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.cluster.Shuffle;
 import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.Tuples;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.write.PartitionedRows;
 import dev.landfall.catalog.write.TableWriter;
 import dev.landfall.catalog.write.WriteListener;
@@ -53,12 +53,12 @@ public final class Tombstones {
   public static final int KEY = 3;
   public static final int SEQUENCE = 4;
 
-  private final Workshop workshop;
+  private final TaskResources resources;
   private final SideTable side;
 
-  public Tombstones(Catalog catalog, Workshop workshop, TableIdentifier main) {
-    this.workshop = workshop;
-    side = new SideTable(catalog, workshop, main, "tombstones", SCHEMA);
+  public Tombstones(Catalog catalog, TaskResources resources, TableIdentifier main) {
+    this.resources = resources;
+    side = new SideTable(catalog, resources, main, "tombstones", SCHEMA);
   }
 
   /** A tombstone, with the sequence number of its batch and any number that locates it. */
@@ -88,7 +88,7 @@ public final class Tombstones {
   }
 
   /** Writes the tombstones that a cluster's {@link Collector}s shipped. */
-  public void write(Cursor cursor, Map<String, String> uuids, Cluster cluster, Channel shipped) {
+  public void write(Cursor cursor, Map<String, String> uuids, Cluster cluster, Shuffle shipped) {
     write(
         cursor,
         uuids,
@@ -100,10 +100,10 @@ public final class Tombstones {
   private void write(
       Cursor cursor, Map<String, String> uuids, @Nullable Function<Table, List<DataFile>> files) {
     if (files != null) {
-      Extent.append(side, cursor, uuids, files);
+      SideTableExtent.append(side, cursor, uuids, files);
     } else {
       // The batch was planned on the tombstones all the same, and must not commit if some are lost.
-      Extent.open(side, cursor);
+      SideTableExtent.open(side, cursor);
     }
   }
 
@@ -152,7 +152,7 @@ public final class Tombstones {
       Tombstones.this.write(
           cursor,
           uuids,
-          any ? table -> new TableWriter(workshop, table, listener).write(gathered) : null);
+          any ? table -> new TableWriter(resources, table, listener).write(gathered) : null);
     }
 
     @Override

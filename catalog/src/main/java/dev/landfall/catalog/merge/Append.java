@@ -7,7 +7,7 @@ import org.apache.iceberg.Table;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Adds every row, and takes out the rows of files that were corrected or withdrawn. */
-public record Append(FileRows withdrawn) implements Eviction {
+public record Append(FileRows withdrawn) implements UnkeyedWrite {
   @Override
   public RoaringBitmap leaving(Table table, StoredFile file, LiveRows live) {
     RoaringBitmap leaving = new RoaringBitmap();
@@ -15,7 +15,7 @@ public record Append(FileRows withdrawn) implements Eviction {
         table,
         file,
         live,
-        table.schema().select(OwnColumns.SOURCE_FILE, OwnColumns.LOADED_AT),
+        table.schema().select(SystemColumns.SOURCE_FILE, SystemColumns.LOADED_AT),
         (span, rows, positions) -> leaving.add(positions));
     return leaving;
   }

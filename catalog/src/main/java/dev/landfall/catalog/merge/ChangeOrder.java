@@ -23,17 +23,17 @@ public final class ChangeOrder implements Comparator<byte[]> {
     }
   }
 
-  private final Rules rules;
+  private final MergeRules rules;
   private final List<Types.NestedField> values;
   private final boolean positioned;
   private final boolean anyText;
 
   /** For tuples of these columns. */
-  public ChangeOrder(List<Types.NestedField> columns, Rules rules) {
+  public ChangeOrder(List<Types.NestedField> columns, MergeRules rules) {
     this.rules = rules;
     positioned =
         !columns.isEmpty()
-            && columns.get(columns.size() - 1).name().equals(OwnColumns.LOG_POSITION);
+            && columns.get(columns.size() - 1).name().equals(SystemColumns.LOG_POSITION);
     values = positioned ? columns.subList(0, columns.size() - 1) : columns;
     anyText = values.stream().anyMatch(this::isUndeclaredText);
   }

@@ -38,17 +38,17 @@ import org.roaringbitmap.RoaringBitmap;
  */
 final class DeletedRows {
   private final Table table;
-  private final Layout layout;
-  private final Stored stored;
-  private final Graves graves;
+  private final MergeColumns layout;
+  private final TableView stored;
+  private final TombstoneCodec tombstoneCodec;
 
   private record Buried(ByteBuffer key, long batch, Tombstone tombstone) {}
 
-  DeletedRows(Table table, Layout layout, Stored stored) {
+  DeletedRows(Table table, MergeColumns layout, TableView stored) {
     this.table = table;
     this.layout = layout;
     this.stored = stored;
-    graves = new Graves(layout);
+    tombstoneCodec = new TombstoneCodec(layout);
   }
 
   /**
@@ -74,7 +74,7 @@ final class DeletedRows {
     if (!notes.isEmpty()) {
       scan(buried -> notes.getOrDefault(buried.key, new ArrayList<>()).add(buried.tombstone));
     }
-    Map<Long, Map<ByteBuffer, Version>> before = new HashMap<>();
+    Map<Long, Map<ByteBuffer, RowVersion>> before = new HashMap<>();
     Map<Need, OldRow> found = new HashMap<>();
     deletes.forEach(
         (need, delete) -> {
@@ -94,7 +94,7 @@ final class DeletedRows {
                   key.notes(Tombstone.Kind.DROPPED).stream().map(Tombstone::order), delete)) {
             throw KeyMoves.valueLost(requireNonNull(needs.get(need)), need);
           }
-          Version row =
+          RowVersion row =
               before
                   .computeIfAbsent(delete.batch, unused -> read(parent, notes.keySet()))
                   .get(delete.key);
@@ -106,11 +106,11 @@ final class DeletedRows {
     return found;
   }
 
-  private OldRow oldRow(Buried delete, Key key, @Nullable Version row, Need need) {
+  private OldRow oldRow(Buried delete, Key key, @Nullable RowVersion row, Need need) {
     int column = layout.position(need.column());
     byte[] origin = row == null ? null : new KeptValues(layout, key, row).origin(row, column);
     return new OldRow(
-        graves.keyText(ByteBuffers.toByteArray(delete.key)),
+        tombstoneCodec.keyText(ByteBuffers.toByteArray(delete.key)),
         ByteBuffer.wrap(delete.tombstone.order()),
         origin == null ? null : ByteBuffer.wrap(origin),
         row == null
@@ -144,13 +144,13 @@ final class DeletedRows {
                         == layout.fields.get(layout.position(name)).fieldId());
   }
 
-  private Map<ByteBuffer, Version> read(Snapshot snapshot, Set<ByteBuffer> keys) {
+  private Map<ByteBuffer, RowVersion> read(Snapshot snapshot, Set<ByteBuffer> keys) {
     Schema projection = layout.schema.select(layout.rules.key());
     int[] keyColumns =
         Arrays.stream(layout.key)
             .map(position -> projection.columns().indexOf(layout.fields.get(position)))
             .toArray();
-    Map<ByteBuffer, Version> rows = new HashMap<>();
+    Map<ByteBuffer, RowVersion> rows = new HashMap<>();
     for (StoredFile file :
         StoredFile.plannedBy(table.newScan().useSnapshot(snapshot.snapshotId()))) {
       RoaringBitmap wanted = new RoaringBitmap();
@@ -174,7 +174,8 @@ final class DeletedRows {
           wanted,
           (batch, positions) -> {
             for (int row = 0; row < batch.size(); row++) {
-              Version version = new Version(Operation.WRITE, tuple(batch, layout.order, row), 0);
+              RowVersion version =
+                  new RowVersion(Operation.WRITE, tuple(batch, layout.order, row), 0);
               version.values = new Object[layout.fields.size()];
               for (int column = 0; column < layout.fields.size(); column++) {
                 version.values[column] = batch.column(column).get(row);
@@ -198,7 +199,7 @@ final class DeletedRows {
               file,
               Tombstones.SCHEMA,
               (rows, positions) -> {
-                Graves.Typed typed = graves.read(rows);
+                TombstoneCodec.Typed typed = tombstoneCodec.read(rows);
                 RowBatch all = typed.rows();
                 for (int row = 0; row < all.size(); row++) {
                   long batch =
@@ -208,10 +209,10 @@ final class DeletedRows {
                   if (stored.manifest().holds(batch)) {
                     receiver.accept(
                         new Buried(
-                            ByteBuffer.wrap(tuple(all, graves.key(), row)),
+                            ByteBuffer.wrap(tuple(all, tombstoneCodec.key(), row)),
                             batch,
                             Tombstone.of(
-                                tuple(all, graves.order(), row),
+                                tuple(all, tombstoneCodec.order(), row),
                                 (note == null ? "" : note.toString()).getBytes(UTF_8))));
                   }
                 }

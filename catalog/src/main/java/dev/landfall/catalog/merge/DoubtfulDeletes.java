@@ -21,7 +21,7 @@ final class DoubtfulDeletes {
   }
 
   /** Fails the file of such a delete, unless it describes this row or was applied before. */
-  static void check(Layout layout, Key key, Version delete, @Nullable Version row) {
+  static void check(MergeColumns layout, Key key, RowVersion delete, @Nullable RowVersion row) {
     if (delete.values == null || !isOne(layout, delete)) {
       return;
     }
@@ -39,18 +39,18 @@ final class DoubtfulDeletes {
       key.tombstones.add(delete.order);
     } else if (key.tombstones.stream()
         .noneMatch(at -> layout.changeOrder.compareInLog(delete.order, at) == 0)) {
-      throw new UnfitException(
-          Arrival.file(delete.arrival),
+      throw new IncompatibleRowsException(
+          RowOrdinal.file(delete.arrival),
           layout.lineOf(given)
               + " deletes "
-              + new Graves(layout).keyText(requireNonNull(delete.key))
+              + new TombstoneCodec(layout).keyText(requireNonNull(delete.key))
               + ", which is the connector's filler for a column that the log lacks; make `key` the table's primary key, or have PostgreSQL log "
               + String.join(", ", layout.rules.key())
               + " with REPLICA IDENTITY FULL or USING INDEX");
     }
   }
 
-  private static boolean isOne(Layout layout, Version change) {
+  private static boolean isOne(MergeColumns layout, RowVersion change) {
     return change.operation == Operation.DELETE
         && layout.changeOrder.kind(change.order) == LogPosition.Kind.DOUBTFUL_DELETE;
   }

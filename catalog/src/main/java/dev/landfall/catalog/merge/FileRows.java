@@ -47,8 +47,8 @@ public record FileRows(Map<String, List<RowSpan>> byPath) {
               .orElseThrow();
       Expression filter =
           Expressions.and(
-              Expressions.in(OwnColumns.SOURCE_FILE, some),
-              Expressions.greaterThanOrEqual(OwnColumns.LOADED_AT, since));
+              Expressions.in(SystemColumns.SOURCE_FILE, some),
+              Expressions.greaterThanOrEqual(SystemColumns.LOADED_AT, since));
       StoredFile.matching(table, filter).forEach(file -> files.put(file.location(), file));
     }
     return List.copyOf(files.values());
@@ -57,8 +57,8 @@ public record FileRows(Map<String, List<RowSpan>> byPath) {
   /** Reads those of a data file's live rows. The projection must have the two columns. */
   public void read(
       Table table, StoredFile file, LiveRows live, Schema projection, Receiver receiver) {
-    int paths = projection.columns().indexOf(projection.findField(OwnColumns.SOURCE_FILE));
-    int times = projection.columns().indexOf(projection.findField(OwnColumns.LOADED_AT));
+    int paths = projection.columns().indexOf(projection.findField(SystemColumns.SOURCE_FILE));
+    int times = projection.columns().indexOf(projection.findField(SystemColumns.LOADED_AT));
     live.read(
         table,
         file,

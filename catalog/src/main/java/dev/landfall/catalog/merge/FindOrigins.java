@@ -2,7 +2,7 @@ package dev.landfall.catalog.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.cluster.ExecutorContext;
 import dev.landfall.catalog.cluster.Task;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.LiveRows;
@@ -19,7 +19,7 @@ import org.apache.iceberg.Table;
 /** Finds the loads that some stored rows came from. */
 record FindOrigins(Table table) implements Task<Map<Integer, StoredFile>, Set<Lineages.Origin>> {
   @Override
-  public Set<Lineages.Origin> run(Site site, Map<Integer, StoredFile> files) {
+  public Set<Lineages.Origin> run(ExecutorContext site, Map<Integer, StoredFile> files) {
     return of(Positions.receive(site, 0).in(place -> requireNonNull(files.get(place))));
   }
 

@@ -2,13 +2,13 @@ package dev.landfall.catalog.merge;
 
 import com.dynatrace.hash4j.hashing.Hashing;
 import dev.landfall.catalog.index.DamagedIndexException;
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.ExternalSorter;
+import dev.landfall.catalog.index.IndexEntries;
 import dev.landfall.catalog.index.IndexView;
 import dev.landfall.catalog.index.KeyRange;
-import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.parquet.DataFileReader;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Table;
@@ -23,15 +23,19 @@ public final class IndexCheck {
    * @throws DamagedIndexException if some of it cannot be read
    */
   public static List<StoredFile> misdescribed(
-      Workshop workshop, Indexes indexes, Table table, Layout layout, List<StoredFile> files) {
+      TaskResources resources,
+      Indexes indexes,
+      Table table,
+      MergeColumns layout,
+      List<StoredFile> files) {
     long[] sums = new long[files.size()];
     IndexView.Probe probe = indexes.ofRows(table, layout, files).probe(KeyRange.ALL);
-    for (Entries next; (next = probe.peek()) != null; ) {
+    for (IndexEntries next; (next = probe.peek()) != null; ) {
       probe.find(next.high(), next.low(), (entry, file) -> sums[file] += hash(entry));
     }
     RowEntries entries = new RowEntries(layout, table.uuid());
-    try (Sorter sorter = new Sorter(workshop)) {
-      workshop
+    try (ExternalSorter sorter = new ExternalSorter(resources)) {
+      resources
           .workers()
           .forEach(
               IntStream.range(0, files.size()).boxed().toList(),
@@ -44,7 +48,7 @@ public final class IndexCheck {
                           entries.addStored(
                               rows, sorter, row -> ((long) file << 32) + first + row)));
       sorter.finish();
-      for (Entries entry = sorter.walk(KeyRange.ALL); entry.next(); ) {
+      for (IndexEntries entry = sorter.walk(KeyRange.ALL); entry.next(); ) {
         sums[(int) (entry.rank() >>> 32)] -= hash(entry);
       }
     }
@@ -55,7 +59,7 @@ public final class IndexCheck {
   }
 
   /** Without the row id, which an entry made while writing lacks where the file inherits it. */
-  private static long hash(Entries entry) {
+  private static long hash(IndexEntries entry) {
     return Hashing.komihash5_0()
         .hashStream()
         .putLong(entry.high())

@@ -2,7 +2,7 @@ package dev.landfall.catalog.merge;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.IndexEntries;
 import dev.landfall.catalog.index.IndexView;
 import dev.landfall.catalog.index.KeyRange;
 import dev.landfall.catalog.manifest.Tombstones;
@@ -25,25 +25,27 @@ import org.roaringbitmap.RoaringBitmap;
 /** Looks keys up in the indexes of the state folder. */
 final class IndexLookup implements Lookup {
   private final Workers workers;
-  private final Layout layout;
+  private final MergeColumns layout;
   private final LiveRows live;
   private final LongPredicate committed;
   private final Indexed rows;
   private final @Nullable Indexed tombstones;
 
-  IndexLookup(Stage stage, Stored stored, List<StoredFile> files) {
-    workers = stage.workshop.workers();
+  IndexLookup(Stage stage, TableView stored, List<StoredFile> files) {
+    workers = stage.resources.workers();
     layout = stage.layout;
     live = stored.live();
     committed = stored.manifest()::holds;
     rows = new Indexed(stage.table, files, stored.indexes().ofRows(stage.table, layout, files));
     Table buried = stored.tombstoneTable(layout);
-    List<StoredFile> graves = buried == null ? List.of() : StoredFile.all(buried);
+    List<StoredFile> tombstoneCodec = buried == null ? List.of() : StoredFile.all(buried);
     tombstones =
         buried == null
             ? null
             : new Indexed(
-                buried, graves, stored.indexes().ofTombstones(stage.table, layout, buried, graves));
+                buried,
+                tombstoneCodec,
+                stored.indexes().ofTombstones(stage.table, layout, buried, tombstoneCodec));
   }
 
   @Override
@@ -75,24 +77,24 @@ final class IndexLookup implements Lookup {
     }
 
     @Override
-    public @Nullable Entries peek() {
+    public @Nullable IndexEntries peek() {
       return rowProbe.peek();
     }
 
     @Override
-    public void findRows(long high, long low, List<Version> into) {
+    public void findRows(long high, long low, List<RowVersion> into) {
       rowProbe.find(
           high,
           low,
           (entry, file) -> {
             if (rows.isLive(entry, file)) {
-              Version row = Lookup.storedRow(entry, file);
+              RowVersion row = Lookup.storedRow(entry, file);
               byte[] rowId = entry.extra();
               Long firstRowId = rows.files.get(file).data().firstRowId();
               row.rowId =
                   rowId.length > 0
                       ? Bytes.longAt(rowId, 0)
-                      : firstRowId == null ? Version.NO_ROW_ID : firstRowId + row.position;
+                      : firstRowId == null ? RowVersion.NO_ROW_ID : firstRowId + row.position;
               into.add(row);
             }
           });
@@ -142,7 +144,7 @@ final class IndexLookup implements Lookup {
       deleted = new AtomicReferenceArray<>(files.size());
     }
 
-    boolean isLive(Entries entry, int file) {
+    boolean isLive(IndexEntries entry, int file) {
       RoaringBitmap positions = deleted.get(file);
       if (positions == null) {
         synchronized (files.get(file)) {

@@ -2,15 +2,15 @@ package dev.landfall.catalog.merge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.landfall.catalog.index.ExternalSorter;
 import dev.landfall.catalog.index.IndexView;
 import dev.landfall.catalog.index.KeyIndex;
-import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.manifest.Tombstones;
 import dev.landfall.catalog.parquet.DataFileReader;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.write.WriteListener;
 import java.io.Closeable;
 import java.nio.file.Files;
@@ -29,13 +29,13 @@ public final class Indexes implements Closeable {
   /** In the low half of a rank, beside the row's position. */
   static final long RETIRED = 1L << 31;
 
-  private final Workshop workshop;
+  private final TaskResources resources;
   private @Nullable Open open;
 
   private record Open(Path folder, KeyIndex rows, KeyIndex tombstones) {}
 
-  public Indexes(Workshop workshop) {
-    this.workshop = workshop;
+  public Indexes(TaskResources resources) {
+    this.resources = resources;
   }
 
   /** Indexes files while they are written. Closing it without {@link #publish} leaves no trace. */
@@ -65,19 +65,19 @@ public final class Indexes implements Closeable {
   }
 
   private interface Indexer {
-    void add(RowBatch rows, long firstRank, Sorter sorter);
+    void add(RowBatch rows, long firstRank, ExternalSorter sorter);
   }
 
-  public Feed feedRows(Table table, Layout layout) {
+  public Feed feedRows(Table table, MergeColumns layout) {
     return new Feed(open(table, layout).rows().builder(), rowIndexer(table, layout));
   }
 
-  public Feed feedTombstones(Table table, Layout layout) {
+  public Feed feedTombstones(Table table, MergeColumns layout) {
     return new Feed(open(table, layout).tombstones().builder(), tombstoneIndexer(table, layout));
   }
 
   /** An entry's digest is the row's; its extra bytes are the row id, if the file holds one. */
-  IndexView ofRows(Table table, Layout layout, List<StoredFile> files) {
+  IndexView ofRows(Table table, MergeColumns layout, List<StoredFile> files) {
     return view(open(table, layout).rows(), table, layout.schema, files, rowIndexer(table, layout));
   }
 
@@ -85,7 +85,8 @@ public final class Indexes implements Closeable {
    * An entry's digest is the id of the batch that left the tombstone; its extra bytes are that
    * batch's sequence number.
    */
-  IndexView ofTombstones(Table table, Layout layout, Table tombstones, List<StoredFile> files) {
+  IndexView ofTombstones(
+      Table table, MergeColumns layout, Table tombstones, List<StoredFile> files) {
     return view(
         open(table, layout).tombstones(),
         tombstones,
@@ -134,50 +135,50 @@ public final class Indexes implements Closeable {
         });
   }
 
-  private static Indexer rowIndexer(Table table, Layout layout) {
+  private static Indexer rowIndexer(Table table, MergeColumns layout) {
     RowEntries entries = new RowEntries(layout, table.uuid());
     return (rows, firstRank, sorter) -> entries.addStored(rows, sorter, row -> firstRank + row);
   }
 
-  private static Indexer tombstoneIndexer(Table table, Layout layout) {
+  private static Indexer tombstoneIndexer(Table table, MergeColumns layout) {
     RowEntries entries = new RowEntries(layout, table.uuid());
-    Graves graves = new Graves(layout);
+    TombstoneCodec tombstoneCodec = new TombstoneCodec(layout);
     return (rows, firstRank, sorter) -> {
-      Graves.Typed typed = graves.read(rows);
+      TombstoneCodec.Typed typed = tombstoneCodec.read(rows);
       LongColumn batches = (LongColumn) rows.column(Tombstones.BATCH_ID);
       LongColumn sequences = (LongColumn) rows.column(Tombstones.BATCH_SEQUENCE);
       entries.add(
           typed.rows(),
-          graves.key(),
-          graves.order(),
+          tombstoneCodec.key(),
+          tombstoneCodec.order(),
           typed.numbers().stream().mapToLong(batches::getLong).toArray(),
           sorter,
           row -> firstRank + typed.numbers().get(row),
           (row, key, out) -> {
             out.addLong(sequences.getLong(typed.numbers().get(row)));
-            graves.notes(typed.rows()).write(row, key, out);
+            tombstoneCodec.notes(typed.rows()).write(row, key, out);
           });
     };
   }
 
   /** Where the indexes for these columns lie, once there are any. */
-  public Path folder(Table table, Layout layout) {
-    return workshop
+  public Path folder(Table table, MergeColumns layout) {
+    return resources
         .stateDir()
         .resolve("index")
         .resolve(table.uuid().toString())
         .resolve(layout.fingerprint());
   }
 
-  private Open open(Table table, Layout layout) {
+  private Open open(Table table, MergeColumns layout) {
     Path folder = folder(table, layout);
     if (open == null || !open.folder().equals(folder)) {
       close();
       open =
           new Open(
               folder,
-              new KeyIndex(workshop, folder.resolve("rows")),
-              new KeyIndex(workshop, folder.resolve("tombstones")));
+              new KeyIndex(resources, folder.resolve("rows")),
+              new KeyIndex(resources, folder.resolve("tombstones")));
     }
     return open;
   }

@@ -14,11 +14,11 @@ final class KeptValues {
   /** Before every change: no value has come yet. */
   private static final byte[] NEVER = {};
 
-  private final Layout layout;
+  private final MergeColumns layout;
   private final Key key;
   private final Map<Integer, byte[]> origins = new HashMap<>();
 
-  KeptValues(Layout layout, Key key, @Nullable Version row) {
+  KeptValues(MergeColumns layout, Key key, @Nullable RowVersion row) {
     this.layout = layout;
     this.key = key;
     for (Tombstone kept : key.notes(Tombstone.Kind.KEPT)) {
@@ -44,13 +44,13 @@ final class KeptValues {
   }
 
   /** The ordering values of the change that gave the row this column; null if none has. */
-  byte @Nullable [] origin(Version row, int column) {
+  byte @Nullable [] origin(RowVersion row, int column) {
     byte[] origin = origins.getOrDefault(column, row.order);
     return origin.length == 0 ? null : origin;
   }
 
   /** The change has become the key's row, in the place of {@code before}. */
-  void follow(Version change, @Nullable Version before, boolean tie) {
+  void follow(RowVersion change, @Nullable RowVersion before, boolean tie) {
     for (int column : layout.compared) {
       if (change.lacks(column)) {
         origins.putIfAbsent(column, before == null ? NEVER : before.order);
@@ -67,7 +67,7 @@ final class KeptValues {
   }
 
   /** The row with those values of an earlier change that are newer than the ones it has kept. */
-  Version fill(Version row, Version earlier) {
+  RowVersion fill(RowVersion row, RowVersion earlier) {
     if (origins.isEmpty() || earlier.values == null) {
       return row;
     }
@@ -81,12 +81,12 @@ final class KeptValues {
         origin.setValue(earlier.order);
       }
     }
-    Version filled = row.with(values);
+    RowVersion filled = row.with(values);
     return filled.equalsIn(layout, row) ? row : filled;
   }
 
   /** Leaves the tombstones from which the next batch learns the same. */
-  void remember(Version row, Effects effects) {
+  void remember(RowVersion row, KeyEffects effects) {
     origins.forEach(
         (column, origin) -> {
           effects.note(key, new Tombstone(Tombstone.Kind.KEPT, row.order, layout.name(column)));
@@ -97,14 +97,14 @@ final class KeptValues {
   }
 
   /** For a key without a row: refuses a key change that no position ties to its old key. */
-  static void requireNoMove(Layout layout, Version change) {
-    if (!change.isPartial() || (change.arrival & Arrival.NEEDS_ROW) == 0) {
+  static void requireNoMove(MergeColumns layout, RowVersion change) {
+    if (!change.isPartial() || (change.arrival & RowOrdinal.NEEDS_ROW) == 0) {
       return;
     }
     for (int column : layout.compared) {
       if (change.lacks(column)) {
-        throw new UnfitException(
-            Arrival.file(change.arrival),
+        throw new IncompatibleRowsException(
+            RowOrdinal.file(change.arrival),
             layout.lineOf(requireNonNull(change.values))
                 + " has only a placeholder for "
                 + layout.name(column)

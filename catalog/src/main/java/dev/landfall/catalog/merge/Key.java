@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * they may be countless.
  */
 final class Key {
-  final List<Version> stored = new ArrayList<>();
+  final List<RowVersion> stored = new ArrayList<>();
 
   /** The ordering values of its earlier deletes, and of the table's truncates. */
   final List<byte[]> tombstones = new ArrayList<>();
@@ -28,18 +28,18 @@ final class Key {
   final List<byte[]> earlierTruncates;
 
   /** Values from the key that the row had before, as changes that only fill gaps. */
-  final List<Version> gifts = new ArrayList<>();
+  final List<RowVersion> gifts = new ArrayList<>();
 
   /** What new keys need of the row that an earlier batch has deleted from this one. */
   final List<KeyMoves.Need> owed = new ArrayList<>();
 
   private final List<Tombstone> notes = new ArrayList<>();
-  private final Supplier<@Nullable Version> incoming;
-  private final List<Version> truncates;
-  private final @Nullable Version absence;
-  private final Deque<Version> readAhead = new ArrayDeque<>();
-  private @Nullable Version first;
-  private @Nullable Version second;
+  private final Supplier<@Nullable RowVersion> incoming;
+  private final List<RowVersion> truncates;
+  private final @Nullable RowVersion absence;
+  private final Deque<RowVersion> readAhead = new ArrayDeque<>();
+  private @Nullable RowVersion first;
+  private @Nullable RowVersion second;
   private int truncatesDone;
   private byte @Nullable [] tuple;
   private long lastArrival;
@@ -50,10 +50,10 @@ final class Key {
    * @param absence the change of a key that has no incoming row, when the batch is the whole table
    */
   Key(
-      Supplier<@Nullable Version> incoming,
-      List<Version> truncates,
+      Supplier<@Nullable RowVersion> incoming,
+      List<RowVersion> truncates,
       List<byte[]> earlierTruncates,
-      @Nullable Version absence) {
+      @Nullable RowVersion absence) {
     this.incoming = incoming;
     this.truncates = truncates;
     this.earlierTruncates = earlierTruncates;
@@ -78,20 +78,20 @@ final class Key {
     truncatesDone = 0;
     first = incoming.get();
     second = first == null ? null : incoming.get();
-    Version any =
+    RowVersion any =
         first != null
             ? first
             : !stored.isEmpty() ? stored.get(0) : gifts.isEmpty() ? null : gifts.get(0);
     tuple = any == null ? null : any.key;
-    lastArrival = first == null ? Arrival.COMPOSED : first.arrival;
+    lastArrival = first == null ? RowOrdinal.COMPOSED : first.arrival;
     if (first == null) {
       first = absence;
     }
   }
 
   /** A key with these rows, tombstones and changes. */
-  static Key of(List<Version> stored, List<Tombstone> buried, List<Version> changes) {
-    Iterator<Version> each = changes.iterator();
+  static Key of(List<RowVersion> stored, List<Tombstone> buried, List<RowVersion> changes) {
+    Iterator<RowVersion> each = changes.iterator();
     Key key = new Key(() -> each.hasNext() ? each.next() : null, List.of(), List.of(), null);
     key.stored.addAll(stored);
     key.start(buried);
@@ -99,7 +99,7 @@ final class Key {
   }
 
   /** This key with other changes. */
-  Key with(List<Version> changes) {
+  Key with(List<RowVersion> changes) {
     Key other = of(stored, notes, changes);
     other.tombstones.addAll(tombstones);
     other.gifts.addAll(gifts);
@@ -124,7 +124,7 @@ final class Key {
 
   /** The place of the file whose change was taken last, or comes first; -1 if there is none. */
   int file() {
-    return lastArrival < 0 ? -1 : Arrival.file(lastArrival);
+    return lastArrival < 0 ? -1 : RowOrdinal.file(lastArrival);
   }
 
   /** False for a tombstone that the key has, or that was asked about before. */
@@ -147,7 +147,7 @@ final class Key {
   }
 
   /** Before any change is taken: the only one, or null if there are several or none. */
-  @Nullable Version onlyChange() {
+  @Nullable RowVersion onlyChange() {
     if (!readAhead.isEmpty()) {
       return readAhead.size() == 1 ? readAhead.peek() : null;
     }
@@ -158,14 +158,15 @@ final class Key {
   }
 
   /** The changes not yet taken. This holds them all in memory, so it is for few keys. */
-  Collection<Version> changes() {
+  Collection<RowVersion> changes() {
     return changes((earlier, later) -> null);
   }
 
   /** The same, but where the function gives one of two neighbours, that stands for both. */
-  Collection<Version> changes(BiFunction<Version, Version, @Nullable Version> survivor) {
-    for (Version change; (change = read()) != null; ) {
-      Version both = readAhead.isEmpty() ? null : survivor.apply(readAhead.getLast(), change);
+  Collection<RowVersion> changes(
+      BiFunction<RowVersion, RowVersion, @Nullable RowVersion> survivor) {
+    for (RowVersion change; (change = read()) != null; ) {
+      RowVersion both = readAhead.isEmpty() ? null : survivor.apply(readAhead.getLast(), change);
       if (both != null) {
         readAhead.removeLast();
       }
@@ -174,27 +175,27 @@ final class Key {
     return readAhead;
   }
 
-  void sortChanges(Comparator<Version> order) {
-    List<Version> sorted = changes().stream().sorted(order).toList();
+  void sortChanges(Comparator<RowVersion> order) {
+    List<RowVersion> sorted = changes().stream().sorted(order).toList();
     readAhead.clear();
     readAhead.addAll(sorted);
   }
 
   /** The next change in order of arrival, or null. */
-  @Nullable Version nextChange() {
-    Version next = readAhead.isEmpty() ? read() : readAhead.poll();
-    if (next != null && next.arrival != Version.ABSENCE) {
+  @Nullable RowVersion nextChange() {
+    RowVersion next = readAhead.isEmpty() ? read() : readAhead.poll();
+    if (next != null && next.arrival != RowVersion.ABSENCE) {
       lastArrival = next.arrival;
     }
     return next;
   }
 
-  private @Nullable Version read() {
+  private @Nullable RowVersion read() {
     if (truncatesDone < truncates.size()
         && (first == null || truncates.get(truncatesDone).arrival < first.arrival)) {
       return truncates.get(truncatesDone++);
     }
-    Version next = first;
+    RowVersion next = first;
     first = second;
     second = second == null ? null : incoming.get();
     return next;

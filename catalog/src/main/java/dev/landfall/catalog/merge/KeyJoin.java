@@ -1,13 +1,13 @@
 package dev.landfall.catalog.merge;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
-import dev.landfall.catalog.cluster.Channel;
 import dev.landfall.catalog.cluster.Cluster;
-import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.cluster.ExecutorContext;
+import dev.landfall.catalog.cluster.Shuffle;
 import dev.landfall.catalog.cluster.Task;
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.ExternalSorter;
+import dev.landfall.catalog.index.IndexEntries;
 import dev.landfall.catalog.index.KeyRange;
-import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.manifest.Tombstones;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.LongColumn;
@@ -15,7 +15,7 @@ import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.FileShares;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.write.Shipment;
+import dev.landfall.catalog.write.ShuffleWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Brings stored rows and tombstones to the slots of their keys. */
-record KeyJoin(Cluster cluster, Target target, int slots) {
+record KeyJoin(Cluster cluster, MergeTarget target, int slots) {
   /** A key's hash in two halves, and the rank of the row that has it. */
   private static final List<Types.NestedField> KEYS =
       IntStream.rangeClosed(1, 3)
@@ -49,7 +49,7 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
             * PropertyUtil.propertyAsLong(snapshot.summary(), "total-records", 0);
   }
 
-  Channel allRows(FileShares files) {
+  Shuffle allRows(FileShares files) {
     return cluster
         .run(new Rows(target, true), files.shares(), List.of(), List.of(slots))
         .outputs()
@@ -57,13 +57,13 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
   }
 
   /** Only the key columns of the table are read and shuffled, and then the rows that match. */
-  Channel rowsWithKeysOf(Channel staged, KeyMoves moves, FileShares files) {
+  Shuffle rowsWithKeysOf(Shuffle staged, KeyMoves moves, FileShares files) {
     if (files.files().isEmpty() || staged.isEmpty()) {
-      return Channel.empty(slots);
+      return Shuffle.empty(slots);
     }
-    Channel keys =
+    Shuffle keys =
         cluster.run(new Keys(target), files.shares(), List.of(), List.of(slots)).outputs().get(0);
-    Channel wanted =
+    Shuffle wanted =
         cluster
             .reduce(
                 new Match(target, files.owners(), moves.keys()),
@@ -72,16 +72,16 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
             .outputs()
             .get(0);
     return wanted.isEmpty()
-        ? Channel.empty(slots)
+        ? Shuffle.empty(slots)
         : cluster
             .run(new Rows(target, false), files.shares(), List.of(wanted), List.of(slots))
             .outputs()
             .get(0);
   }
 
-  Channel tombstones(@Nullable Table buried, Set<Long> committed) {
+  Shuffle tombstones(@Nullable Table buried, Set<Long> committed) {
     return buried == null
-        ? Channel.empty(slots)
+        ? Shuffle.empty(slots)
         : cluster
             .run(
                 new Buried(target, buried, committed),
@@ -101,18 +101,18 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
   }
 
   /** Sends the key of each live row. */
-  private record Keys(Target target) implements Task<Map<Integer, StoredFile>, Boolean> {
+  private record Keys(MergeTarget target) implements Task<Map<Integer, StoredFile>, Boolean> {
     @Override
-    public Boolean run(Site site, Map<Integer, StoredFile> files) {
-      Layout layout = target.layout();
+    public Boolean run(ExecutorContext site, Map<Integer, StoredFile> files) {
+      MergeColumns layout = target.layout();
       RowEntries entries = new RowEntries(layout, target.table().uuid());
       Schema projection = layout.schema.select(target.rules().key());
       int[] key =
           Arrays.stream(layout.key)
               .map(position -> projection.columns().indexOf(layout.fields.get(position)))
               .toArray();
-      Shipment keys =
-          Shipment.bySlot(site, 0, KEYS, batch -> RowEntries.slots(batch, site.slots(0)));
+      ShuffleWriter keys =
+          ShuffleWriter.bySlot(site, 0, KEYS, batch -> RowEntries.slots(batch, site.slots(0)));
       LiveRows live = new LiveRows();
       files.forEach(
           (place, file) ->
@@ -131,20 +131,20 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
    * Tells the tasks that have the files which of their rows share a key with an incoming one, or
    * have one of the {@code moved} keys.
    */
-  private record Match(Target target, List<Integer> owners, List<String> moved)
+  private record Match(MergeTarget target, List<Integer> owners, List<String> moved)
       implements Task<Integer, Boolean> {
     @Override
-    public Boolean run(Site site, Integer slot) {
-      Layout layout = target.layout();
+    public Boolean run(ExecutorContext site, Integer slot) {
+      MergeColumns layout = target.layout();
       RowEntries entries = new RowEntries(layout, target.table().uuid());
-      Sorter sorter = site.own(new Sorter(site.workshop()));
+      ExternalSorter sorter = site.own(new ExternalSorter(site.resources()));
       site.receiveRows(
           0,
           Stage.fields(layout),
           staged -> add(sorter, entries.hashes(staged, layout.key), row -> INCOMING));
       Bytes nothing = new Bytes(1);
       for (String key : moved) {
-        HashValue128 hash = entries.hash(new Graves(layout).key(key));
+        HashValue128 hash = entries.hash(new TombstoneCodec(layout).key(key));
         sorter.add(
             buffer ->
                 buffer.add(
@@ -160,7 +160,7 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
       Positions wanted = new Positions();
       long high = 0;
       long low = 0;
-      for (Entries entry = sorter.walk(KeyRange.ALL); entry.next(); ) {
+      for (IndexEntries entry = sorter.walk(KeyRange.ALL); entry.next(); ) {
         if (entry.rank() == INCOMING) {
           high = entry.high();
           low = entry.low();
@@ -172,7 +172,7 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
       return true;
     }
 
-    private static void add(Sorter sorter, RowBatch hashes, IntToLongFunction rank) {
+    private static void add(ExternalSorter sorter, RowBatch hashes, IntToLongFunction rank) {
       LongColumn high = (LongColumn) hashes.column(0);
       LongColumn low = (LongColumn) hashes.column(1);
       Bytes nothing = new Bytes(1);
@@ -187,14 +187,14 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
   }
 
   /** Sends stored rows, each followed by its rank: all live ones, or those that were asked for. */
-  private record Rows(Target target, boolean all)
+  private record Rows(MergeTarget target, boolean all)
       implements Task<Map<Integer, StoredFile>, Boolean> {
     @Override
-    public Boolean run(Site site, Map<Integer, StoredFile> files) {
-      Layout layout = target.layout();
+    public Boolean run(ExecutorContext site, Map<Integer, StoredFile> files) {
+      MergeColumns layout = target.layout();
       RowEntries entries = new RowEntries(layout, target.table().uuid());
-      Shipment shipment =
-          Shipment.bySlot(
+      ShuffleWriter shuffleWriter =
+          ShuffleWriter.bySlot(
               site,
               0,
               Stage.fields(layout),
@@ -204,7 +204,7 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
       files.forEach(
           (place, file) -> {
             LiveRows.Receiver receiver =
-                (rows, positions) -> shipment.add(rows.and(ranks(place, positions)));
+                (rows, positions) -> shuffleWriter.add(rows.and(ranks(place, positions)));
             if (wanted == null) {
               live.read(target.table(), file, layout.schema, receiver);
             } else {
@@ -212,27 +212,31 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
                   target.table(), file.data(), layout.schema, wanted.of(place), receiver);
             }
           });
-      shipment.send();
+      shuffleWriter.send();
       return true;
     }
   }
 
-  /** Sends the tombstones of committed batches, as {@link Graves} reads them. */
-  private record Buried(Target target, Table tombstones, Set<Long> committed)
+  /** Sends the tombstones of committed batches, as {@link TombstoneCodec} reads them. */
+  private record Buried(MergeTarget target, Table tombstones, Set<Long> committed)
       implements Task<Map<Integer, StoredFile>, Boolean> {
     @Override
-    public Boolean run(Site site, Map<Integer, StoredFile> files) {
-      Graves graves = new Graves(target.layout());
-      RowEntries entries = new RowEntries(graves.layout(), target.table().uuid());
-      Shipment shipment =
-          Shipment.bySlot(
+    public Boolean run(ExecutorContext site, Map<Integer, StoredFile> files) {
+      TombstoneCodec tombstoneCodec = new TombstoneCodec(target.layout());
+      RowEntries entries = new RowEntries(tombstoneCodec.layout(), target.table().uuid());
+      ShuffleWriter shuffleWriter =
+          ShuffleWriter.bySlot(
               site,
               0,
-              graves.fields(),
+              tombstoneCodec.fields(),
               rows -> {
-                int[] slots = entries.slots(rows, graves.key(), site.slots(0));
+                int[] slots = entries.slots(rows, tombstoneCodec.key(), site.slots(0));
                 Arrays.setAll(
-                    slots, row -> graves.hasEveryKey(rows, row) ? Shipment.EVERY_SLOT : slots[row]);
+                    slots,
+                    row ->
+                        tombstoneCodec.hasEveryKey(rows, row)
+                            ? ShuffleWriter.EVERY_SLOT
+                            : slots[row]);
                 return slots;
               });
       LiveRows live = new LiveRows();
@@ -243,11 +247,13 @@ record KeyJoin(Cluster cluster, Target target, int slots) {
             Tombstones.SCHEMA,
             (rows, positions) -> {
               LongColumn batches = (LongColumn) rows.column(Tombstones.BATCH_ID);
-              shipment.add(
-                  graves.read(rows.filter(row -> committed.contains(batches.getLong(row)))).rows());
+              shuffleWriter.add(
+                  tombstoneCodec
+                      .read(rows.filter(row -> committed.contains(batches.getLong(row))))
+                      .rows());
             });
       }
-      shipment.send();
+      shuffleWriter.send();
       return true;
     }
   }

@@ -80,7 +80,7 @@ record KeyMoves(
   }
 
   /** Runs rounds, each of which takes what is known and returns what it found. The last counts. */
-  static void settle(Target target, Stored stored, UnaryOperator<KeyMoves> round) {
+  static void settle(MergeTarget target, TableView stored, UnaryOperator<KeyMoves> round) {
     KeyMoves known = none();
     Set<Need> sought = new HashSet<>();
     while (true) {
@@ -111,13 +111,13 @@ record KeyMoves(
   /** Refuses moves that, held in memory as they are, would not leave room for the batch. */
   static void requireRoom(long needs, long bytes) {
     if (needs * BYTES_OF_A_NEED + bytes > MOST_BYTES) {
-      throw new UnfitException(
+      throw new IncompatibleRowsException(
           "the batch changes the keys of more rows with unavailable values than the heap holds; lower `batch.max-files` or raise -Xmx, and have the producer send the values (in PostgreSQL, REPLICA IDENTITY FULL)");
     }
   }
 
-  static UnfitException valueLost(int file, Need need) {
-    return new UnfitException(
+  static IncompatibleRowsException valueLost(int file, Need need) {
+    return new IncompatibleRowsException(
         file,
         "the row "
             + need.key()

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * and changes what is stored as little as it takes to agree. For one thread.
  */
 final class KeyReplay {
-  private final Layout layout;
+  private final MergeColumns layout;
   private final KeyRule usual;
   private final KeyRule latest;
   private final Restatement restatement;
@@ -37,14 +37,14 @@ final class KeyReplay {
   /** Whether a row that has left upstream was true in its time. */
   private final boolean keepsPast;
 
-  private final Effects effects;
+  private final KeyEffects effects;
   private final Recorder recorder;
-  private List<Version> gifts = List.of();
+  private List<RowVersion> gifts = List.of();
 
   /** What a rule has decided, and what has not yet been done. */
-  private static final class Recorder extends Effects {
-    List<Version> written = new ArrayList<>();
-    List<Version> removed = new ArrayList<>();
+  private static final class Recorder extends KeyEffects {
+    List<RowVersion> written = new ArrayList<>();
+    List<RowVersion> removed = new ArrayList<>();
     List<byte[]> buried = new ArrayList<>();
 
     /** The key that was last given a tombstone. */
@@ -53,7 +53,7 @@ final class KeyReplay {
     /** Those of the last run. */
     List<Tombstone> notes = new ArrayList<>();
 
-    Recorder(Effects real) {
+    Recorder(KeyEffects real) {
       super(real);
     }
 
@@ -61,12 +61,12 @@ final class KeyReplay {
     void count(Outcome outcome) {}
 
     @Override
-    void remove(Version stored) {
+    void remove(RowVersion stored) {
       removed.add(stored);
     }
 
     @Override
-    void write(Version row) {
+    void write(RowVersion row) {
       written.add(row);
     }
 
@@ -84,28 +84,28 @@ final class KeyReplay {
 
   /** What is to be done to a key. Unless null, the tombstones replace all that it has. */
   private record Edit(
-      List<Version> written, List<Version> removed, @Nullable List<byte[]> tombstones) {}
+      List<RowVersion> written, List<RowVersion> removed, @Nullable List<byte[]> tombstones) {}
 
-  KeyReplay(Stage stage, KeyRule usual, Restatement restatement, Effects effects) {
+  KeyReplay(Stage stage, KeyRule usual, Restatement restatement, KeyEffects effects) {
     layout = stage.layout;
     this.usual = usual;
     this.restatement = restatement;
     keepsPast = restatement.upstream != Restatement.Upstream.LOG;
     this.effects = effects;
-    latest = new Upsert(layout, false, true);
+    latest = new UpsertRule(layout, false, true);
     recorder = new Recorder(effects);
   }
 
   /** Whether these changes of a history have no order but the times at which they arrive. */
-  static boolean goesByArrival(Layout layout, Collection<Version> changes) {
+  static boolean goesByArrival(MergeColumns layout, Collection<RowVersion> changes) {
     return layout.rules.history()
         && layout.rules.sequenceBy().isEmpty()
         && changes.stream().allMatch(change -> layout.changeOrder.position(change.order) == null);
   }
 
-  static @Nullable Version liveOf(List<Version> rows) {
-    Version live = null;
-    for (Version row : rows) {
+  static @Nullable RowVersion liveOf(List<RowVersion> rows) {
+    RowVersion live = null;
+    for (RowVersion row : rows) {
       live = row.retired ? live : row;
     }
     return live;
@@ -120,9 +120,9 @@ final class KeyReplay {
   boolean restate(
       Key key,
       byte @Nullable [] name,
-      List<Version> marks,
-      List<Version> arrived,
-      List<Version> rows) {
+      List<RowVersion> marks,
+      List<RowVersion> arrived,
+      List<RowVersion> rows) {
     gifts = key.gifts;
     Edit fresh = run(latest, List.of(), List.of(), rows);
     List<Tombstone> ofLatest = recorder.notes;
@@ -156,8 +156,8 @@ final class KeyReplay {
         || (layout.rules.history() && edit.removed.size() > edit.written.size());
   }
 
-  private Outcome outcome(Key key, Edit edit, List<Version> arrived) {
-    Version before = liveOf(key.stored);
+  private Outcome outcome(Key key, Edit edit, List<RowVersion> arrived) {
+    RowVersion before = liveOf(key.stored);
     boolean after =
         (before != null && !edit.removed.contains(before))
             || edit.written.stream().anyMatch(row -> !isClosed(row));
@@ -174,20 +174,20 @@ final class KeyReplay {
     return edit.written.isEmpty() && edit.removed.isEmpty() ? Outcome.UNCHANGED : Outcome.UPDATED;
   }
 
-  private boolean isClosed(Version row) {
+  private boolean isClosed(RowVersion row) {
     return (layout.rules.history() && row.values != null)
         ? Boolean.FALSE.equals(row.values[layout.isCurrent])
         : row.retired;
   }
 
   /** Without history: the winner takes the stored row's place, whatever their order. */
-  private Edit replace(Key key, Edit fresh, List<Version> rows) {
-    Version live = liveOf(key.stored);
-    Version stored = live != null || key.stored.isEmpty() ? live : key.stored.get(0);
-    Version winner = fresh.written.isEmpty() ? null : fresh.written.get(0);
+  private Edit replace(Key key, Edit fresh, List<RowVersion> rows) {
+    RowVersion live = liveOf(key.stored);
+    RowVersion stored = live != null || key.stored.isEmpty() ? live : key.stored.get(0);
+    RowVersion winner = fresh.written.isEmpty() ? null : fresh.written.get(0);
     if (winner == null) {
       // A soft delete shows the file and line of its cause.
-      Version end = sweep(new byte[layout.order.length]);
+      RowVersion end = sweep(new byte[layout.order.length]);
       rows.stream()
           .filter(row -> row.operation == Operation.DELETE)
           .forEach(row -> end.values = row.values);
@@ -199,7 +199,7 @@ final class KeyReplay {
     }
     boolean same =
         stored != null && stored.retired == winner.retired && winner.equalsIn(layout, stored);
-    winner.rowId = stored == null ? Version.NO_ROW_ID : stored.rowId;
+    winner.rowId = stored == null ? RowVersion.NO_ROW_ID : stored.rowId;
     return new Edit(
         same ? List.of() : List.of(winner),
         key.stored.stream().filter(row -> !same || row != stored).toList(),
@@ -209,11 +209,11 @@ final class KeyReplay {
   /**
    * A history by time of arrival only grows: the winner, or the want of one, is a change of now.
    */
-  private Edit addVersion(Key key, @Nullable Version winner, List<Version> marks) {
+  private Edit addVersion(Key key, @Nullable RowVersion winner, List<RowVersion> marks) {
     byte[] now = marks.stream().map(mark -> mark.order).max(layout.changeOrder).orElseThrow();
-    Version change = sweep(now);
+    RowVersion change = sweep(now);
     if (winner != null) {
-      change = new Version(Operation.WRITE, now, winner.digest);
+      change = new RowVersion(Operation.WRITE, now, winner.digest);
       change.values = winner.copyOfValues();
       change.values[layout.validFrom] = Tuples.read(layout.types(layout.order), now).get(0);
     }
@@ -224,10 +224,10 @@ final class KeyReplay {
   /**
    * A history by {@code sequence-by} keeps its versions, but for those that would hide the winner.
    */
-  private Edit endWith(Key key, @Nullable Version winner, List<Version> rows) {
+  private Edit endWith(Key key, @Nullable RowVersion winner, List<RowVersion> rows) {
     Predicate<byte[]> earlier =
         order -> winner == null || layout.changeOrder.compare(order, winner.order) < 0;
-    List<Version> changes = again(key, earlier);
+    List<RowVersion> changes = again(key, earlier);
     byte[] last =
         Stream.concat(key.stored.stream(), repeats(key))
             .map(row -> row.order)
@@ -253,7 +253,7 @@ final class KeyReplay {
   }
 
   /** Ends a history of times when its last row left; any other, where its last version began. */
-  private Version deleteNow(Key key, byte[] last) {
+  private RowVersion deleteNow(Key key, byte[] last) {
     Type type = layout.type(layout.order[0]);
     Object now = null;
     if (type instanceof Types.TimestampType stamp) {
@@ -269,7 +269,7 @@ final class KeyReplay {
     if (now == null || layout.logPosition >= 0 || layout.changeOrder.compare(order, last) <= 0) {
       return sweep(new byte[layout.order.length]);
     }
-    Version delete = new Version(Operation.DELETE, order, 0);
+    RowVersion delete = new RowVersion(Operation.DELETE, order, 0);
     delete.key = key.stored.get(0).key;
     return delete;
   }
@@ -278,25 +278,25 @@ final class KeyReplay {
    * The same where withdrawn rows were mistakes. Versions whose rows another engine has removed
    * stay.
    */
-  private Edit dropVersions(Key key, List<Version> marks, List<Version> rows) {
+  private Edit dropVersions(Key key, List<RowVersion> marks, List<RowVersion> rows) {
     Set<byte[]> known = new TreeSet<>(layout.changeOrder);
     Stream.concat(marks.stream(), rows.stream()).forEach(row -> known.add(row.order));
     Predicate<byte[]> kept =
         order -> restatement.keys != Restatement.Keys.ALL && !known.contains(order);
-    List<Version> changes = again(key, kept);
+    List<RowVersion> changes = again(key, kept);
     changes.addAll(rows);
     return rewrite(key, key.tombstones.stream().filter(kept).toList(), changes);
   }
 
   /** Some stored versions, as the changes that made them. */
-  private List<Version> again(Key key, Predicate<byte[]> kept) {
-    List<Version> changes = new ArrayList<>();
-    for (Version stored :
+  private List<RowVersion> again(Key key, Predicate<byte[]> kept) {
+    List<RowVersion> changes = new ArrayList<>();
+    for (RowVersion stored :
         Stream.concat(key.stored.stream(), repeats(key))
             .filter(row -> kept.test(row.order))
             .sorted(Comparator.comparing(row -> row.order, layout.changeOrder))
             .toList()) {
-      Version change = new Version(Operation.WRITE, stored.order, stored.digest);
+      RowVersion change = new RowVersion(Operation.WRITE, stored.order, stored.digest);
       @Nullable Object[] values = stored.copyOfValues();
       boolean endsWhereItBegan =
           stored.retired && Objects.equals(values[layout.validTo], values[layout.validFrom]);
@@ -313,8 +313,8 @@ final class KeyReplay {
   }
 
   /** The writes that changed nothing, each with the values of the version that it repeats. */
-  private Stream<Version> repeats(Key key) {
-    NavigableMap<byte[], Version> stored = new TreeMap<>(layout.changeOrder);
+  private Stream<RowVersion> repeats(Key key) {
+    NavigableMap<byte[], RowVersion> stored = new TreeMap<>(layout.changeOrder);
     key.stored.forEach(row -> stored.put(row.order, row));
     Set<byte[]> deletes = new TreeSet<>(layout.changeOrder);
     deletes.addAll(key.tombstones);
@@ -331,14 +331,14 @@ final class KeyReplay {
   }
 
   /** Gives the key the history that these changes make, leaving the versions alone that it has. */
-  private Edit rewrite(Key key, List<byte[]> tombstones, List<Version> changes) {
+  private Edit rewrite(Key key, List<byte[]> tombstones, List<RowVersion> changes) {
     Edit fresh = run(usual, List.of(), tombstones, changes);
-    Map<byte[], Version> stored = new TreeMap<>(layout.changeOrder);
+    Map<byte[], RowVersion> stored = new TreeMap<>(layout.changeOrder);
     key.stored.forEach(row -> stored.put(row.order, row));
-    Set<Version> removed = new HashSet<>(key.stored);
-    List<Version> written = new ArrayList<>();
-    for (Version row : fresh.written) {
-      Version old = stored.get(row.order);
+    Set<RowVersion> removed = new HashSet<>(key.stored);
+    List<RowVersion> written = new ArrayList<>();
+    for (RowVersion row : fresh.written) {
+      RowVersion old = stored.get(row.order);
       if (old != null
           && row.equalsIn(layout, old)
           && Objects.equals(
@@ -346,7 +346,7 @@ final class KeyReplay {
               requireNonNull(old.values)[layout.validTo])) {
         removed.remove(old);
       } else {
-        row.rowId = old == null ? Version.NO_ROW_ID : old.rowId;
+        row.rowId = old == null ? RowVersion.NO_ROW_ID : old.rowId;
         written.add(row);
       }
     }
@@ -373,7 +373,7 @@ final class KeyReplay {
   }
 
   private Edit run(
-      KeyRule rule, List<Version> stored, List<byte[]> tombstones, List<Version> changes) {
+      KeyRule rule, List<RowVersion> stored, List<byte[]> tombstones, List<RowVersion> changes) {
     recorder.written = new ArrayList<>();
     recorder.removed = new ArrayList<>();
     recorder.buried = new ArrayList<>();
@@ -388,12 +388,12 @@ final class KeyReplay {
   }
 
   /** The staged row, before any of its absent cells were filled in. */
-  private static Version sourceOf(Version winner, List<Version> rows) {
+  private static RowVersion sourceOf(RowVersion winner, List<RowVersion> rows) {
     return rows.stream().filter(row -> row.arrival == winner.arrival).findFirst().orElseThrow();
   }
 
   /** Ends a key as its absence from an export does: without a tombstone. */
-  private static Version sweep(byte[] order) {
-    return Version.sweep(Version.ABSENCE, order);
+  private static RowVersion sweep(byte[] order) {
+    return RowVersion.sweep(RowVersion.ABSENCE, order);
   }
 }

@@ -9,5 +9,5 @@ interface KeyRule {
   boolean needsValues(Key key);
 
   /** Takes every change, and gives each incoming row one outcome. */
-  void settle(Key key, Effects effects);
+  void settle(Key key, KeyEffects effects);
 }

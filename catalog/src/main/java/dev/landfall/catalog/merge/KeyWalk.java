@@ -1,20 +1,20 @@
 package dev.landfall.catalog.merge;
 
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.IndexEntries;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Goes through sorted entries a key at a time. */
 final class KeyWalk {
-  private final Entries entries;
+  private final IndexEntries entries;
   private final LongPredicate counts;
   private boolean more;
   private long high;
   private long low;
 
   /** Entries whose rank fails the test are passed over. */
-  KeyWalk(Entries entries, LongPredicate counts) {
+  KeyWalk(IndexEntries entries, LongPredicate counts) {
     this.entries = entries;
     this.counts = counts;
     advance();
@@ -24,8 +24,8 @@ final class KeyWalk {
    * Turns to the key of the next entry, or to that of {@code other} if it comes sooner; false if
    * there is neither.
    */
-  boolean nextKey(@Nullable Entries other) {
-    Entries next =
+  boolean nextKey(@Nullable IndexEntries other) {
+    IndexEntries next =
         more && (other == null || entries.compareKey(other.high(), other.low()) <= 0)
             ? entries
             : other;
@@ -54,8 +54,8 @@ final class KeyWalk {
     return entries.rank();
   }
 
-  Version take(Function<Entries, Version> read) {
-    Version version = read.apply(entries);
+  RowVersion take(Function<IndexEntries, RowVersion> read) {
+    RowVersion version = read.apply(entries);
     advance();
     return version;
   }

@@ -32,9 +32,9 @@ public final class Lineages {
   /** The three columns, in the order in which batches must end with them. */
   public static final List<Types.NestedField> COLUMNS =
       List.of(
-          Types.NestedField.optional(1, OwnColumns.SOURCE_FILE, Types.StringType.get()),
-          Types.NestedField.optional(2, OwnColumns.SOURCE_LINE, Types.LongType.get()),
-          Types.NestedField.optional(3, OwnColumns.LOADED_AT, Types.TimestampType.withZone()));
+          Types.NestedField.optional(1, SystemColumns.SOURCE_FILE, Types.StringType.get()),
+          Types.NestedField.optional(2, SystemColumns.SOURCE_LINE, Types.LongType.get()),
+          Types.NestedField.optional(3, SystemColumns.LOADED_AT, Types.TimestampType.withZone()));
 
   /** Iceberg stops pruning files by an {@code IN} of more values. */
   private static final int LONGEST_LIST = 200;
@@ -107,11 +107,11 @@ public final class Lineages {
     }
     Expression filter = Expressions.alwaysTrue();
     if (find(table, COLUMNS.get(2)) != null) {
-      filter = anyOf(OwnColumns.LOADED_AT, Origin::loadedAt);
+      filter = anyOf(SystemColumns.LOADED_AT, Origin::loadedAt);
     }
     return find(table, COLUMNS.get(0)) == null
         ? filter
-        : Expressions.and(filter, anyOf(OwnColumns.SOURCE_FILE, Origin::path));
+        : Expressions.and(filter, anyOf(SystemColumns.SOURCE_FILE, Origin::path));
   }
 
   /** The positions of the file's live rows that are in this set. */

@@ -4,7 +4,7 @@ import dev.landfall.catalog.index.DamagedIndexException;
 import dev.landfall.catalog.manifest.Tombstones;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.write.Partitioner;
 import dev.landfall.catalog.write.Rewriter;
 import dev.landfall.catalog.write.TableWriter;
@@ -25,18 +25,18 @@ public final class LocalMerge implements Merge {
 
   private final Stage stage;
   private final Staging staging;
-  private final Stored stored;
-  private final Target target;
+  private final TableView stored;
+  private final MergeTarget target;
   private Tombstones.Pending tombstones;
   private RowCounts counts = new RowCounts();
   private UnaryOperator<RowBatch> choose;
   private List<Rewriter.Part> leaving = List.of();
 
   /** For so many files. */
-  public LocalMerge(Workshop workshop, Target target, int files, Stored stored) {
+  public LocalMerge(TaskResources resources, MergeTarget target, int files, TableView stored) {
     this.stored = stored;
     this.target = target;
-    stage = new Stage(workshop, target.table(), target.layout(), files);
+    stage = new Stage(resources, target.table(), target.layout(), files);
     staging = new Staging(stage.layout, target.names(), target.loadedAt(), stage::add);
     tombstones = stored.tombstones().gather(target.batch(), target.loadedAt());
     choose = stage.accepted;
@@ -47,19 +47,19 @@ public final class LocalMerge implements Merge {
   }
 
   @Override
-  public void accept(Receipt receipt) {
+  public void accept(StagedRows receipt) {
     stage.accept(receipt);
   }
 
   @Override
-  public RowCounts plan(Mode mode) {
-    if (mode instanceof Keyed keyed) {
+  public RowCounts plan(WriteOperation mode) {
+    if (mode instanceof KeyedMerge keyed) {
       return resolve(keyed);
     }
-    Eviction eviction = mode instanceof Eviction given ? given : replacedPartitions();
+    UnkeyedWrite eviction = mode instanceof UnkeyedWrite given ? given : replacedPartitions();
     leaving =
         stage
-            .workshop
+            .resources
             .workers()
             .map(
                 eviction.candidates(stage.table),
@@ -77,7 +77,7 @@ public final class LocalMerge implements Merge {
     return new FindOrigins(stage.table).of(leaving);
   }
 
-  private Eviction replacedPartitions() {
+  private UnkeyedWrite replacedPartitions() {
     Set<List<@Nullable Object>> partitions = ConcurrentHashMap.newKeySet();
     stage.rows.forEach(
         staged ->
@@ -88,7 +88,7 @@ public final class LocalMerge implements Merge {
     return new ReplacePartitions.Of(partitions);
   }
 
-  private RowCounts resolve(Keyed mode) {
+  private RowCounts resolve(KeyedMerge mode) {
     List<StoredFile> files = Lookup.files(stage.table);
     try {
       Lookup lookup = new IndexLookup(stage, stored, files);
@@ -103,10 +103,10 @@ public final class LocalMerge implements Merge {
     }
   }
 
-  private KeyMoves round(Keyed mode, Lookup lookup, List<StoredFile> files, KeyMoves known) {
+  private KeyMoves round(KeyedMerge mode, Lookup lookup, List<StoredFile> files, KeyMoves known) {
     tombstones.close();
     tombstones = stored.tombstones().gather(target.batch(), target.loadedAt());
-    Resolution resolution = new Resolution(mode, stage, lookup, tombstones.collector());
+    KeyResolver resolution = new KeyResolver(mode, stage, lookup, tombstones.collector());
     KeyMoves found = resolution.run(known, 0, 1);
     choose = resolution.survivors::choose;
     leaving = resolution.removed.in(files::get);
@@ -133,12 +133,12 @@ public final class LocalMerge implements Merge {
 
   private Changes write(boolean copyOnWrite, WriteListener listener) {
     List<DataFile> added =
-        new TableWriter(stage.workshop, stage.table, listener).write(stage.rows, choose);
+        new TableWriter(stage.resources, stage.table, listener).write(stage.rows, choose);
     return Changes.of(
         added,
         List.of(
-            new Removal(stage.table, copyOnWrite)
-                .here(stage.workshop, stored.live(), leaving, listener)));
+            new RowDeleter(stage.table, copyOnWrite)
+                .here(stage.resources, stored.live(), leaving, listener)));
   }
 
   @Override

@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
  * snapshot has the time of reading, a delete may have none, and a key that is created again may
  * count from one. So no range starts before the one before it has ended.
  */
-record LogTimes(Layout layout) {
-  void assign(NavigableMap<byte[], Span> spans, NavigableSet<byte[]> deletes) {
+record LogTimes(MergeColumns layout) {
+  void assign(NavigableMap<byte[], ValidityRange> spans, NavigableSet<byte[]> deletes) {
     byte[] reached = {0};
-    for (Map.Entry<byte[], Span> entry : spans.entrySet()) {
-      Span span = entry.getValue();
+    for (Map.Entry<byte[], ValidityRange> entry : spans.entrySet()) {
+      ValidityRange span = entry.getValue();
       byte[] next = spans.higherKey(entry.getKey());
       byte[] delete = deletes.higher(entry.getKey());
       if (delete != null && (next == null || layout.changeOrder.compare(next, delete) >= 0)) {

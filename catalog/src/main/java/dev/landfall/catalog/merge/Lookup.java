@@ -1,6 +1,6 @@
 package dev.landfall.catalog.merge;
 
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.IndexEntries;
 import dev.landfall.catalog.index.KeyRange;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
@@ -28,9 +28,9 @@ interface Lookup {
   /** Looks up keys of one range, in rising order, on one thread. */
   interface Probe {
     /** An entry of the next key that a stored row has or had. */
-    @Nullable Entries peek();
+    @Nullable IndexEntries peek();
 
-    void findRows(long high, long low, List<Version> into);
+    void findRows(long high, long low, List<RowVersion> into);
 
     void findTombstones(long high, long low, List<Tombstone> into);
   }
@@ -46,8 +46,8 @@ interface Lookup {
   }
 
   /** A stored row as its index entry, or any entry ranked the same way, shows it. */
-  static Version storedRow(Entries entry, int file) {
-    Version row = new Version(Operation.WRITE, entry.order(), entry.digest());
+  static RowVersion storedRow(IndexEntries entry, int file) {
+    RowVersion row = new RowVersion(Operation.WRITE, entry.order(), entry.digest());
     row.file = file;
     row.position = (int) (entry.rank() & (Indexes.RETIRED - 1));
     row.retired = (entry.rank() & Indexes.RETIRED) != 0;

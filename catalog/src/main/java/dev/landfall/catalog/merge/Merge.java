@@ -8,12 +8,12 @@ import java.util.Set;
  * Takes a batch's rows from staged to written, on this machine or on a cluster. The methods are
  * called in this order.
  */
-public sealed interface Merge extends Closeable permits LocalMerge, SpreadMerge {
+public sealed interface Merge extends Closeable permits LocalMerge, ClusterMerge {
   /** Makes the rows of a reading count. */
-  void accept(Receipt receipt);
+  void accept(StagedRows receipt);
 
   /** Decides what the accepted rows do. It may read the table, but writes nothing to it. */
-  RowCounts plan(Mode mode);
+  RowCounts plan(WriteOperation mode);
 
   /** The loads whose stored rows the plan replaces or removes. It reads those rows' data files. */
   Set<Lineages.Origin> displaced();

@@ -3,9 +3,9 @@ package dev.landfall.catalog.merge;
 import static java.util.Objects.requireNonNull;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.ExternalSorter;
+import dev.landfall.catalog.index.IndexEntries;
 import dev.landfall.catalog.index.KeyRange;
-import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.merge.KeyMoves.Need;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.Operation;
@@ -31,14 +31,14 @@ import org.jspecify.annotations.Nullable;
 final class MoveRound implements Closeable {
   final KeyMoves found = KeyMoves.none();
 
-  private final Layout layout;
+  private final MergeColumns layout;
   private final ChangeOrder order;
   private final KeyMoves known;
   private final Set<Need> waiting = new HashSet<>();
   private final Set<Need> metEarlier = new HashSet<>();
   private final Map<String, List<Need>> byPlace;
   private final List<Need> arriving;
-  private final Sorter targets;
+  private final ExternalSorter targets;
   private final AtomicLong bytes = new AtomicLong();
 
   /**
@@ -61,13 +61,13 @@ final class MoveRound implements Closeable {
             .collect(Collectors.groupingBy(Need::place));
     arriving =
         Stream.concat(known.values().keySet().stream(), known.oldRows().keySet().stream()).toList();
-    targets = new Sorter(stage.workshop);
+    targets = new ExternalSorter(stage.resources);
     Bytes nothing = new Bytes(1);
     for (int i = 0; i < arriving.size(); i++) {
       long rank = i;
       HashValue128 hash =
           stage.entries.hash(
-              new Graves(layout)
+              new TombstoneCodec(layout)
                   .key(
                       i < known.values().size()
                           ? arriving.get(i).key()
@@ -89,7 +89,7 @@ final class MoveRound implements Closeable {
 
   /** Goes through the keys of a range that get or owe values, whether they have changes or not. */
   final class Targets {
-    private final Entries entries;
+    private final IndexEntries entries;
     private boolean more;
 
     Targets(KeyRange range) {
@@ -98,7 +98,7 @@ final class MoveRound implements Closeable {
     }
 
     /** The sooner of the next such key and the other. */
-    @Nullable Entries or(@Nullable Entries other) {
+    @Nullable IndexEntries or(@Nullable IndexEntries other) {
       return more && (other == null || entries.compareKey(other.high(), other.low()) < 0)
           ? entries
           : other;
@@ -123,15 +123,15 @@ final class MoveRound implements Closeable {
   }
 
   /** As a change at the create's position that has just this value. */
-  private Version gift(Need need) {
+  private RowVersion gift(Need need) {
     int column = layout.position(need.column());
-    Version gift = new Version(Operation.WRITE, order.at(need.position()), 0);
+    RowVersion gift = new RowVersion(Operation.WRITE, order.at(need.position()), 0);
     @Nullable Object[] values = new Object[layout.fields.size()];
-    Arrays.fill(values, Version.ABSENT);
+    Arrays.fill(values, RowVersion.ABSENT);
     values[column] =
         ValueCodec.read(layout.type(column), requireNonNull(known.values().get(need)).duplicate());
     gift.values = values;
-    gift.key = new Graves(layout).key(need.key());
+    gift.key = new TombstoneCodec(layout).key(need.key());
     return gift;
   }
 
@@ -145,19 +145,19 @@ final class MoveRound implements Closeable {
   }
 
   /** Notes what a change lacks, if it is the new half of a move. */
-  void noteNeeds(Version change) {
+  void noteNeeds(RowVersion change) {
     LogPosition position = change.isPartial() ? order.position(change.order) : null;
     if (position == null || position.kind() != LogPosition.Kind.MOVE) {
       return;
     }
-    String key = new Graves(layout).keyText(requireNonNull(change.key));
+    String key = new TombstoneCodec(layout).keyText(requireNonNull(change.key));
     for (int column : layout.compared) {
       if (change.lacks(column)) {
         found
             .needs()
             .merge(
                 new Need(position.text(), key, layout.name(column)),
-                Arrival.file(change.arrival),
+                RowOrdinal.file(change.arrival),
                 Math::min);
       }
     }
@@ -165,13 +165,13 @@ final class MoveRound implements Closeable {
   }
 
   /** Sends what the key held when its row moved away, if that is newer than what was sent. */
-  void send(Key key, Effects effects) {
+  void send(Key key, KeyEffects effects) {
     Set<Need> linked = new HashSet<>();
     key.notes(Tombstone.Kind.MOVED).forEach(note -> linked.add(Need.parse(note.subject())));
     linked.forEach(need -> send(key, need, List.of(), effects));
     for (Need need : key.owed) {
       KeyMoves.OldRow old = oldRow(need);
-      key.name(new Graves(layout).key(old.key()));
+      key.name(new TombstoneCodec(layout).key(old.key()));
       found.met().add(need);
       if (linked.add(need)) {
         effects.note(
@@ -181,7 +181,7 @@ final class MoveRound implements Closeable {
         send(key, need, layout.rules.history() ? key.stored : List.of(), effects);
       }
     }
-    for (Version delete : key.changes()) {
+    for (RowVersion delete : key.changes()) {
       for (Need need : needsAt(delete)) {
         // If this delete was applied before, the old row is in an earlier snapshot.
         if (!linked.contains(need)
@@ -199,36 +199,36 @@ final class MoveRound implements Closeable {
     }
   }
 
-  private List<Need> needsAt(Version change) {
+  private List<Need> needsAt(RowVersion change) {
     LogPosition position =
         change.operation == Operation.DELETE ? order.position(change.order) : null;
     return position == null ? List.of() : byPlace.getOrDefault(position.place(), List.of());
   }
 
-  private boolean isTruncatedSince(Key key, Version delete) {
+  private boolean isTruncatedSince(Key key, RowVersion delete) {
     return key.earlierTruncates.stream().anyMatch(at -> order.compareInLog(delete.order, at) < 0);
   }
 
-  private void requireOldRow(Key key, Version delete, Need need) {
+  private void requireOldRow(Key key, RowVersion delete, Need need) {
     if (!layout.rules.history()
         && Stream.concat(key.stored.stream().map(row -> row.order), key.tombstones.stream())
             .anyMatch(at -> order.compareInLog(delete.order, at) <= 0)) {
       throw KeyMoves.valueLost(
-          known.needs().getOrDefault(need, Arrival.file(delete.arrival)), need);
+          known.needs().getOrDefault(need, RowOrdinal.file(delete.arrival)), need);
     }
   }
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared as a whole.
   private record Candidate(byte[] origin, @Nullable Object value) {}
 
-  private void send(Key key, Need need, List<Version> stored, Effects effects) {
+  private void send(Key key, Need need, List<RowVersion> stored, KeyEffects effects) {
     int column = layout.position(need.column());
     if (column < 0) {
       return;
     }
     byte[] moved = order.at(need.position());
     List<Candidate> candidates = new ArrayList<>();
-    for (Version row : stored) {
+    for (RowVersion row : stored) {
       byte[] origin = new KeptValues(layout, key, row).origin(row, column);
       if (origin != null && order.compareInLog(moved, row.order) > 0) {
         candidates.add(new Candidate(origin, requireNonNull(row.values)[column]));
@@ -272,7 +272,7 @@ final class MoveRound implements Closeable {
   /**
    * Once for a batch: remembers the needs that still wait for their delete, and those that met it.
    */
-  void buryNeeds(Effects effects) {
+  void buryNeeds(KeyEffects effects) {
     for (Need need : byPlace.values().stream().flatMap(List::stream).toList()) {
       boolean met = known.met().contains(need);
       if (met == waiting.contains(need) && !metEarlier.contains(need)) {

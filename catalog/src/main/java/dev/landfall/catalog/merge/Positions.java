@@ -1,7 +1,7 @@
 package dev.landfall.catalog.merge;
 
+import dev.landfall.catalog.cluster.ExecutorContext;
 import dev.landfall.catalog.cluster.Packets;
-import dev.landfall.catalog.cluster.Site;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.write.Rewriter;
 import java.util.HashMap;
@@ -15,7 +15,7 @@ import org.roaringbitmap.RoaringBitmap;
 final class Positions {
   final Map<Integer, RoaringBitmap> byFile = new HashMap<>();
 
-  void add(Version stored) {
+  void add(RowVersion stored) {
     of(stored.file).add(stored.position);
   }
 
@@ -28,7 +28,7 @@ final class Positions {
   }
 
   /** Sends each file's positions to the slot that {@code owners} has at its place. */
-  void send(Site site, int output, List<Integer> owners) {
+  void send(ExecutorContext site, int output, List<Integer> owners) {
     Map<Integer, Map<Integer, RoaringBitmap>> bySlot = new TreeMap<>();
     byFile.forEach(
         (file, positions) -> {
@@ -41,7 +41,7 @@ final class Positions {
     bySlot.forEach((slot, positions) -> site.send(output, slot, () -> Packets.of(positions)));
   }
 
-  static Positions receive(Site site, int input) {
+  static Positions receive(ExecutorContext site, int input) {
     Positions all = new Positions();
     site.receive(input, body -> Packets.addPositions(body, all.byFile));
     return all;

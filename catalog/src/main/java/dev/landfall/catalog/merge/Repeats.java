@@ -20,14 +20,14 @@ import org.jspecify.annotations.Nullable;
  * In a history, a write that changes nothing leaves only a tombstone with its ordering values and
  * its lineage. From that and the version before, it can be had again.
  */
-record Repeats(Layout layout) {
+record Repeats(MergeColumns layout) {
   /** Adds a staged row's lineage behind its key, so that its entry is enough for its tombstone. */
   void addLineage(RowBatch staged, int row, Bytes extra) {
     Tuples.write(staged, layout.lineage, row, extra);
   }
 
   /** Of a write whose values are there, or whose entry was made by {@link #addLineage}. */
-  void note(Key key, Version write, Effects effects) {
+  void note(Key key, RowVersion write, KeyEffects effects) {
     List<@Nullable Object> lineage;
     @Nullable Object[] values = write.values;
     if (values != null) {
@@ -58,8 +58,8 @@ record Repeats(Layout layout) {
     return all;
   }
 
-  Version restore(Tombstone note, Version before) {
-    Version repeat = new Version(Operation.WRITE, note.order(), before.digest);
+  RowVersion restore(Tombstone note, RowVersion before) {
+    RowVersion repeat = new RowVersion(Operation.WRITE, note.order(), before.digest);
     @Nullable Object[] values = before.copyOfValues();
     List<@Nullable Object> ordering = Tuples.read(layout.types(layout.order), note.order());
     for (int i = 0; i < layout.order.length; i++) {
@@ -75,7 +75,7 @@ record Repeats(Layout layout) {
   }
 
   private byte[] loadedAt(Tombstone note) {
-    int column = layout.position(OwnColumns.LOADED_AT);
+    int column = layout.position(SystemColumns.LOADED_AT);
     return Tuples.of(layout.type(column), value(note, column));
   }
 

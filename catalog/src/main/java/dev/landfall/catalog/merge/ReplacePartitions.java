@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /** Replaces exactly the partitions that the staged rows fall in. */
-public record ReplacePartitions() implements Mode {
+public record ReplacePartitions() implements WriteOperation {
   /** The mode, once those partitions are known. */
-  record Of(Set<List<@Nullable Object>> partitions) implements Eviction {
+  record Of(Set<List<@Nullable Object>> partitions) implements UnkeyedWrite {
     @Override
     public List<StoredFile> candidates(Table table) {
       return partitions.isEmpty()

@@ -24,11 +24,11 @@ final class RestatingRule implements KeyRule {
   }
 
   private final Stage stage;
-  private final Layout layout;
+  private final MergeColumns layout;
   private final KeyRule usual;
   private final Restatement restatement;
   private final boolean composes;
-  private final Map<Effects, KeyReplay> replays = new ConcurrentHashMap<>();
+  private final Map<KeyEffects, KeyReplay> replays = new ConcurrentHashMap<>();
 
   RestatingRule(Stage stage, KeyRule usual, Restatement restatement) {
     this.stage = stage;
@@ -44,7 +44,7 @@ final class RestatingRule implements KeyRule {
   }
 
   /** Cancels the tombstones of truncates if one is withdrawn, and gives those that leave one. */
-  List<Version> keptTruncates(Effects effects) {
+  List<RowVersion> keptTruncates(KeyEffects effects) {
     boolean byArrivalTime = KeyReplay.goesByArrival(layout, stage.truncates());
     if (withdrawsTruncate() && layout.order.length > 0 && !byArrivalTime) {
       effects.bury(layout.everyKey(), new byte[layout.order.length]);
@@ -72,7 +72,7 @@ final class RestatingRule implements KeyRule {
   }
 
   @Override
-  public void settle(Key key, Effects effects) {
+  public void settle(Key key, KeyEffects effects) {
     Staged changes = new Staged(key);
     Way way = changes.way();
     if (way == Way.USUAL) {
@@ -85,13 +85,13 @@ final class RestatingRule implements KeyRule {
     while (key.nextChange() != null) {}
   }
 
-  private void restate(Key key, Staged changes, Way way, Effects effects) {
+  private void restate(Key key, Staged changes, Way way, KeyEffects effects) {
     byte[] name = changes.keyTuple();
     if (changes.lacksStanding()) {
       restatement.leaveOpen(name == null ? null : Tuples.read(layout.types(layout.key), name));
       return;
     }
-    List<Version> rows = way == Way.FROM_ARRIVALS ? changes.arrived : changes.standing;
+    List<RowVersion> rows = way == Way.FROM_ARRIVALS ? changes.arrived : changes.standing;
     if (rows.isEmpty() && restatement.keys == Restatement.Keys.STANDING) {
       return;
     }
@@ -103,7 +103,7 @@ final class RestatingRule implements KeyRule {
   }
 
   /** Of a key's whole standing rows, which may be countless, only the winner of each run counts. */
-  private @Nullable Version survivor(Version earlier, Version later) {
+  private @Nullable RowVersion survivor(RowVersion earlier, RowVersion later) {
     if (composes
         || (layout.rules.history() && !layout.rules.sequenceBy().isEmpty())
         || Stream.of(earlier, later)
@@ -120,24 +120,24 @@ final class RestatingRule implements KeyRule {
         .anyMatch(role -> role == Role.WITHDRAWN || role == Role.DOUBTED);
   }
 
-  private Role role(Version change) {
-    return restatement.roles.get(Arrival.file(change.arrival));
+  private Role role(RowVersion change) {
+    return restatement.roles.get(RowOrdinal.file(change.arrival));
   }
 
   /** One key's staged rows, by their roles. */
   private final class Staged {
-    final List<Version> marks = new ArrayList<>();
-    final List<Version> arrived = new ArrayList<>();
-    final List<Version> standing = new ArrayList<>();
-    private final List<Version> fresh = new ArrayList<>();
+    final List<RowVersion> marks = new ArrayList<>();
+    final List<RowVersion> arrived = new ArrayList<>();
+    final List<RowVersion> standing = new ArrayList<>();
+    private final List<RowVersion> fresh = new ArrayList<>();
     private final Key key;
-    private final @Nullable Version live;
+    private final @Nullable RowVersion live;
     private final boolean byArrivalTime;
 
     Staged(Key key) {
       this.key = key;
       live = KeyReplay.liveOf(key.stored);
-      for (Version change : key.changes(RestatingRule.this::survivor)) {
+      for (RowVersion change : key.changes(RestatingRule.this::survivor)) {
         Role role = role(change);
         (role == Role.STANDING ? standing : role == Role.NEW ? fresh : marks).add(change);
         if (role.arrives()) {
@@ -172,7 +172,7 @@ final class RestatingRule implements KeyRule {
     }
 
     /** On the usual way; a row that returns must not become a version, nor undo a later one. */
-    List<Version> applied() {
+    List<RowVersion> applied() {
       return restatement.upstream == Upstream.ROW_PER_KEY ? arrived : fresh;
     }
 
@@ -206,7 +206,7 @@ final class RestatingRule implements KeyRule {
     }
 
     /** Whether one of these writes beats all that the key has met. */
-    private boolean outranksStored(List<Version> changes) {
+    private boolean outranksStored(List<RowVersion> changes) {
       byte[] greatest =
           Stream.of(
                   key.stored.stream().map(row -> row.order),
@@ -228,7 +228,7 @@ final class RestatingRule implements KeyRule {
     }
 
     /** Whether the withdrawn row is plainly not the stored one, and has left nothing in it. */
-    private boolean hadLost(Version mark) {
+    private boolean hadLost(RowVersion mark) {
       return role(mark) == Role.WITHDRAWN
           && mark.operation == Operation.WRITE
           && !composes

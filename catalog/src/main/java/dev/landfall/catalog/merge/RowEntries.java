@@ -4,7 +4,7 @@ import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hasher128;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
-import dev.landfall.catalog.index.Sorter;
+import dev.landfall.catalog.index.ExternalSorter;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.BytesColumn;
 import dev.landfall.catalog.rows.Column;
@@ -33,12 +33,12 @@ final class RowEntries {
     void write(int row, Bytes key, Bytes out);
   }
 
-  private final Layout layout;
+  private final MergeColumns layout;
   private final Hasher128 keys;
   private final Hasher64 values;
 
   /** The seed is the table's own, so that no file can be made to collide in every table. */
-  RowEntries(Layout layout, UUID table) {
+  RowEntries(MergeColumns layout, UUID table) {
     this.layout = layout;
     keys = Hashing.xxh3_128(table.getLeastSignificantBits());
     values = Hashing.komihash5_0(table.getMostSignificantBits());
@@ -84,7 +84,7 @@ final class RowEntries {
    * For stored rows: the rank also tells whether one is retired, and the extra bytes are its row id
    * if it has one.
    */
-  void addStored(RowBatch rows, Sorter sorter, IntToLongFunction rank) {
+  void addStored(RowBatch rows, ExternalSorter sorter, IntToLongFunction rank) {
     LongColumn ids = layout.rowId < 0 ? null : (LongColumn) rows.column(layout.rowId);
     add(
         rows,
@@ -97,7 +97,7 @@ final class RowEntries {
         });
   }
 
-  void add(RowBatch rows, Sorter sorter, IntToLongFunction rank, Extra extra) {
+  void add(RowBatch rows, ExternalSorter sorter, IntToLongFunction rank, Extra extra) {
     add(rows, layout.key, layout.order, digests(rows), sorter, rank, extra);
   }
 
@@ -106,7 +106,7 @@ final class RowEntries {
       int[] keyColumns,
       int[] orderColumns,
       long[] digests,
-      Sorter sorter,
+      ExternalSorter sorter,
       IntToLongFunction rank,
       Extra extra) {
     Bytes key = new Bytes(32);

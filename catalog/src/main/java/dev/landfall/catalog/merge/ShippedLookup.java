@@ -1,9 +1,9 @@
 package dev.landfall.catalog.merge;
 
-import dev.landfall.catalog.cluster.Site;
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.cluster.ExecutorContext;
+import dev.landfall.catalog.index.ExternalSorter;
+import dev.landfall.catalog.index.IndexEntries;
 import dev.landfall.catalog.index.KeyRange;
-import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
@@ -19,15 +19,15 @@ import org.jspecify.annotations.Nullable;
 /** Looks keys up among the stored rows and tombstones that were sent to one task. */
 final class ShippedLookup implements Lookup {
   private final PartitionedRows rows;
-  private final Sorter entries;
-  private final Sorter tombstones;
+  private final ExternalSorter entries;
+  private final ExternalSorter tombstones;
 
   /** Both inputs come from a {@link KeyJoin}. */
-  ShippedLookup(Site site, Stage stage, int rowInput, int tombstoneInput) {
+  ShippedLookup(ExecutorContext site, Stage stage, int rowInput, int tombstoneInput) {
     List<Types.NestedField> fields = Stage.fields(stage.layout);
-    rows = site.own(new PartitionedRows(site.workshop(), PartitionSpec.unpartitioned(), fields));
-    entries = site.own(new Sorter(site.workshop()));
-    tombstones = site.own(new Sorter(site.workshop()));
+    rows = site.own(new PartitionedRows(site.resources(), PartitionSpec.unpartitioned(), fields));
+    entries = site.own(new ExternalSorter(site.resources()));
+    tombstones = site.own(new ExternalSorter(site.resources()));
     site.receiveRows(
         rowInput,
         fields,
@@ -36,19 +36,19 @@ final class ShippedLookup implements Lookup {
           rows.add(batch);
         });
     entries.finish();
-    Graves graves = new Graves(stage.layout);
+    TombstoneCodec tombstoneCodec = new TombstoneCodec(stage.layout);
     site.receiveRows(
         tombstoneInput,
-        graves.fields(),
+        tombstoneCodec.fields(),
         batch ->
             stage.entries.add(
                 batch,
-                graves.key(),
-                graves.order(),
+                tombstoneCodec.key(),
+                tombstoneCodec.order(),
                 new long[batch.size()],
                 tombstones,
                 row -> 0,
-                graves.notes(batch)));
+                tombstoneCodec.notes(batch)));
     tombstones.finish();
   }
 
@@ -73,19 +73,19 @@ final class ShippedLookup implements Lookup {
     Walk buried = new Walk(tombstones.walk(range));
     return new Probe() {
       @Override
-      public @Nullable Entries peek() {
+      public @Nullable IndexEntries peek() {
         return stored.more ? stored.entries : null;
       }
 
       @Override
-      public void findRows(long high, long low, List<Version> into) {
+      public void findRows(long high, long low, List<RowVersion> into) {
         stored.find(
             high,
             low,
             entry -> {
-              Version row = Lookup.storedRow(entry, (int) (entry.rank() >>> 32));
+              RowVersion row = Lookup.storedRow(entry, (int) (entry.rank() >>> 32));
               byte[] rowId = entry.extra();
-              row.rowId = rowId.length > 0 ? Bytes.longAt(rowId, 0) : Version.NO_ROW_ID;
+              row.rowId = rowId.length > 0 ? Bytes.longAt(rowId, 0) : RowVersion.NO_ROW_ID;
               into.add(row);
             });
       }
@@ -98,15 +98,15 @@ final class ShippedLookup implements Lookup {
   }
 
   private static final class Walk {
-    final Entries entries;
+    final IndexEntries entries;
     boolean more;
 
-    Walk(Entries entries) {
+    Walk(IndexEntries entries) {
       this.entries = entries;
       more = entries.next();
     }
 
-    void find(long high, long low, Consumer<Entries> receiver) {
+    void find(long high, long low, Consumer<IndexEntries> receiver) {
       for (int order; more && (order = entries.compareKey(high, low)) <= 0; more = entries.next()) {
         if (order == 0) {
           receiver.accept(entries);

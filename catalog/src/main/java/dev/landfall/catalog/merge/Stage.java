@@ -1,13 +1,13 @@
 package dev.landfall.catalog.merge;
 
-import dev.landfall.catalog.index.Sorter;
+import dev.landfall.catalog.index.ExternalSorter;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.Tuples;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.write.PartitionedRows;
 import java.io.Closeable;
 import java.util.ArrayList;
@@ -28,38 +28,38 @@ final class Stage implements Closeable {
   private static final Types.NestedField ARRIVAL =
       Types.NestedField.required(Integer.MAX_VALUE - 1000, "arrival", Types.LongType.get());
 
-  final Workshop workshop;
+  final TaskResources resources;
   final Table table;
-  final Layout layout;
+  final MergeColumns layout;
   final RowEntries entries;
-  final Accepted accepted;
+  final AcceptedReads accepted;
 
-  /** The table's columns and then each row's {@link Arrival}. */
+  /** The table's columns and then each row's {@link RowOrdinal}. */
   final PartitionedRows rows;
 
   /** An entry for each row, ranked by arrival, in keyed modes. A delete carries its key. */
-  final Sorter changes;
+  final ExternalSorter changes;
 
-  private final List<Version> truncates = Collections.synchronizedList(new ArrayList<>());
+  private final List<RowVersion> truncates = Collections.synchronizedList(new ArrayList<>());
   private final long[] firstRows;
   private volatile boolean partialRows;
   private volatile boolean doubtfulDeletes;
   private long size;
   private int rounds;
 
-  Stage(Workshop workshop, Table table, Layout layout, int files) {
-    this.workshop = workshop;
+  Stage(TaskResources resources, Table table, MergeColumns layout, int files) {
+    this.resources = resources;
     this.table = table;
     this.layout = layout;
     entries = new RowEntries(layout, table.uuid());
-    rows = new PartitionedRows(workshop, table.spec(), fields(layout));
-    changes = new Sorter(workshop);
-    accepted = Accepted.none(files);
+    rows = new PartitionedRows(resources, table.spec(), fields(layout));
+    changes = new ExternalSorter(resources);
+    accepted = AcceptedReads.none(files);
     firstRows = new long[files];
   }
 
   /** The table's columns, and then one of longs. */
-  static List<Types.NestedField> fields(Layout layout) {
+  static List<Types.NestedField> fields(MergeColumns layout) {
     return Stream.concat(layout.fields.stream(), Stream.of(ARRIVAL)).toList();
   }
 
@@ -69,7 +69,7 @@ final class Stage implements Closeable {
   }
 
   /** Called on one thread, once reading has ended. */
-  void accept(Receipt receipt) {
+  void accept(StagedRows receipt) {
     accepted.add(receipt);
     firstRows[receipt.file()] = size;
     size += receipt.rows();
@@ -82,7 +82,7 @@ final class Stage implements Closeable {
 
   /** Numbers the rows that count from 0, without gaps. */
   long numberOf(long arrival) {
-    return firstRows[Arrival.file(arrival)] + Arrival.row(arrival);
+    return firstRows[RowOrdinal.file(arrival)] + RowOrdinal.row(arrival);
   }
 
   /** Whether any row has absent cells. */
@@ -99,11 +99,11 @@ final class Stage implements Closeable {
     if (rounds == 0) {
       changes.finish();
     }
-    return Arrival.COMPOSED - rounds++;
+    return RowOrdinal.COMPOSED - rounds++;
   }
 
   /** Those that count, in order of arrival. */
-  List<Version> truncates() {
+  List<RowVersion> truncates() {
     return truncates.stream()
         .filter(truncate -> accepted.counts(truncate.arrival))
         .sorted(Comparator.comparingLong(truncate -> truncate.arrival))
@@ -126,16 +126,16 @@ final class Stage implements Closeable {
     LongColumn all = arrivals(staged);
     boolean any = false;
     for (int row = 0; row < staged.size(); row++) {
-      if (Arrival.operation(all.getLong(row)) == Operation.TRUNCATE) {
+      if (RowOrdinal.operation(all.getLong(row)) == Operation.TRUNCATE) {
         Bytes order = new Bytes(16);
         Tuples.write(staged, layout.order, row, order);
-        truncates.add(Version.truncate(all.getLong(row), order.copy(), layout.changeOrder));
+        truncates.add(RowVersion.truncate(all.getLong(row), order.copy(), layout.changeOrder));
         any = true;
       }
     }
     RowBatch keyed =
         any
-            ? staged.filter(row -> Arrival.operation(all.getLong(row)) != Operation.TRUNCATE)
+            ? staged.filter(row -> RowOrdinal.operation(all.getLong(row)) != Operation.TRUNCATE)
             : staged;
     LongColumn arrivals = arrivals(keyed);
     Repeats repeats = new Repeats(layout);
@@ -146,7 +146,7 @@ final class Stage implements Closeable {
         changes,
         arrivals::getLong,
         (row, key, out) -> {
-          boolean deletes = Arrival.operation(arrivals.getLong(row)) == Operation.DELETE;
+          boolean deletes = RowOrdinal.operation(arrivals.getLong(row)) == Operation.DELETE;
           if (deletes && layout.logPosition >= 0) {
             noteDoubt(keyed.column(layout.logPosition).get(row));
           }

@@ -18,7 +18,7 @@ final class StagedSet {
   }
 
   boolean contains(long arrival) {
-    if (arrival <= Arrival.COMPOSED || !stage.accepted.counts(arrival)) {
+    if (arrival <= RowOrdinal.COMPOSED || !stage.accepted.counts(arrival)) {
       return false;
     }
     long number = stage.numberOf(arrival);

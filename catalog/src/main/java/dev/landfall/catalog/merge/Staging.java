@@ -14,26 +14,28 @@ import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives a file's rows the table's columns and their {@link Arrival}, and passes them on.
+ * Gives a file's rows the table's columns and their {@link RowOrdinal}, and passes them on.
  * Thread-safe if its sink is.
  */
 public final class Staging {
-  private final Layout layout;
+  private final MergeColumns layout;
   private final Consumer<RowBatch> sink;
   private final int[] given;
   private final OffsetDateTime loadedAt;
 
   /** For files whose batches have the columns of these names. */
-  Staging(Layout layout, List<String> names, long loadedAt, Consumer<RowBatch> sink) {
+  Staging(MergeColumns layout, List<String> names, long loadedAt, Consumer<RowBatch> sink) {
     this.layout = layout;
     this.sink = sink;
     this.loadedAt = DateTimeUtil.timestamptzFromMicros(loadedAt);
     given = layout.fields.stream().mapToInt(field -> names.indexOf(field.name())).toArray();
   }
 
-  /** Starts a reading of a file; see {@link Receipt}. Each reading of it needs a greater number. */
+  /**
+   * Starts a reading of a file; see {@link StagedRows}. Each reading of it needs a greater number.
+   */
   public Input input(int file, int reading, String path, long time) {
-    if (reading >= Arrival.MOST_READINGS) {
+    if (reading >= RowOrdinal.MOST_READINGS) {
       throw new IllegalStateException(path + " was read " + reading + " times");
     }
     return new Input(file, reading, path, time);
@@ -63,7 +65,8 @@ public final class Staging {
 
     public void add(RowBatch values, long[] lines, Operation[] operations) {
       if (count + values.size() < 0) {
-        throw new UnfitException(file, "it has more than " + Integer.MAX_VALUE + " rows; split it");
+        throw new IncompatibleRowsException(
+            file, "it has more than " + Integer.MAX_VALUE + " rows; split it");
       }
       List<Column> columns = new ArrayList<>();
       for (int i = 0; i < given.length; i++) {
@@ -73,8 +76,8 @@ public final class Staging {
       sink.accept(RowBatch.of(columns));
     }
 
-    public Receipt receipt() {
-      return new Receipt(file, reading, count, truncates, time);
+    public StagedRows receipt() {
+      return new StagedRows(file, reading, count, truncates, time);
     }
 
     private LongColumn arrivalsOf(RowBatch values, Operation[] operations) {
@@ -88,8 +91,8 @@ public final class Staging {
         truncates |= operations[row] == Operation.TRUNCATE;
         LogPosition at = positions.length == 0 || layout.logPosition >= 0 ? null : positions[row];
         arrivals.addLong(
-            Arrival.of(file, reading, count++, absent, operations[row])
-                + (at != null && at.kind() == LogPosition.Kind.MOVE ? Arrival.NEEDS_ROW : 0));
+            RowOrdinal.of(file, reading, count++, absent, operations[row])
+                + (at != null && at.kind() == LogPosition.Kind.MOVE ? RowOrdinal.NEEDS_ROW : 0));
       }
       return arrivals;
     }
@@ -106,7 +109,7 @@ public final class Staging {
     private Column ownColumn(int position, RowBatch values, long[] lines) {
       Type type = layout.type(position);
       String name = layout.name(position);
-      if (name.equals(OwnColumns.SOURCE_LINE)) {
+      if (name.equals(SystemColumns.SOURCE_LINE)) {
         LongColumn column = new LongColumn(type, values.size());
         for (int row = 0; row < values.size(); row++) {
           column.addLong(lines[row]);
@@ -129,11 +132,12 @@ public final class Staging {
       }
       Object constant =
           switch (name) {
-            case OwnColumns.SOURCE_FILE -> path;
-            case OwnColumns.LOADED_AT -> loadedAt;
-            case OwnColumns.IS_DELETED -> false;
-            case OwnColumns.VALID_FROM -> history ? DateTimeUtil.timestamptzFromMicros(time) : null;
-            case OwnColumns.IS_CURRENT -> history ? true : null;
+            case SystemColumns.SOURCE_FILE -> path;
+            case SystemColumns.LOADED_AT -> loadedAt;
+            case SystemColumns.IS_DELETED -> false;
+            case SystemColumns.VALID_FROM ->
+                history ? DateTimeUtil.timestamptzFromMicros(time) : null;
+            case SystemColumns.IS_CURRENT -> history ? true : null;
             default -> null;
           };
       return Column.repeating(type, constant, values.size());

@@ -23,19 +23,19 @@ import org.jspecify.annotations.Nullable;
  * come between it and the version that it repeats.
  */
 final class Timeline {
-  private final Layout layout;
+  private final MergeColumns layout;
   private final ChangeOrder order;
   private final Type timeType;
   private final Key key;
-  private final Effects effects;
-  private final NavigableMap<byte[], Span> spans;
+  private final KeyEffects effects;
+  private final NavigableMap<byte[], ValidityRange> spans;
   private final TreeSet<byte[]> deletes;
   private final Repeats repeats;
 
   /** Whether a log gives the order, so that times say nothing about it. */
   private boolean logged;
 
-  Timeline(Layout layout, Key key, Effects effects) {
+  Timeline(MergeColumns layout, Key key, KeyEffects effects) {
     this.layout = layout;
     this.key = key;
     this.effects = effects;
@@ -45,11 +45,12 @@ final class Timeline {
     deletes = new TreeSet<>(order);
     repeats = new Repeats(layout);
     deletes.addAll(key.tombstones);
-    List<Version> stored = new ArrayList<>(key.stored);
+    List<RowVersion> stored = new ArrayList<>(key.stored);
     stored.sort(Comparator.comparing(this::storedStart, Tuples::compare));
-    for (Version version : stored) {
+    for (RowVersion version : stored) {
       discard(
-          spans.put(version.order, new Span(version, storedStart(version), storedEnd(version))));
+          spans.put(
+              version.order, new ValidityRange(version, storedStart(version), storedEnd(version))));
     }
     Map<byte[], Tombstone> repeated = repeats.of(key);
     for (Set<byte[]> orders : List.of(spans.keySet(), deletes, repeated.keySet())) {
@@ -64,17 +65,17 @@ final class Timeline {
   }
 
   private void restoreRepeat(byte[] at, Tombstone note) {
-    Map.Entry<byte[], Span> lower = spans.lowerEntry(at);
+    Map.Entry<byte[], ValidityRange> lower = spans.lowerEntry(at);
     if (lower == null || spans.containsKey(at)) {
       return;
     }
-    Span span = lower.getValue();
+    ValidityRange span = lower.getValue();
     int beyond = span.end == null ? 1 : Tuples.compare(span.end, time(at));
     List<byte[]> between = deletesBetween(span, at);
     if (between.isEmpty() ? !logged && beyond < 0 : beyond <= 0 || !areReplacedBy(between, at)) {
       return;
     }
-    spans.put(at, new Span(repeats.restore(note, span.version), time(at), span.end));
+    spans.put(at, new ValidityRange(repeats.restore(note, span.version), time(at), span.end));
     span.end = time(at);
   }
 
@@ -95,8 +96,8 @@ final class Timeline {
     return true;
   }
 
-  private void findClosed(Span span) {
-    Map.Entry<byte[], Span> next = spans.higherEntry(span.version.order);
+  private void findClosed(ValidityRange span) {
+    Map.Entry<byte[], ValidityRange> next = spans.higherEntry(span.version.order);
     byte[] delete = deletes.higher(span.version.order);
     span.closed =
         span.end != null
@@ -106,14 +107,14 @@ final class Timeline {
 
   private void markKept(Tombstone.Kind kind, boolean kept) {
     for (Tombstone note : key.notes(kind)) {
-      Span span = spans.get(note.order());
+      ValidityRange span = spans.get(note.order());
       if (span != null && layout.position(note.subject()) >= 0) {
         span.kept.set(layout.position(note.subject()), kept);
       }
     }
   }
 
-  void apply(Version change) {
+  void apply(RowVersion change) {
     logged |= order.position(change.order) != null;
     switch (change.operation) {
       case WRITE -> effects.count(write(change));
@@ -131,8 +132,8 @@ final class Timeline {
     }
   }
 
-  private Outcome write(Version change) {
-    Span same = spans.get(change.order);
+  private Outcome write(RowVersion change) {
+    ValidityRange same = spans.get(change.order);
     // A corrected export replaces the export of its date, whatever `ties` says of rows.
     boolean firstWins = layout.rules.firstWinsTies() && !layout.rules.exports();
     if (same != null && wasDeletedInPlace(same)) {
@@ -142,11 +143,11 @@ final class Timeline {
       discard(spans.remove(change.order));
       same = null;
     }
-    Span before = same != null ? same : covering(change.order);
+    ValidityRange before = same != null ? same : covering(change.order);
     if (before == null) {
       KeptValues.requireNoMove(layout, change);
     }
-    Version row = change.over(layout, before == null ? null : before.version, before != null);
+    RowVersion row = change.over(layout, before == null ? null : before.version, before != null);
     boolean unchanged = before != null && row.equalsIn(layout, before.version);
     if (unchanged && layout.rules.exports()) {
       return Outcome.UNCHANGED;
@@ -162,7 +163,7 @@ final class Timeline {
       noteGiven(same, change);
     } else {
       byte[] end = earlier(before == null ? null : before.end, nextEvent(change.order));
-      Span span = new Span(row, time(change.order), end);
+      ValidityRange span = new ValidityRange(row, time(change.order), end);
       spans.put(change.order, span);
       noteKept(span, change);
       if (before != null) {
@@ -174,9 +175,9 @@ final class Timeline {
   }
 
   /** Gives the span's values to the writes after it that had only placeholders for them. */
-  private void handOn(Span first) {
-    Span previous = first;
-    for (Span span : spans.tailMap(first.version.order, false).values()) {
+  private void handOn(ValidityRange first) {
+    ValidityRange previous = first;
+    for (ValidityRange span : spans.tailMap(first.version.order, false).values()) {
       if (span.kept.isEmpty()
           || previous.closed
           || wasDeletedInPlace(previous)
@@ -189,7 +190,7 @@ final class Timeline {
     }
   }
 
-  private List<byte[]> deletesBetween(Span previous, byte[] at) {
+  private List<byte[]> deletesBetween(ValidityRange previous, byte[] at) {
     List<byte[]> between = new ArrayList<>();
     for (byte[] delete : deletes.tailSet(previous.version.order, false)) {
       if (order.compare(at, delete) < 0) {
@@ -200,7 +201,7 @@ final class Timeline {
     return between;
   }
 
-  private void noteKept(Span span, Version change) {
+  private void noteKept(ValidityRange span, RowVersion change) {
     for (int i = 0; layout.rules.ordering().fillsGaps() && i < layout.compared.length; i++) {
       int column = layout.compared[i];
       if (change.lacks(column)) {
@@ -210,7 +211,7 @@ final class Timeline {
     }
   }
 
-  private void noteGiven(Span span, Version change) {
+  private void noteGiven(ValidityRange span, RowVersion change) {
     for (int column : span.kept.stream().filter(column -> !change.lacks(column)).toArray()) {
       span.kept.clear(column);
       effects.note(
@@ -219,7 +220,7 @@ final class Timeline {
   }
 
   /** Whether a delete without ordering values has taken this version's place in the order. */
-  private boolean wasDeletedInPlace(Span span) {
+  private boolean wasDeletedInPlace(ValidityRange span) {
     byte[] at = span.version.order;
     return !layout.rules.exports()
         && !logged
@@ -227,9 +228,9 @@ final class Timeline {
         && !Arrays.equals(span.end, nextEvent(at));
   }
 
-  private Outcome delete(Version change) {
-    Span same = spans.get(change.order);
-    Span ended = same != null ? same : covering(change.order);
+  private Outcome delete(RowVersion change) {
+    ValidityRange same = spans.get(change.order);
+    ValidityRange ended = same != null ? same : covering(change.order);
     DoubtfulDeletes.check(layout, key, change, ended == null ? null : ended.version);
     if (same != null && change.retracts() && !change.equalsIn(layout, same.version)) {
       return Outcome.UNCHANGED;
@@ -245,8 +246,8 @@ final class Timeline {
 
   /** Ends the version that is valid at this point of the order; false if there is none. */
   private boolean closeAt(byte[] at) {
-    Span same = spans.get(at);
-    Span closed = same == null ? covering(at) : null;
+    ValidityRange same = spans.get(at);
+    ValidityRange closed = same == null ? covering(at) : null;
     deletes.add(at);
     if (same != null && !wasDeletedInPlace(same)) {
       discard(spans.remove(at));
@@ -262,8 +263,8 @@ final class Timeline {
    * Ends the current version at the change's time, or where it began if the change has no later
    * one.
    */
-  private boolean closeCurrent(Version change) {
-    Span last = spans.isEmpty() ? null : spans.lastEntry().getValue();
+  private boolean closeCurrent(RowVersion change) {
+    ValidityRange last = spans.isEmpty() ? null : spans.lastEntry().getValue();
     if (last == null || last.end != null) {
       return false;
     }
@@ -281,12 +282,12 @@ final class Timeline {
   }
 
   /** The earlier version that is still valid at this point of the order. */
-  private @Nullable Span covering(byte[] at) {
-    Map.Entry<byte[], Span> lower = spans.lowerEntry(at);
+  private @Nullable ValidityRange covering(byte[] at) {
+    Map.Entry<byte[], ValidityRange> lower = spans.lowerEntry(at);
     if (lower == null) {
       return null;
     }
-    Span span = lower.getValue();
+    ValidityRange span = lower.getValue();
     byte[] deleted = deletes.floor(at);
     if (deleted != null && order.compare(deleted, lower.getKey()) > 0) {
       return null;
@@ -308,20 +309,20 @@ final class Timeline {
     return earlier(write == null ? null : time(write), delete == null ? null : time(delete));
   }
 
-  private void replace(Span span, Version row) {
+  private void replace(ValidityRange span, RowVersion row) {
     discard(span);
     span.version = row;
   }
 
-  private void discard(@Nullable Span span) {
+  private void discard(@Nullable ValidityRange span) {
     if (span != null && span.version.isStored()) {
       effects.remove(span.version);
     }
   }
 
   void store() {
-    for (Version gift : key.gifts) {
-      Span span = spans.get(gift.order);
+    for (RowVersion gift : key.gifts) {
+      ValidityRange span = spans.get(gift.order);
       if (span != null) {
         fill(span, gift, Arrays.stream(layout.compared).filter(i -> !gift.lacks(i)).toArray());
         noteGiven(span, gift);
@@ -331,10 +332,10 @@ final class Timeline {
     if (logged) {
       new LogTimes(layout).assign(spans, deletes);
     }
-    List<Span> versions = new ArrayList<>();
+    List<ValidityRange> versions = new ArrayList<>();
     List<byte @Nullable []> ends = new ArrayList<>();
-    Span previous = null;
-    for (Span span : spans.values()) {
+    ValidityRange previous = null;
+    for (ValidityRange span : spans.values()) {
       if (previous != null && repeats(previous, span)) {
         discard(span);
         repeats.note(key, span.version, effects);
@@ -351,7 +352,7 @@ final class Timeline {
   }
 
   /** Whether the span changes nothing, and so is no version. */
-  private boolean repeats(Span previous, Span span) {
+  private boolean repeats(ValidityRange previous, ValidityRange span) {
     if (layout.rules.exports()
         || !Arrays.equals(previous.end, span.start)
         || previous.closed
@@ -368,7 +369,7 @@ final class Timeline {
         && span.version.equalsIn(layout, previous.version);
   }
 
-  private void fill(Span span, Version from, int[] columns) {
+  private void fill(ValidityRange span, RowVersion from, int[] columns) {
     @Nullable Object[] own = requireNonNull(span.version.values);
     @Nullable Object[] given = requireNonNull(from.values);
     if (Arrays.stream(columns).anyMatch(i -> !Objects.deepEquals(own[i], given[i]))) {
@@ -378,7 +379,7 @@ final class Timeline {
     }
   }
 
-  private void store(Span span, byte @Nullable [] end) {
+  private void store(ValidityRange span, byte @Nullable [] end) {
     if (span.version.isStored()
         && Arrays.equals(end, storedEnd(span.version))
         && Arrays.equals(span.start, storedStart(span.version))) {
@@ -392,13 +393,13 @@ final class Timeline {
     effects.write(span.version.with(values));
   }
 
-  private byte[] storedStart(Version version) {
+  private byte[] storedStart(RowVersion version) {
     return layout.logPosition < 0
         ? time(version.order)
         : Tuples.of(timeType, requireNonNull(version.values)[layout.validFrom]);
   }
 
-  private byte @Nullable [] storedEnd(Version version) {
+  private byte @Nullable [] storedEnd(RowVersion version) {
     return version.retired
         ? Tuples.of(timeType, requireNonNull(version.values)[layout.validTo])
         : null;

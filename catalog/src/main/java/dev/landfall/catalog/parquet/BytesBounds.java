@@ -26,7 +26,7 @@ final class BytesBounds {
   }
 
   void include(int start, int length) {
-    long word = Long.reverseBytes(Bytes.wordAt(data, start, length)) ^ flip;
+    long word = Long.reverseBytes(PageBuffer.wordAt(data, start, length)) ^ flip;
     int end = start + length;
     if (word <= minWord
         && (word < minWord || minStart < 0 || compare(start, end, minStart, minEnd) < 0)) {

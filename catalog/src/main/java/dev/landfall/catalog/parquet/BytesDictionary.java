@@ -20,7 +20,7 @@ final class BytesDictionary {
   };
 
   private final int limit;
-  private final Bytes entries = new Bytes();
+  private final PageBuffer entries = new PageBuffer();
   private final long[] hashes = new long[128];
   private int[] offsets = new int[16];
 
@@ -36,7 +36,7 @@ final class BytesDictionary {
     this.limit = limit;
   }
 
-  Bytes entries() {
+  PageBuffer entries() {
     return entries;
   }
 
@@ -54,7 +54,7 @@ final class BytesDictionary {
   }
 
   int length(int id) {
-    return Bytes.intAt(entries.array(), offsets[id] - Integer.BYTES);
+    return PageBuffer.intAt(entries.array(), offsets[id] - Integer.BYTES);
   }
 
   /**
@@ -110,7 +110,7 @@ final class BytesDictionary {
 
   private boolean matches(int offset, byte[] data, int start, int length) {
     byte[] known = entries.array();
-    if (Bytes.intAt(known, offset - Integer.BYTES) != length) {
+    if (PageBuffer.intAt(known, offset - Integer.BYTES) != length) {
       return false;
     }
     if (start > data.length - Long.BYTES) {
@@ -118,10 +118,10 @@ final class BytesDictionary {
     }
     int last = Math.max(0, length - Long.BYTES);
     long differences =
-        (Bytes.longAt(known, offset) ^ Bytes.longAt(data, start))
-            | (Bytes.longAt(known, offset + last) ^ Bytes.longAt(data, start + last));
+        (PageBuffer.longAt(known, offset) ^ PageBuffer.longAt(data, start))
+            | (PageBuffer.longAt(known, offset + last) ^ PageBuffer.longAt(data, start + last));
     for (int i = Long.BYTES; i < last; i += Long.BYTES) {
-      differences |= Bytes.longAt(known, offset + i) ^ Bytes.longAt(data, start + i);
+      differences |= PageBuffer.longAt(known, offset + i) ^ PageBuffer.longAt(data, start + i);
     }
     return (differences & MASKS[length - last]) == 0;
   }
@@ -134,11 +134,11 @@ final class BytesDictionary {
     }
     int last = Math.max(0, length - Long.BYTES);
     long mask = MASKS[length - last];
-    long hash = mix((Bytes.longAt(data, start) & mask) + length);
+    long hash = mix((PageBuffer.longAt(data, start) & mask) + length);
     for (int i = Long.BYTES; i < last; i += Long.BYTES) {
-      hash = mix(hash ^ Bytes.longAt(data, start + i));
+      hash = mix(hash ^ PageBuffer.longAt(data, start + i));
     }
-    return mix(mix(hash + (Bytes.longAt(data, start + last) & mask)));
+    return mix(mix(hash + (PageBuffer.longAt(data, start + last) & mask)));
   }
 
   private static long mix(long word) {

@@ -8,14 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Encodes strings and binary. While the dictionary lasts, a page is held as ids alone. */
 final class BytesEncoder implements ValueEncoder {
-  private final Bytes plain = new Bytes();
+  private final PageBuffer plain = new PageBuffer();
   private @Nullable BytesDictionary dictionary;
   private int[] ids = {};
   private int count;
   private long plainBytes;
 
   /** The part of the dictionary that finished pages refer to. */
-  private Bytes entries = new Bytes();
+  private PageBuffer entries = new PageBuffer();
 
   private int entryCount;
   private int entryBytes;
@@ -66,7 +66,7 @@ final class BytesEncoder implements ValueEncoder {
   }
 
   @Override
-  public boolean endPage(Scratch scratch, Bytes out, Statistics<?> bounds) {
+  public boolean endPage(PageScratch scratch, PageBuffer out, Statistics<?> bounds) {
     BytesDictionary known = dictionary;
     boolean asIds = known != null && writeIds(known, out);
     if (known != null && asIds) {
@@ -82,7 +82,7 @@ final class BytesEncoder implements ValueEncoder {
   }
 
   @Override
-  public int writeDictionary(Bytes out) {
+  public int writeDictionary(PageBuffer out) {
     out.add(entries.array(), 0, entryBytes);
     return entryCount;
   }
@@ -126,7 +126,7 @@ final class BytesEncoder implements ValueEncoder {
     return differences == 0;
   }
 
-  private boolean writeIds(BytesDictionary known, Bytes out) {
+  private boolean writeIds(BytesDictionary known, PageBuffer out) {
     int start = out.size();
     HybridEncoder.writeIds(ids, count, known.size(), out);
     if (entryCount == 0 && (long) out.size() - start + known.entries().size() >= plainBytes) {
@@ -170,7 +170,7 @@ final class BytesEncoder implements ValueEncoder {
     BytesBounds page = new BytesBounds(plain.array(), false);
     int position = 0;
     while (position < plain.size()) {
-      int length = Bytes.intAt(plain.array(), position);
+      int length = PageBuffer.intAt(plain.array(), position);
       page.include(position + Integer.BYTES, length);
       position += Integer.BYTES + length;
     }

@@ -28,13 +28,14 @@ final class ChunkWriter {
   private final WriteSettings settings;
   private final ColumnChunkPageWriteStore store;
   private final PageWriter pages;
-  private final Tally tally;
+  private final ColumnMetrics tally;
   private final ValueEncoder values;
   private final BitSet nulls = new BitSet();
   private int rows;
   private long endedPlainBytes;
 
-  ChunkWriter(Types.NestedField field, PrimitiveType type, WriteSettings settings, Tally tally) {
+  ChunkWriter(
+      Types.NestedField field, PrimitiveType type, WriteSettings settings, ColumnMetrics tally) {
     this.type = type;
     this.settings = settings;
     // A store to itself, so that each column can have its own compression level.
@@ -105,13 +106,13 @@ final class ChunkWriter {
     statistics.incrementNumNulls(nullCount);
     long unencoded = values.plainBytes() - 4L * (rows - nullCount);
     endedPlainBytes += values.plainBytes();
-    try (Scratch scratch = Scratch.borrow()) {
-      Bytes page = scratch.emptyPage();
+    try (PageScratch scratch = PageScratch.borrow()) {
+      PageBuffer page = scratch.emptyPage();
       if (optional) {
         writeLevels(scratch, page);
       }
       boolean asIds = values.endPage(scratch, page, statistics);
-      if (tally instanceof UuidTally uuids && uuids.ordersDiffer()) {
+      if (tally instanceof UuidMetrics uuids && uuids.ordersDiffer()) {
         // Empty statistics on one page take away those of the chunk, and its column index.
         statistics = Statistics.getBuilderForReading(type).build();
       }
@@ -136,8 +137,8 @@ final class ChunkWriter {
 
   void flushTo(ParquetFileWriter file) throws IOException {
     endPage();
-    try (Scratch scratch = Scratch.borrow()) {
-      Bytes page = scratch.emptyPage();
+    try (PageScratch scratch = PageScratch.borrow()) {
+      PageBuffer page = scratch.emptyPage();
       int entries = values.writeDictionary(page);
       if (entries > 0) {
         // The store keeps what the compressor returns, which without a codec is this very buffer.
@@ -163,7 +164,7 @@ final class ChunkWriter {
     }
   }
 
-  private void writeLevels(Scratch scratch, Bytes page) {
+  private void writeLevels(PageScratch scratch, PageBuffer page) {
     int start = page.extend(Integer.BYTES);
     if (nulls.isEmpty()) {
       HybridEncoder.repeat(1, rows, 1, page);
@@ -175,10 +176,10 @@ final class ChunkWriter {
       }
       HybridEncoder.write(levels, rows, 1, page);
     }
-    Bytes.setInt(page.array(), start, page.size() - start - Integer.BYTES);
+    PageBuffer.setInt(page.array(), start, page.size() - start - Integer.BYTES);
   }
 
-  private static BytesInput content(Bytes page) {
+  private static BytesInput content(PageBuffer page) {
     return BytesInput.from(ByteBuffer.wrap(page.array(), 0, page.size()));
   }
 }

@@ -44,7 +44,7 @@ record Compressor(CompressionCodecName codec, int level) implements BytesInputCo
   public void release() {}
 
   private BytesInput zstd(byte[] page, int start, int length) {
-    try (Scratch scratch = Scratch.borrow()) {
+    try (PageScratch scratch = PageScratch.borrow()) {
       return BytesInput.from(scratch.zstd(page, start, length, level));
     }
   }

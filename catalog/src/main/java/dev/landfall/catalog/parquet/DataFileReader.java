@@ -44,11 +44,12 @@ public final class DataFileReader {
       Schema projection,
       @Nullable RoaringBitmap wanted,
       Receiver receiver) {
-    Inheritance inheritance = new Inheritance(table, file, projection);
+    InheritedColumns inheritance = new InheritedColumns(table, file, projection);
     InputFile input = table.io().newInputFile(file);
     String json = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
     NameMapping mapping = json == null ? null : NameMappingParser.fromJson(json);
-    Request request = new Request(inheritance.stored(), mapping, inheritance.constants(), wanted);
+    ReadRequest request =
+        new ReadRequest(inheritance.stored(), mapping, inheritance.constants(), wanted);
     Receiver completing =
         (rows, first) -> receiver.accept(inheritance.complete(rows, first), first);
     try {

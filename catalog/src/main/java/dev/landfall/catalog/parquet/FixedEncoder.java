@@ -15,10 +15,10 @@ import org.apache.parquet.column.statistics.Statistics;
 final class FixedEncoder implements ValueEncoder {
   private final Types.NestedField field;
   private final int width;
-  private final Tally tally;
-  private final Bytes plain = new Bytes();
+  private final ColumnMetrics tally;
+  private final PageBuffer plain = new PageBuffer();
 
-  FixedEncoder(Types.NestedField field, int width, Tally tally) {
+  FixedEncoder(Types.NestedField field, int width, ColumnMetrics tally) {
     this.tally = tally;
     this.field = field;
     this.width = width;
@@ -37,7 +37,7 @@ final class FixedEncoder implements ValueEncoder {
       int length = cells.length(row);
       if (length != width) {
         if (!decimal || length > width || length == 0) {
-          throw Conformity.misfit(field);
+          throw SchemaCheck.conversionError(field);
         }
         int start = plain.extend(width - length);
         Arrays.fill(
@@ -58,7 +58,7 @@ final class FixedEncoder implements ValueEncoder {
   }
 
   @Override
-  public boolean endPage(Scratch scratch, Bytes out, Statistics<?> bounds) {
+  public boolean endPage(PageScratch scratch, PageBuffer out, Statistics<?> bounds) {
     BytesBounds page = new BytesBounds(plain.array(), field.type() instanceof Types.DecimalType);
     for (int position = 0; position < plain.size(); position += width) {
       page.include(position, width);
@@ -68,9 +68,9 @@ final class FixedEncoder implements ValueEncoder {
         && bounds.hasNonNullValue()
         && Math.max(digits(bounds.getMinBytes()), digits(bounds.getMaxBytes()))
             > decimal.precision()) {
-      throw Conformity.misfit(field);
+      throw SchemaCheck.conversionError(field);
     }
-    if (tally instanceof UuidTally uuids) {
+    if (tally instanceof UuidMetrics uuids) {
       uuids.addPage(plain);
     }
     out.add(plain.array(), 0, plain.size());
@@ -79,7 +79,7 @@ final class FixedEncoder implements ValueEncoder {
   }
 
   @Override
-  public int writeDictionary(Bytes out) {
+  public int writeDictionary(PageBuffer out) {
     return 0;
   }
 

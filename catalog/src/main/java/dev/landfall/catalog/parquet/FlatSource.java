@@ -204,7 +204,7 @@ final class FlatSource implements ColumnSource {
 
   /** Runs of single bits that follow their own length, which the buffer is moved past. */
   private static HybridDecoder sizedBits(ByteBuffer body) {
-    int length = Bytes.intAt(body.array(), start(body));
+    int length = PageBuffer.intAt(body.array(), start(body));
     Objects.checkFromIndexSize(Integer.BYTES, length, body.remaining());
     int from = start(body) + Integer.BYTES;
     body.position(body.position() + Integer.BYTES + length);

@@ -50,8 +50,8 @@ final class HybridDecoder {
       int start = (int) (at >>> 3);
       long word =
           start <= data.length - Long.BYTES
-              ? Bytes.longAt(data, start)
-              : Bytes.wordAt(data, start, data.length - start);
+              ? PageBuffer.longAt(data, start)
+              : PageBuffer.wordAt(data, start, data.length - start);
       into[i] = (int) (word >>> (at & 7) & mask);
     }
     bit = at;
@@ -72,7 +72,7 @@ final class HybridDecoder {
     } else {
       int length = (width + 7) / 8;
       repeated =
-          (int) Bytes.wordAt(data, Objects.checkFromIndexSize(position, length, end), length);
+          (int) PageBuffer.wordAt(data, Objects.checkFromIndexSize(position, length, end), length);
       position += length;
     }
   }

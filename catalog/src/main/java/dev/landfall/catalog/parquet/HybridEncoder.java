@@ -12,13 +12,13 @@ final class HybridEncoder {
   private HybridEncoder() {}
 
   /** Writes a page's dictionary ids, after the byte that tells their width. */
-  static void writeIds(int[] ids, int count, int entries, Bytes out) {
+  static void writeIds(int[] ids, int count, int entries, PageBuffer out) {
     int width = Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(0, entries - 1));
     out.addWord(width, 1);
     write(ids, count, width, out);
   }
 
-  static void write(int[] values, int count, int width, Bytes out) {
+  static void write(int[] values, int count, int width, PageBuffer out) {
     int done = 0;
     while (done < count) {
       int end = done;
@@ -37,7 +37,7 @@ final class HybridEncoder {
     }
   }
 
-  static void repeat(int value, int count, int width, Bytes out) {
+  static void repeat(int value, int count, int width, PageBuffer out) {
     long header = (long) count << 1;
     for (; header >= 0x80; header >>>= 7) {
       out.addWord(header | 0x80, 1);
@@ -58,7 +58,7 @@ final class HybridEncoder {
     return differences == 0;
   }
 
-  private static void pack(int[] values, int from, int to, int width, Bytes out) {
+  private static void pack(int[] values, int from, int to, int width, PageBuffer out) {
     int groups = (to - from + GROUP - 1) / GROUP;
     out.addWord((long) groups << 1 | 1, 1);
     int position = out.extend(groups * width);
@@ -69,7 +69,7 @@ final class HybridEncoder {
       word |= (long) values[i] << bits;
       bits += width;
       if (bits >= Integer.SIZE) {
-        Bytes.setInt(bytes, position, (int) word);
+        PageBuffer.setInt(bytes, position, (int) word);
         position += Integer.BYTES;
         word >>>= Integer.SIZE;
         bits -= Integer.SIZE;

@@ -18,7 +18,7 @@ final class NumberEncoder implements ValueEncoder {
   private final PrimitiveTypeName physical;
   private final int width;
   private final int maxEntries;
-  private final Tally tally;
+  private final ColumnMetrics tally;
   private @Nullable NumberDictionary dictionary;
   private long[] entries = {};
   private int entryCount;
@@ -29,7 +29,10 @@ final class NumberEncoder implements ValueEncoder {
   private int count;
 
   NumberEncoder(
-      Types.NestedField field, PrimitiveTypeName physical, int dictionaryBytes, Tally tally) {
+      Types.NestedField field,
+      PrimitiveTypeName physical,
+      int dictionaryBytes,
+      ColumnMetrics tally) {
     this.field = field;
     this.physical = physical;
     this.tally = tally;
@@ -79,8 +82,8 @@ final class NumberEncoder implements ValueEncoder {
   }
 
   @Override
-  public boolean endPage(Scratch scratch, Bytes out, Statistics<?> bounds) {
-    if (tally instanceof FloatTally floats) {
+  public boolean endPage(PageScratch scratch, PageBuffer out, Statistics<?> bounds) {
+    if (tally instanceof FloatMetrics floats) {
       floats.addPage(values, count, bounds);
     } else if (count > 0) {
       boundWholeNumbers(bounds);
@@ -95,7 +98,7 @@ final class NumberEncoder implements ValueEncoder {
   }
 
   @Override
-  public int writeDictionary(Bytes out) {
+  public int writeDictionary(PageBuffer out) {
     writePlain(entries, entryCount, out);
     return entryCount;
   }
@@ -105,7 +108,7 @@ final class NumberEncoder implements ValueEncoder {
     return (long) entryCount * width;
   }
 
-  private boolean writeIds(NumberDictionary known, int[] ids, Bytes out) {
+  private boolean writeIds(NumberDictionary known, int[] ids, PageBuffer out) {
     boolean first = entryCount == 0;
     if (!known.encode(values, count, ids, maxEntries)) {
       return false;
@@ -121,7 +124,7 @@ final class NumberEncoder implements ValueEncoder {
     return true;
   }
 
-  private void writePlain(long[] numbers, int length, Bytes out) {
+  private void writePlain(long[] numbers, int length, PageBuffer out) {
     int start = out.extend(width == 1 ? (length + 7) / 8 : length * width);
     byte[] bytes = out.array();
     if (width == Long.BYTES) {
@@ -131,7 +134,7 @@ final class NumberEncoder implements ValueEncoder {
           .put(numbers, 0, length);
     } else if (width == Integer.BYTES) {
       for (int i = 0; i < length; i++) {
-        Bytes.setInt(bytes, start + Integer.BYTES * i, (int) numbers[i]);
+        PageBuffer.setInt(bytes, start + Integer.BYTES * i, (int) numbers[i]);
       }
     } else {
       Arrays.fill(bytes, start, out.size(), (byte) 0);
@@ -150,7 +153,7 @@ final class NumberEncoder implements ValueEncoder {
     }
     for (long bound : new long[] {min, max}) {
       if (!fits(bound)) {
-        throw Conformity.misfit(field);
+        throw SchemaCheck.conversionError(field);
       }
       switch (physical) {
         case BOOLEAN -> bounds.updateStats(bound != 0);

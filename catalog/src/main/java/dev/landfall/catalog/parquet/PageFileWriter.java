@@ -43,7 +43,7 @@ final class PageFileWriter implements DataFileWriter {
   private final MessageType parquetSchema;
   private final WriteSettings settings;
   private final DataFiles.Builder description;
-  private final List<Tally> tallies;
+  private final List<ColumnMetrics> tallies;
   private @Nullable RowGroupWriter group;
   private @Nullable ParquetOutput output;
   private @Nullable ParquetFileWriter writer;
@@ -62,7 +62,7 @@ final class PageFileWriter implements DataFileWriter {
     this.schema = schema;
     this.settings = settings;
     parquetSchema = ParquetSchemaUtil.convert(schema, "table");
-    tallies = schema.columns().stream().map(Tally::of).toList();
+    tallies = schema.columns().stream().map(ColumnMetrics::of).toList();
     description = DataFiles.builder(spec).withFormat(FileFormat.PARQUET).withPath(file.location());
     if (spec.isPartitioned()) {
       description.withPartition(
@@ -78,7 +78,7 @@ final class PageFileWriter implements DataFileWriter {
 
   @Override
   public void write(RowBatch rows) {
-    RowBatch batch = Conformity.conform(rows, schema.columns());
+    RowBatch batch = SchemaCheck.conform(rows, schema.columns());
     beginStep();
     try {
       int row = 0;

@@ -15,13 +15,13 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 final class ParquetRows {
   private ParquetRows() {}
 
-  static void read(InputFile input, Request request, Receiver receiver) throws IOException {
+  static void read(InputFile input, ReadRequest request, Receiver receiver) throws IOException {
     read(input, request, group -> true, receiver);
   }
 
   /** Reads only the row groups that pass the test. */
   static void read(
-      InputFile input, Request request, Predicate<BlockMetaData> test, Receiver receiver)
+      InputFile input, ReadRequest request, Predicate<BlockMetaData> test, Receiver receiver)
       throws IOException {
     try (ParquetInput file = new ParquetInput(input)) {
       Map<Integer, org.apache.parquet.schema.Type> columns = file.columnsById(request.mapping());
@@ -45,7 +45,7 @@ final class ParquetRows {
   }
 
   private static void readGroup(
-      List<ColumnSource> sources, long first, long end, Request request, Receiver receiver) {
+      List<ColumnSource> sources, long first, long end, ReadRequest request, Receiver receiver) {
     long position = first;
     for (long next = request.nextWanted(first); next < end; next = request.nextWanted(position)) {
       for (ColumnSource source : sources) {

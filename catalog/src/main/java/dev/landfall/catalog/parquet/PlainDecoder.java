@@ -75,7 +75,7 @@ final class PlainDecoder {
   private void readWholeNumbers(LongColumn into, int count) {
     int width = type.getPrimitiveTypeName() == PrimitiveTypeName.INT32 ? Integer.BYTES : Long.BYTES;
     for (int at = take((long) count * width); at < position; at += width) {
-      into.addLong(width == Long.BYTES ? Bytes.longAt(data, at) : Bytes.intAt(data, at));
+      into.addLong(width == Long.BYTES ? PageBuffer.longAt(data, at) : PageBuffer.intAt(data, at));
     }
   }
 
@@ -84,8 +84,8 @@ final class PlainDecoder {
     for (int at = take((long) count * width); at < position; at += width) {
       into.addDouble(
           width == Double.BYTES
-              ? Double.longBitsToDouble(Bytes.longAt(data, at))
-              : Float.intBitsToFloat(Bytes.intAt(data, at)));
+              ? Double.longBitsToDouble(PageBuffer.longAt(data, at))
+              : Float.intBitsToFloat(PageBuffer.intAt(data, at)));
     }
   }
 
@@ -93,7 +93,7 @@ final class PlainDecoder {
     boolean sized = type.getPrimitiveTypeName() == PrimitiveTypeName.BINARY;
     boolean decimal = isDecimal(type.getLogicalTypeAnnotation());
     for (int i = 0; i < count; i++) {
-      int length = sized ? Bytes.intAt(data, take(Integer.BYTES)) : type.getTypeLength();
+      int length = sized ? PageBuffer.intAt(data, take(Integer.BYTES)) : type.getTypeLength();
       int start = take(length);
       if (decimal) {
         addDecimal(into, start);

@@ -40,8 +40,8 @@ import org.roaringbitmap.RoaringBitmap;
 public final class PositionDeleteFile {
   private static final Types.NestedField PATH = MetadataColumns.DELETE_FILE_PATH;
   private static final Schema SCHEMA = new Schema(PATH, MetadataColumns.DELETE_FILE_POS);
-  private static final Request EVERY_ROW =
-      new Request(SCHEMA.columns(), MappingUtil.create(SCHEMA), Map.of(), null);
+  private static final ReadRequest EVERY_ROW =
+      new ReadRequest(SCHEMA.columns(), MappingUtil.create(SCHEMA), Map.of(), null);
 
   private PositionDeleteFile() {}
 

@@ -53,7 +53,7 @@ final class RecordFileWriter implements DataFileWriter {
 
   @Override
   public void write(RowBatch batch) {
-    RowBatch rows = Conformity.conform(batch, record.struct().fields());
+    RowBatch rows = SchemaCheck.conform(batch, record.struct().fields());
     for (int row = 0; row < rows.size(); row++) {
       for (int i = 0; i < rows.columns().size(); i++) {
         record.set(i, rows.column(i).get(row));
@@ -73,7 +73,7 @@ final class RecordFileWriter implements DataFileWriter {
     return writer.toDataFile();
   }
 
-  /** Bounds that this writer gave UUIDs could make a filter skip rows; see {@link UuidTally}. */
+  /** Bounds that this writer gave UUIDs could make a filter skip rows; see {@link UuidMetrics}. */
   private static Map<String, String> withoutUuidStatistics(Schema schema) {
     return TypeUtil.indexById(schema.asStruct()).values().stream()
         .filter(field -> field.type().typeId() == Type.TypeID.UUID)

@@ -25,7 +25,7 @@ import org.apache.iceberg.types.Types;
 final class RecordRows {
   private RecordRows() {}
 
-  static void read(InputFile input, FileFormat format, Request request, Receiver receiver)
+  static void read(InputFile input, FileFormat format, ReadRequest request, Receiver receiver)
       throws IOException {
     try (CloseableIterable<Record> records = open(input, format, request);
         CloseableIterator<Record> rest = records.iterator()) {
@@ -40,8 +40,8 @@ final class RecordRows {
     }
   }
 
-  private static CloseableIterable<Record> open(InputFile input, FileFormat format, Request request)
-      throws IOException {
+  private static CloseableIterable<Record> open(
+      InputFile input, FileFormat format, ReadRequest request) throws IOException {
     Schema projection = new Schema(request.fields());
     Map<Integer, Object> constants = new HashMap<>(request.constants());
     for (Types.NestedField field : TypeUtil.indexById(projection.asStruct()).values()) {
@@ -57,7 +57,7 @@ final class RecordRows {
   }
 
   /** Iceberg's ORC reader refuses to supply a default, and has no other way to say it needs one. */
-  private static boolean orcLacks(InputFile input, Schema field, Request request)
+  private static boolean orcLacks(InputFile input, Schema field, ReadRequest request)
       throws IOException {
     try (CloseableIterable<Record> records =
         reader(input, FileFormat.ORC, request).project(field).build()) {
@@ -72,7 +72,7 @@ final class RecordRows {
   }
 
   private static ReadBuilder<Record, Object> reader(
-      InputFile input, FileFormat format, Request request) {
+      InputFile input, FileFormat format, ReadRequest request) {
     ReadBuilder<Record, Object> reader =
         FormatModelRegistry.readBuilder(format, Record.class, input);
     return request.mapping() == null ? reader : reader.withNameMapping(request.mapping());

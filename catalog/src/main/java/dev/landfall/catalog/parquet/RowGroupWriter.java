@@ -22,7 +22,7 @@ final class RowGroupWriter {
       List<Types.NestedField> fields,
       MessageType schema,
       WriteSettings settings,
-      List<Tally> tallies) {
+      List<ColumnMetrics> tallies) {
     this.settings = settings;
     for (int i = 0; i < fields.size(); i++) {
       chunks.add(

@@ -27,10 +27,10 @@ interface ValueEncoder {
    *
    * @return whether they were written as dictionary ids
    */
-  boolean endPage(Scratch scratch, Bytes out, Statistics<?> bounds);
+  boolean endPage(PageScratch scratch, PageBuffer out, Statistics<?> bounds);
 
   /** Appends the dictionary that the chunk's pages refer to, and gives its number of entries. */
-  int writeDictionary(Bytes out);
+  int writeDictionary(PageBuffer out);
 
   /** The length of that dictionary so far. */
   long dictionaryBytes();

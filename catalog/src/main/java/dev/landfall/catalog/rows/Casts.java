@@ -1,6 +1,6 @@
 package dev.landfall.catalog.rows;
 
-import dev.landfall.catalog.error.Verdict;
+import dev.landfall.catalog.error.DataError;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +16,7 @@ public final class Casts {
   private Casts() {}
 
   /** A stored value has no equal in the new type. */
-  public static final class InexactException extends RuntimeException implements Verdict {
+  public static final class InexactException extends RuntimeException implements DataError {
     InexactException(Object value, Type type) {
       super("the stored value " + ValueText.of(value) + " does not fit " + type);
     }

@@ -11,14 +11,14 @@ import dev.landfall.catalog.manifest.Rejects;
 import dev.landfall.catalog.manifest.TextMaps;
 import dev.landfall.catalog.merge.Append;
 import dev.landfall.catalog.merge.Changes;
+import dev.landfall.catalog.merge.ClusterMerge;
 import dev.landfall.catalog.merge.LocalMerge;
 import dev.landfall.catalog.merge.Merge;
-import dev.landfall.catalog.merge.Mode;
-import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.MergeTarget;
 import dev.landfall.catalog.merge.RowCounts;
-import dev.landfall.catalog.merge.SpreadMerge;
-import dev.landfall.catalog.merge.Stored;
-import dev.landfall.catalog.merge.Target;
+import dev.landfall.catalog.merge.SystemColumns;
+import dev.landfall.catalog.merge.TableView;
+import dev.landfall.catalog.merge.WriteOperation;
 import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -64,7 +64,7 @@ public final class Batch implements Closeable {
     this.table = table;
     this.id = id;
     from = table.cursor();
-    loadedAt = Math.max(table.workshop().nowMicros(), from.loadedAt() + 1);
+    loadedAt = Math.max(table.resources().nowMicros(), from.loadedAt() + 1);
     rejects = table.rejects().gather(id, loadedAt, table.cluster());
   }
 
@@ -91,7 +91,7 @@ public final class Batch implements Closeable {
    * Readies a private copy of the table, changed to fit the definition, to take the rows of so many
    * files, of so many bytes.
    */
-  public Load load(Definition definition, int files, long bytes) {
+  public Load load(TableDefinition definition, int files, long bytes) {
     return new Load(definition, files, bytes);
   }
 
@@ -231,41 +231,42 @@ public final class Batch implements Closeable {
     private boolean readsTable;
     private boolean copyOnWrite;
 
-    private Load(Definition definition, int files, long bytes) {
-      rewritten = Evolution.apply(draft, definition);
+    private Load(TableDefinition definition, int files, long bytes) {
+      rewritten = SchemaEvolution.apply(draft, definition);
       if (table.isAnew()) {
         dropOtherColumns(definition);
       }
-      Target target =
-          new Target(
+      MergeTarget target =
+          new MergeTarget(
               draft.table(),
               definition.rules(),
-              definition.columns().stream().map(Definition.Field::name).toList(),
+              definition.columns().stream().map(TableDefinition.Field::name).toList(),
               id,
               loadedAt);
-      Stored stored =
-          new Stored(table.live(), table.indexes(), table.manifest(), table.tombstones(), from);
+      TableView stored =
+          new TableView(table.live(), table.indexes(), table.manifest(), table.tombstones(), from);
       Cluster cluster = table.cluster();
       merge =
           cluster == null
-              ? new LocalMerge(table.workshop(), target, files, stored)
-              : new SpreadMerge(cluster, target, files, bytes, stored);
+              ? new LocalMerge(table.resources(), target, files, stored)
+              : new ClusterMerge(cluster, target, files, bytes, stored);
     }
 
-    private void dropOtherColumns(Definition definition) {
+    private void dropOtherColumns(TableDefinition definition) {
       Set<String> kept =
           Stream.concat(
-                  definition.columns().stream().map(Definition.Field::name),
+                  definition.columns().stream().map(TableDefinition.Field::name),
                   ManagedTable.LINEAGE.columns().stream().map(Types.NestedField::name))
               .collect(Collectors.toCollection(HashSet::new));
       if (definition.rules().softDeletes()) {
-        kept.add(OwnColumns.IS_DELETED);
+        kept.add(SystemColumns.IS_DELETED);
       }
       if (definition.rules().history()) {
-        kept.addAll(List.of(OwnColumns.VALID_FROM, OwnColumns.VALID_TO, OwnColumns.IS_CURRENT));
+        kept.addAll(
+            List.of(SystemColumns.VALID_FROM, SystemColumns.VALID_TO, SystemColumns.IS_CURRENT));
       }
       if (definition.rules().ordering().byLog()) {
-        kept.add(OwnColumns.LOG_POSITION);
+        kept.add(SystemColumns.LOG_POSITION);
       }
       Table target = draft.table();
       target
@@ -292,9 +293,9 @@ public final class Batch implements Closeable {
     }
 
     /** Decides what the accepted rows do. Called once. */
-    public RowCounts plan(Mode mode, boolean rewritesFiles) {
+    public RowCounts plan(WriteOperation mode, boolean rewritesFiles) {
       if (!rewritten.isEmpty()) {
-        Evolution.rewrite(table, before, draft, from);
+        SchemaEvolution.rewrite(table, before, draft, from);
       }
       readsTable = !(mode instanceof Append);
       copyOnWrite = rewritesFiles;

@@ -15,10 +15,10 @@ import dev.landfall.catalog.manifest.ManifestRow;
 import dev.landfall.catalog.manifest.Rejects;
 import dev.landfall.catalog.manifest.Tombstones;
 import dev.landfall.catalog.merge.Indexes;
-import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import java.io.Closeable;
 import java.util.Collection;
 import java.util.HashMap;
@@ -52,16 +52,16 @@ public final class ManagedTable implements Closeable {
   /** A new table has just these columns until its first batch commits. */
   static final Schema LINEAGE =
       new Schema(
-          optional(1, OwnColumns.SOURCE_FILE, Types.StringType.get()),
-          optional(2, OwnColumns.SOURCE_LINE, Types.LongType.get()),
-          optional(3, OwnColumns.LOADED_AT, Types.TimestampType.withZone()));
+          optional(1, SystemColumns.SOURCE_FILE, Types.StringType.get()),
+          optional(2, SystemColumns.SOURCE_LINE, Types.LongType.get()),
+          optional(3, SystemColumns.LOADED_AT, Types.TimestampType.withZone()));
 
   private static final int NEWEST_FORMAT = 3;
   private static final String CREATED = "landfall.created";
 
   private final Catalog catalog;
   private final TableIdentifier name;
-  private final Workshop workshop;
+  private final TaskResources resources;
   private final @Nullable Cluster cluster;
   private final Manifest manifest;
   private final Rejects rejects;
@@ -76,21 +76,21 @@ public final class ManagedTable implements Closeable {
 
   private CursorSearch.Found found = new CursorSearch.Found(Cursor.NONE, false, false);
 
-  public ManagedTable(Catalog catalog, TableIdentifier name, Workshop workshop) {
-    this(catalog, name, workshop, null);
+  public ManagedTable(Catalog catalog, TableIdentifier name, TaskResources resources) {
+    this(catalog, name, resources, null);
   }
 
   /** With a cluster, its rows are read, merged and written there. */
   public ManagedTable(
-      Catalog catalog, TableIdentifier name, Workshop workshop, @Nullable Cluster cluster) {
+      Catalog catalog, TableIdentifier name, TaskResources resources, @Nullable Cluster cluster) {
     this.cluster = cluster;
     this.catalog = catalog;
     this.name = name;
-    this.workshop = workshop;
-    manifest = new Manifest(catalog, workshop, name);
-    rejects = new Rejects(catalog, workshop, name);
-    tombstones = new Tombstones(catalog, workshop, name);
-    indexes = new Indexes(workshop);
+    this.resources = resources;
+    manifest = new Manifest(catalog, resources, name);
+    rejects = new Rejects(catalog, resources, name);
+    tombstones = new Tombstones(catalog, resources, name);
+    indexes = new Indexes(resources);
   }
 
   /**
@@ -127,7 +127,7 @@ public final class ManagedTable implements Closeable {
     for (refresh(trust); found.fragile(); refresh(trust)) {
       Draft draft = new Draft(table());
       if (found.rolledBack()) {
-        Evolution.restoreColumns(draft);
+        SchemaEvolution.restoreColumns(draft);
       }
       rolledBack |= found.rolledBack();
       Committer.commit(draft, cursor(), cursor(), Table::newAppend);
@@ -140,13 +140,13 @@ public final class ManagedTable implements Closeable {
     Map<String, String> all = new HashMap<>(properties);
     // Whole paths as bounds let a corrected file's rows be found without reading the others.
     all.putIfAbsent(
-        TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + OwnColumns.SOURCE_FILE, "full");
+        TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + SystemColumns.SOURCE_FILE, "full");
     create(LINEAGE, formatVersion, all);
   }
 
   /** The same for rows that stem from no file, as those of a query's result. */
   public void createWithoutFiles(int formatVersion, Map<String, String> properties) {
-    create(LINEAGE.select(OwnColumns.LOADED_AT), formatVersion, properties);
+    create(LINEAGE.select(SystemColumns.LOADED_AT), formatVersion, properties);
   }
 
   private void create(Schema schema, int formatVersion, Map<String, String> properties) {
@@ -203,7 +203,7 @@ public final class ManagedTable implements Closeable {
 
   /** Another table of the same catalog, not yet refreshed. */
   public ManagedTable neighbour(TableIdentifier other) {
-    return new ManagedTable(catalog, other, workshop);
+    return new ManagedTable(catalog, other, resources);
   }
 
   /** Whether Landfall created the table, rather than adopted it. */
@@ -255,8 +255,8 @@ public final class ManagedTable implements Closeable {
     return indexes;
   }
 
-  public Workshop workshop() {
-    return workshop;
+  public TaskResources resources() {
+    return resources;
   }
 
   public @Nullable Cluster cluster() {
@@ -277,7 +277,7 @@ public final class ManagedTable implements Closeable {
     return table == null || isAnew()
         ? List.of()
         : table.schema().columns().stream()
-            .filter(field -> !OwnColumns.includes(field.name()))
+            .filter(field -> !SystemColumns.includes(field.name()))
             .toList();
   }
 
@@ -290,7 +290,7 @@ public final class ManagedTable implements Closeable {
       return 0;
     }
     RowCount count = new RowCount(table);
-    return cluster == null ? count.here(workshop.workers(), live) : count.on(cluster);
+    return cluster == null ? count.here(resources.workers(), live) : count.on(cluster);
   }
 
   /** Whether a column of longs may hold a value that no double equals. */
@@ -344,7 +344,7 @@ public final class ManagedTable implements Closeable {
   }
 
   Manifest manifestAt(Cursor cursor) {
-    Manifest earlier = new Manifest(catalog, workshop, name);
+    Manifest earlier = new Manifest(catalog, resources, name);
     earlier.moveTo(cursor);
     return earlier;
   }

@@ -1,7 +1,7 @@
 package dev.landfall.catalog.table;
 
-import dev.landfall.catalog.merge.OwnColumns;
-import dev.landfall.catalog.merge.Rules;
+import dev.landfall.catalog.merge.MergeRules;
+import dev.landfall.catalog.merge.SystemColumns;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +21,7 @@ import org.apache.iceberg.types.Types;
  */
 final class NextSchema {
   private final Schema current;
-  private final Definition definition;
+  private final TableDefinition definition;
   private final boolean empty;
   private final Predicate<String> onlyNulls;
   private final List<String> rewritten = new ArrayList<>();
@@ -30,7 +30,7 @@ final class NextSchema {
   private boolean needsRewrite;
 
   /** {@code onlyNulls} tells whether the stored column at a path is known to have no value. */
-  NextSchema(TableMetadata metadata, Definition definition, Predicate<String> onlyNulls) {
+  NextSchema(TableMetadata metadata, TableDefinition definition, Predicate<String> onlyNulls) {
     // Files must not stay under a spec whose source column has given up its field id.
     this.onlyNulls = path -> !isPartitionSource(metadata, path) && onlyNulls.test(path);
     this.current = metadata.schema();
@@ -65,18 +65,20 @@ final class NextSchema {
   }
 
   /** The table's columns in their order, with new ones before Landfall's own. */
-  private Map<String, Definition.Field> wanted() {
-    Map<String, Definition.Field> user = new LinkedHashMap<>();
-    Map<String, Definition.Field> own = new LinkedHashMap<>();
+  private Map<String, TableDefinition.Field> wanted() {
+    Map<String, TableDefinition.Field> user = new LinkedHashMap<>();
+    Map<String, TableDefinition.Field> own = new LinkedHashMap<>();
     for (Types.NestedField field : current.columns()) {
-      (OwnColumns.includes(field.name()) ? own : user)
-          .put(field.name(), new Definition.Field(field.name(), field.type(), field.isRequired()));
+      (SystemColumns.includes(field.name()) ? own : user)
+          .put(
+              field.name(),
+              new TableDefinition.Field(field.name(), field.type(), field.isRequired()));
     }
     definition.columns().forEach(field -> user.put(field.name(), field));
     BiConsumer<String, Type> add =
-        (name, type) -> own.put(name, new Definition.Field(name, type, false));
+        (name, type) -> own.put(name, new TableDefinition.Field(name, type, false));
     // A definition that brings lineage of its own has just those columns of it.
-    boolean bringsLineage = user.containsKey(OwnColumns.LOADED_AT);
+    boolean bringsLineage = user.containsKey(SystemColumns.LOADED_AT);
     for (Types.NestedField field : ManagedTable.LINEAGE.columns()) {
       if (!bringsLineage || user.remove(field.name()) != null) {
         add.accept(field.name(), field.type());
@@ -84,26 +86,26 @@ final class NextSchema {
         own.remove(field.name());
       }
     }
-    Rules rules = definition.rules();
+    MergeRules rules = definition.rules();
     if (rules.softDeletes()) {
-      add.accept(OwnColumns.IS_DELETED, Types.BooleanType.get());
+      add.accept(SystemColumns.IS_DELETED, Types.BooleanType.get());
     }
     if (rules.history()) {
-      Definition.Field first =
+      TableDefinition.Field first =
           rules.sequenceBy().isEmpty() ? null : user.get(rules.sequenceBy().get(0));
       Type time = first == null ? Types.TimestampType.withZone() : first.type();
-      add.accept(OwnColumns.VALID_FROM, time);
-      add.accept(OwnColumns.VALID_TO, time);
-      add.accept(OwnColumns.IS_CURRENT, Types.BooleanType.get());
+      add.accept(SystemColumns.VALID_FROM, time);
+      add.accept(SystemColumns.VALID_TO, time);
+      add.accept(SystemColumns.IS_CURRENT, Types.BooleanType.get());
     }
     if (rules.ordering().byLog()) {
-      add.accept(OwnColumns.LOG_POSITION, Types.StringType.get());
+      add.accept(SystemColumns.LOG_POSITION, Types.StringType.get());
     }
     user.putAll(own);
     return user;
   }
 
-  private Types.NestedField column(Definition.Field wanted) {
+  private Types.NestedField column(TableDefinition.Field wanted) {
     Types.NestedField stored = current.asStruct().field(wanted.name());
     // Rows that are already there have no value for a new column.
     if (stored == null) {

@@ -1,9 +1,9 @@
 package dev.landfall.catalog.table;
 
 import dev.landfall.catalog.cluster.Cluster;
-import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.cluster.ExecutorContext;
 import dev.landfall.catalog.cluster.Task;
-import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.scan.FileShares;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
@@ -28,21 +28,21 @@ record RowCount(Table table) implements Task<Map<Integer, StoredFile>, Long> {
   }
 
   @Override
-  public Long run(Site site, Map<Integer, StoredFile> files) {
+  public Long run(ExecutorContext site, Map<Integer, StoredFile> files) {
     LiveRows live = new LiveRows();
     return files.values().stream().mapToLong(file -> count(live, file)).sum();
   }
 
   private long count(LiveRows live, StoredFile file) {
     String flag =
-        Stream.of(OwnColumns.IS_CURRENT, OwnColumns.IS_DELETED)
+        Stream.of(SystemColumns.IS_CURRENT, SystemColumns.IS_DELETED)
             .filter(column -> table.schema().findField(column) != null)
             .findFirst()
             .orElse(null);
     if (flag == null) {
       return live.count(table, file);
     }
-    Boolean retired = OwnColumns.IS_DELETED.equals(flag);
+    Boolean retired = SystemColumns.IS_DELETED.equals(flag);
     AtomicLong count = new AtomicLong();
     live.read(
         table,

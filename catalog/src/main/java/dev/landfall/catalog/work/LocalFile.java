@@ -50,7 +50,7 @@ public final class LocalFile implements Closeable {
   }
 
   public void write(long offset, byte[] bytes, int length) {
-    Pulse.beat();
+    Heartbeat.beat();
     try {
       for (int done = 0; done < length; ) {
         done +=
@@ -64,7 +64,7 @@ public final class LocalFile implements Closeable {
 
   /** Reads {@code length} bytes, or all that the file has; returns how many. */
   public int read(long offset, byte[] into, int length) {
-    Pulse.beat();
+    Heartbeat.beat();
     try {
       int done = 0;
       while (done < length) {

@@ -60,10 +60,10 @@ public final class Workers implements Closeable {
     }
     AtomicInteger next = new AtomicInteger();
     AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
-    Pulse pulse = Pulse.current();
+    Heartbeat heartbeat = Heartbeat.current();
     Runnable drain =
         () -> {
-          pulse.attach();
+          heartbeat.attach();
           try {
             for (int i; failure.get() == null && (i = next.getAndIncrement()) < items.size(); ) {
               task.accept(items.get(i));

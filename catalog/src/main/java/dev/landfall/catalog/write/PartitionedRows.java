@@ -3,7 +3,7 @@ package dev.landfall.catalog.write;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.work.Pool;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,15 +24,16 @@ public final class PartitionedRows implements Closeable {
   /** What an empty column of a partition's buffer costs. */
   private static final int COLUMN_OVERHEAD = 300;
 
-  private final Workshop workshop;
+  private final TaskResources resources;
   private final List<Types.NestedField> fields;
-  private final Spool spool;
+  private final BatchSpool spool;
   private final Pool<Buffer> buffers;
-  private final Map<List<@Nullable Object>, List<Spool.Chunk>> chunks = new LinkedHashMap<>();
+  private final Map<List<@Nullable Object>, List<BatchSpool.Chunk>> chunks = new LinkedHashMap<>();
 
   /** For batches with these columns: the table's, then perhaps more that are not written. */
-  public PartitionedRows(Workshop workshop, PartitionSpec spec, List<Types.NestedField> fields) {
-    this(workshop, () -> new Partitioner(spec, fields)::split, fields);
+  public PartitionedRows(
+      TaskResources resources, PartitionSpec spec, List<Types.NestedField> fields) {
+    this(resources, () -> new Partitioner(spec, fields)::split, fields);
   }
 
   /** Sorts a batch's rows into groups. It need not be thread-safe. */
@@ -40,10 +41,11 @@ public final class PartitionedRows implements Closeable {
     Map<List<@Nullable Object>, Partitioner.Rows> split(RowBatch batch);
   }
 
-  PartitionedRows(Workshop workshop, Supplier<Splitter> splitters, List<Types.NestedField> fields) {
-    this.workshop = workshop;
+  PartitionedRows(
+      TaskResources resources, Supplier<Splitter> splitters, List<Types.NestedField> fields) {
+    this.resources = resources;
     this.fields = fields;
-    spool = new Spool(workshop, fields.stream().map(Types.NestedField::type).toList());
+    spool = new BatchSpool(resources, fields.stream().map(Types.NestedField::type).toList());
     buffers = new Pool<>(() -> new Buffer(splitters.get()));
   }
 
@@ -55,7 +57,7 @@ public final class PartitionedRows implements Closeable {
 
   /** Hands over every row added so far, on all threads and in no order. */
   public void forEach(Consumer<RowBatch> receiver) {
-    workshop
+    resources
         .workers()
         .forEach(
             byPartition().values().stream().flatMap(List::stream).toList(),
@@ -63,12 +65,12 @@ public final class PartitionedRows implements Closeable {
   }
 
   /** No thread may be adding. */
-  Map<List<@Nullable Object>, List<Spool.Chunk>> byPartition() {
-    workshop.workers().forEach(buffers.drain(), Buffer::flush);
+  Map<List<@Nullable Object>, List<BatchSpool.Chunk>> byPartition() {
+    resources.workers().forEach(buffers.drain(), Buffer::flush);
     return chunks;
   }
 
-  RowBatch read(Spool.Chunk chunk) {
+  RowBatch read(BatchSpool.Chunk chunk) {
     return spool.get(chunk);
   }
 
@@ -126,7 +128,7 @@ public final class PartitionedRows implements Closeable {
         held += column.bytes();
       }
       bytes += held;
-      if (bytes > workshop.bufferBytes() / 2) {
+      if (bytes > resources.bufferBytes() / 2) {
         flush();
       } else if (columns.get(0).size() >= RowBatch.TARGET_ROWS || held >= RowBatch.TARGET_BYTES) {
         flush(partition);

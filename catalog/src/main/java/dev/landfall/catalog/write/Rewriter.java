@@ -1,7 +1,7 @@
 package dev.landfall.catalog.write;
 
 import dev.landfall.catalog.cluster.Cluster;
-import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.cluster.ExecutorContext;
 import dev.landfall.catalog.cluster.Task;
 import dev.landfall.catalog.rows.Casts;
 import dev.landfall.catalog.rows.Column;
@@ -9,8 +9,8 @@ import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.FileShares;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.work.Workers;
-import dev.landfall.catalog.work.Workshop;
 import java.util.List;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
@@ -31,7 +31,7 @@ public record Rewriter(Table from, Table to) implements Task<List<Rewriter.Part>
    * checkpoint throws if the work is to be given up.
    */
   public List<DataFile> here(
-      Workshop workshop,
+      TaskResources resources,
       LiveRows live,
       List<Part> parts,
       boolean together,
@@ -40,8 +40,8 @@ public record Rewriter(Table from, Table to) implements Task<List<Rewriter.Part>
     Schema source = TableWriter.fileSchema(from);
     Schema target = TableWriter.fileSchema(to);
     try (Workers alone = new Workers(1);
-        PartitionedRows rows = new PartitionedRows(workshop, to.spec(), target.columns())) {
-      workshop
+        PartitionedRows rows = new PartitionedRows(resources, to.spec(), target.columns())) {
+      resources
           .workers()
           .forEach(
               parts,
@@ -63,10 +63,11 @@ public record Rewriter(Table from, Table to) implements Task<List<Rewriter.Part>
                               : convert(batch, source, target));
                     });
               });
-      Workshop writing =
+      TaskResources writing =
           together
-              ? new Workshop(alone, workshop.stateDir(), workshop.clock(), workshop.bufferBytes())
-              : workshop;
+              ? new TaskResources(
+                  alone, resources.stateDir(), resources.clock(), resources.bufferBytes())
+              : resources;
       return new TableWriter(writing, to, listener)
           .write(
               rows,
@@ -88,8 +89,8 @@ public record Rewriter(Table from, Table to) implements Task<List<Rewriter.Part>
   }
 
   @Override
-  public List<DataFile> run(Site site, List<Part> parts) {
-    return here(site.workshop(), new LiveRows(), parts, true, WriteListener.NONE, () -> {});
+  public List<DataFile> run(ExecutorContext site, List<Part> parts) {
+    return here(site.resources(), new LiveRows(), parts, true, WriteListener.NONE, () -> {});
   }
 
   private static RowBatch convert(RowBatch rows, Schema from, Schema to) {

@@ -2,7 +2,7 @@ package dev.landfall.catalog.write;
 
 import dev.landfall.catalog.parquet.DataFileWriter;
 import dev.landfall.catalog.rows.RowBatch;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -27,13 +27,13 @@ public final class TableWriter {
    */
   private static final long SMALLEST_PIECE = 64L << 20;
 
-  private final Workshop workshop;
+  private final TaskResources resources;
   private final Table table;
   private final Schema schema;
   private final WriteListener listener;
 
-  public TableWriter(Workshop workshop, Table table, WriteListener listener) {
-    this.workshop = workshop;
+  public TableWriter(TaskResources resources, Table table, WriteListener listener) {
+    this.resources = resources;
     this.table = table;
     this.listener = listener;
     schema = fileSchema(table);
@@ -66,24 +66,24 @@ public final class TableWriter {
    */
   public List<DataFile> write(PartitionedRows rows, UnaryOperator<RowBatch> choose) {
     List<Piece> pieces = pieces(rows.byPartition());
-    return workshop.workers().map(pieces, piece -> write(piece, rows, choose)).stream()
+    return resources.workers().map(pieces, piece -> write(piece, rows, choose)).stream()
         .flatMap(List::stream)
         .toList();
   }
 
-  private record Piece(List<@Nullable Object> partition, List<Spool.Chunk> chunks) {
+  private record Piece(List<@Nullable Object> partition, List<BatchSpool.Chunk> chunks) {
     long bytes() {
-      return chunks.stream().mapToLong(Spool.Chunk::bytes).sum();
+      return chunks.stream().mapToLong(BatchSpool.Chunk::bytes).sum();
     }
   }
 
-  private List<Piece> pieces(Map<List<@Nullable Object>, List<Spool.Chunk>> partitions) {
+  private List<Piece> pieces(Map<List<@Nullable Object>, List<BatchSpool.Chunk>> partitions) {
     List<Piece> whole = new ArrayList<>();
     partitions.forEach((partition, chunks) -> whole.add(new Piece(partition, chunks)));
     long share =
         Math.max(
             SMALLEST_PIECE,
-            whole.stream().mapToLong(Piece::bytes).sum() / workshop.workers().threads());
+            whole.stream().mapToLong(Piece::bytes).sum() / resources.workers().threads());
     List<Piece> pieces = new ArrayList<>();
     for (Piece piece : whole) {
       int count = piece.chunks().size();

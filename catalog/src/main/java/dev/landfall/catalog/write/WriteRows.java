@@ -1,8 +1,8 @@
 package dev.landfall.catalog.write;
 
-import dev.landfall.catalog.cluster.Channel;
 import dev.landfall.catalog.cluster.Cluster;
-import dev.landfall.catalog.cluster.Site;
+import dev.landfall.catalog.cluster.ExecutorContext;
+import dev.landfall.catalog.cluster.Shuffle;
 import dev.landfall.catalog.cluster.Task;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.rows.RowBatch;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record WriteRows(
     Table table, List<Types.NestedField> fields, @Nullable UnaryOperator<RowBatch> choose)
     implements Task<Integer, List<DataFile>> {
-  public List<DataFile> on(Cluster cluster, Channel rows) {
+  public List<DataFile> on(Cluster cluster, Shuffle rows) {
     return rows.isEmpty()
         ? List.of()
         : shared(
@@ -35,10 +35,10 @@ public record WriteRows(
   }
 
   @Override
-  public List<DataFile> run(Site site, Integer slot) {
-    PartitionedRows rows = site.own(new PartitionedRows(site.workshop(), table.spec(), fields));
+  public List<DataFile> run(ExecutorContext site, Integer slot) {
+    PartitionedRows rows = site.own(new PartitionedRows(site.resources(), table.spec(), fields));
     site.receiveRows(0, fields, rows::add);
-    return new TableWriter(site.workshop(), table, WriteListener.NONE)
+    return new TableWriter(site.resources(), table, WriteListener.NONE)
         .write(rows, choose == null ? UnaryOperator.identity() : choose);
   }
 

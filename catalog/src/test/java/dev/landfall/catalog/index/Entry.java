@@ -21,7 +21,7 @@ record Entry(long high, long low, long rank, long digest, String order, String e
         high, random.nextInt(3) - 1, rank, random.nextLong(), text(random), text(random));
   }
 
-  static Entry of(Entries at) {
+  static Entry of(IndexEntries at) {
     return new Entry(
         at.high(),
         at.low(),
@@ -31,7 +31,7 @@ record Entry(long high, long low, long rank, long digest, String order, String e
         new String(at.extra(), UTF_8));
   }
 
-  static List<Entry> all(Entries walk) {
+  static List<Entry> all(IndexEntries walk) {
     List<Entry> all = new ArrayList<>();
     while (walk.next()) {
       all.add(of(walk));
@@ -43,7 +43,7 @@ record Entry(long high, long low, long rank, long digest, String order, String e
     return new Entry(high, low, other, digest, order, extra);
   }
 
-  void addTo(Sorter sorter) {
+  void addTo(ExternalSorter sorter) {
     sorter.add(buffer -> buffer.add(high, low, rank, digest, bytes(order), bytes(extra)));
   }
 

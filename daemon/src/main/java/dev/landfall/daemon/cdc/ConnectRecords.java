@@ -21,7 +21,7 @@ public final class ConnectRecords {
       Set.of("status", "id", "event_count", "data_collections");
 
   private final FeedColumns columns;
-  private final @Nullable Placeholders placeholders;
+  private final @Nullable UnavailableValues placeholders;
   private byte[] schemaText = {};
   private ConnectSchema besidePayload = ConnectSchema.NONE;
   private @Nullable String avroText;
@@ -35,7 +35,7 @@ public final class ConnectRecords {
 
   public ConnectRecords(FeedColumns columns) {
     this.columns = columns;
-    placeholders = Placeholders.of(columns.config().merge());
+    placeholders = UnavailableValues.of(columns.config().merge());
   }
 
   /** Whether any record has had a schema. */
@@ -49,13 +49,13 @@ public final class ConnectRecords {
   }
 
   /** The rows of wrapped records that have no envelope. */
-  public List<Event> rows(RawBatch batch) {
-    List<Event> events = new ArrayList<>();
+  public List<ChangeEvent> rows(RawBatch batch) {
+    List<ChangeEvent> events = new ArrayList<>();
     forEach(
         batch,
         (row, record, schema) ->
             events.add(
-                new Event(
+                new ChangeEvent(
                     row, Operation.WRITE, decode(record, schema), schema.fieldTypes(), null, null)),
         events::add);
     return events;
@@ -71,7 +71,7 @@ public final class ConnectRecords {
   }
 
   /** Passes over tombstones, heartbeats and the marks of transactions. */
-  void forEach(RawBatch batch, Receiver receiver, Consumer<Event> rejects) {
+  void forEach(RawBatch batch, Receiver receiver, Consumer<ChangeEvent> rejects) {
     List<String> names = List.copyOf(batch.names());
     List<Values> values =
         IntStream.range(0, names.size()).mapToObj(i -> Values.of(batch.column(i))).toList();
@@ -82,7 +82,7 @@ public final class ConnectRecords {
       String defect = batch.defect(row);
       boolean wrapped = payload >= 0 && !values.get(payload).isAbsent(row);
       if (defect != null) {
-        rejects.accept(Event.rejected(row, defect));
+        rejects.accept(ChangeEvent.rejected(row, defect));
         continue;
       }
       Node record =
@@ -91,7 +91,7 @@ public final class ConnectRecords {
               : new Node.Struct(names, values.stream().map(column -> column.node(row)).toList());
       if (!(record instanceof Node.Struct struct)) {
         if (!(record instanceof Node.Blank)) {
-          rejects.accept(Event.rejected(row, "the payload is not a Debezium record"));
+          rejects.accept(ChangeEvent.rejected(row, "the payload is not a Debezium record"));
         }
       } else if (!changesNothing(struct)) {
         receiver.accept(

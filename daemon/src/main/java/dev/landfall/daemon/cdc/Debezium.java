@@ -35,7 +35,7 @@ public final class Debezium {
   private final Set<String> ordering = new LinkedHashSet<>();
   private final Set<List<String>> columnSets = new LinkedHashSet<>();
   private List<String> lastSpelt = List.of();
-  private List<Event> events = new ArrayList<>();
+  private List<ChangeEvent> events = new ArrayList<>();
   private boolean placed = true;
   private boolean truncates;
 
@@ -65,7 +65,7 @@ public final class Debezium {
   }
 
   /** The batch's events, without those that change no row. */
-  public List<Event> events(RawBatch batch) {
+  public List<ChangeEvent> events(RawBatch batch) {
     events = new ArrayList<>(batch.size());
     List<Envelope> withoutDocument = new ArrayList<>();
     records.forEach(
@@ -123,7 +123,7 @@ public final class Debezium {
       case "d" -> delete(envelope);
       case "t" -> {
         truncates = true;
-        add(envelope, Operation.TRUNCATE, Kind.DELETE, Event.NO_FIELDS, Map.of());
+        add(envelope, Operation.TRUNCATE, Kind.DELETE, ChangeEvent.NO_FIELDS, Map.of());
       }
       case "m" -> {}
       default ->
@@ -267,7 +267,7 @@ public final class Debezium {
   }
 
   private void reject(Envelope envelope, String defect) {
-    events.add(Event.rejected(envelope.row, defect));
+    events.add(ChangeEvent.rejected(envelope.row, defect));
   }
 
   /**
@@ -294,7 +294,7 @@ public final class Debezium {
                     .toList());
       }
     }
-    events.add(new Event(envelope.row, operation, fields, types, position, null));
+    events.add(new ChangeEvent(envelope.row, operation, fields, types, position, null));
   }
 
   /**

@@ -2,9 +2,9 @@ package dev.landfall.daemon.cdc;
 
 import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.typing.JsonNodes;
+import dev.landfall.daemon.typing.Keywords;
 import dev.landfall.daemon.typing.Node;
 import dev.landfall.daemon.typing.Values;
-import dev.landfall.daemon.typing.Words;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
@@ -89,7 +89,7 @@ public final class DeclaredTypes {
     for (int row = 0; declared.typeId() == Type.TypeID.TIME && row < size; row++) {
       if (nodes.get(row) instanceof Node.Typed typed
           && typed.value() instanceof String text
-          && Words.isDuration(text)) {
+          && Keywords.isDuration(text)) {
         nodes.set(row, Node.Blank.NULL);
         lost.run();
       }

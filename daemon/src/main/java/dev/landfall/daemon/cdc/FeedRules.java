@@ -1,6 +1,6 @@
 package dev.landfall.daemon.cdc;
 
-import dev.landfall.catalog.merge.Rules;
+import dev.landfall.catalog.merge.MergeRules;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.typing.NameRules;
@@ -17,10 +17,10 @@ public final class FeedRules {
   private FeedRules() {}
 
   /** {@code column} gives the table's name for a configured one. */
-  public static Rules.Ordering of(TableConfig config, UnaryOperator<String> column) {
+  public static MergeRules.Ordering of(TableConfig config, UnaryOperator<String> column) {
     MergeConfig merge = config.merge();
     List<String> declared = List.copyOf(config.columns().keySet());
-    return new Rules.Ordering(
+    return new MergeRules.Ordering(
         hasPositions(merge),
         !merge.sequenceBy().stream().allMatch(OF_THE_LOG.asMatchPredicate())
             && !FlattenedPositions.areNamed(merge),

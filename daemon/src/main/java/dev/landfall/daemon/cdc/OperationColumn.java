@@ -7,9 +7,9 @@ import dev.landfall.catalog.merge.LogPosition.Kind;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.typing.JsonNodes;
+import dev.landfall.daemon.typing.Keywords;
 import dev.landfall.daemon.typing.NameRules;
 import dev.landfall.daemon.typing.Values;
-import dev.landfall.daemon.typing.Words;
 import java.util.List;
 import java.util.function.BiPredicate;
 import java.util.regex.Pattern;
@@ -166,16 +166,16 @@ public final class OperationColumn {
 
   private @Nullable Code code(byte[] bytes, int start, int end) {
     Code code = flag ? ofFlag(bytes, start, end) : ofOperation(bytes, start, end);
-    return code == null && whenBlank() != null && Words.isNull(bytes, start, end)
+    return code == null && whenBlank() != null && Keywords.isNull(bytes, start, end)
         ? Code.UPDATE
         : code;
   }
 
   private static @Nullable Code ofFlag(byte[] bytes, int start, int end) {
-    if (Words.isAny(bytes, start, end, NO)) {
+    if (Keywords.isAny(bytes, start, end, NO)) {
       return Code.UPDATE;
     }
-    if (Words.isAny(bytes, start, end, YES)) {
+    if (Keywords.isAny(bytes, start, end, YES)) {
       return Code.DELETE;
     }
     String text = new String(bytes, start, end - start, UTF_8);
@@ -185,19 +185,19 @@ public final class OperationColumn {
   }
 
   private @Nullable Code ofOperation(byte[] bytes, int start, int end) {
-    if (Words.isAny(bytes, start, end, CREATES)) {
+    if (Keywords.isAny(bytes, start, end, CREATES)) {
       return Code.CREATE;
     }
-    if (Words.isAny(bytes, start, end, UPDATES)) {
+    if (Keywords.isAny(bytes, start, end, UPDATES)) {
       return Code.UPDATE;
     }
-    if (Words.isAny(bytes, start, end, DELETES)) {
+    if (Keywords.isAny(bytes, start, end, DELETES)) {
       return Code.DELETE;
     }
-    if (Words.isAny(bytes, start, end, AFTER_IMAGES)) {
+    if (Keywords.isAny(bytes, start, end, AFTER_IMAGES)) {
       return Code.AFTER_IMAGE;
     }
-    if (Words.isAny(bytes, start, end, BEFORE_IMAGES)) {
+    if (Keywords.isAny(bytes, start, end, BEFORE_IMAGES)) {
       return Code.BEFORE_IMAGE;
     }
     // Other producers give numbers other meanings.

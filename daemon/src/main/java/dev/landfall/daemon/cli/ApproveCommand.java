@@ -3,11 +3,11 @@ package dev.landfall.daemon.cli;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
-import dev.landfall.daemon.choose.Glob;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import dev.landfall.daemon.pipeline.Request;
+import dev.landfall.daemon.files.Glob;
+import dev.landfall.daemon.poll.LoadRuntime;
+import dev.landfall.daemon.poll.PollOptions;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -40,10 +40,10 @@ final class ApproveCommand implements Subcommand {
     TableConfig table = TableNames.pick(config, name);
     Predicate<String> named = Glob.anyOf(globs);
     Set<String> held = new HashSet<>();
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
+    try (LoadRuntime runtime = new LoadRuntime(config)) {
       // Only what is held now: a file that a guard stops during this run has been seen by nobody.
 
-      lakehouse.write(
+      runtime.write(
           table,
           state ->
               state.manifest().files().stream()
@@ -70,6 +70,6 @@ final class ApproveCommand implements Subcommand {
         options.output(invocation),
         config,
         List.of(table),
-        new Request(false, held::contains));
+        new PollOptions(false, held::contains));
   }
 }

@@ -6,10 +6,10 @@ import dev.landfall.catalog.open.Catalogs;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.inspect.Fitness;
-import dev.landfall.daemon.inspect.Landing;
+import dev.landfall.daemon.inspect.ConfigCheck;
+import dev.landfall.daemon.inspect.SourceOverview;
 import dev.landfall.daemon.inspect.UndeclaredColumns;
-import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.daemon.poll.LoadRuntime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -27,7 +27,7 @@ final class CheckCommand implements Subcommand {
   public ExitCode run(Invocation invocation) {
     Config config = options.config(invocation);
     Output output = options.output(invocation);
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
+    try (LoadRuntime runtime = new LoadRuntime(config)) {
       output.table(
           List.of("table", "check", "ok", "detail"),
           rows -> {
@@ -36,8 +36,8 @@ final class CheckCommand implements Subcommand {
                 null,
                 "folders",
                 () -> {
-                  Fitness.checkWritable("catalog.warehouse", config.catalog().warehouse());
-                  Fitness.checkWritable("state-dir", config.stateDir().toString());
+                  ConfigCheck.checkWritable("catalog.warehouse", config.catalog().warehouse());
+                  ConfigCheck.checkWritable("state-dir", config.stateDir().toString());
                   return "local folders can be written";
                 });
             if (config.spark() != null) {
@@ -46,7 +46,7 @@ final class CheckCommand implements Subcommand {
                   null,
                   "engine",
                   () -> {
-                    lakehouse.tryEngine();
+                    runtime.tryEngine();
                     return "Spark runs Landfall's tasks";
                   });
             }
@@ -57,9 +57,9 @@ final class CheckCommand implements Subcommand {
                   table,
                   "catalog",
                   () -> {
-                    Fitness.checkSettings(table);
-                    lakehouse.requireOwnFiles();
-                    Fitness.checkRows(lakehouse, table);
+                    ConfigCheck.checkSettings(table);
+                    runtime.requireOwnFiles();
+                    ConfigCheck.checkRows(runtime, table);
                     return Catalogs.exists(config.catalog())
                         ? "the " + config.catalog() + " answers, and the settings fit"
                         : "the " + config.catalog() + " will be created by the first load";
@@ -77,10 +77,10 @@ final class CheckCommand implements Subcommand {
   }
 
   private static String trySource(TableConfig table) {
-    int files = Landing.files(table).size();
+    int files = SourceOverview.files(table).size();
     if (table.source().afterLoad() != SourceConfig.AfterLoad.KEEP) {
-      Fitness.checkWritable("after-load", table.source().path());
-      Fitness.checkWritable("move-to", table.source().moveTo());
+      ConfigCheck.checkWritable("after-load", table.source().path());
+      ConfigCheck.checkWritable("move-to", table.source().moveTo());
     }
     return "files found: " + files;
   }

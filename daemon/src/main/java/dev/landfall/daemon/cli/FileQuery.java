@@ -1,10 +1,10 @@
 package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.daemon.choose.Glob;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.daemon.files.Glob;
+import dev.landfall.daemon.poll.LoadRuntime;
 import java.util.List;
 import java.util.function.Predicate;
 import picocli.CommandLine.Mixin;
@@ -34,10 +34,10 @@ abstract class FileQuery implements Subcommand {
     TableConfig table = TableNames.pick(config, name);
     Predicate<String> paths = Glob.anyOf(List.of(glob));
     Output output = options.output(invocation);
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
+    try (LoadRuntime runtime = new LoadRuntime(config)) {
       output.table(
           columns(output.json()),
-          rows -> lakehouse.read(table, state -> list(state, paths, output.json(), rows)));
+          rows -> runtime.read(table, state -> list(state, paths, output.json(), rows)));
     }
     return ExitCode.DONE;
   }

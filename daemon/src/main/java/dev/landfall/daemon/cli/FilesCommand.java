@@ -2,8 +2,8 @@ package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.daemon.choose.Departures;
-import dev.landfall.daemon.choose.FileOrder;
+import dev.landfall.daemon.files.FileOrder;
+import dev.landfall.daemon.files.MissingFiles;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -29,7 +29,7 @@ final class FilesCommand extends FileQuery {
             file -> {
               Instant modified =
                   Instant.EPOCH.plus(file.seen().modifiedMicros(), ChronoUnit.MICROS);
-              Long size = Departures.isHeldRemoval(file) ? null : file.seen().size();
+              Long size = MissingFiles.isHeldRemoval(file) ? null : file.seen().size();
               if (json) {
                 rows.add(
                     file.path(),

@@ -36,13 +36,13 @@ final class GenerateCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) {
-    CommandLine all = new Dispatch(Commands.ALL, invocation).overview();
+    CommandLine all = new CommandDispatch(Commands.ALL, invocation).overview();
     invocation
         .out()
         .print(
             switch (what) {
               case COMPLETION -> AutoComplete.bash("landfall", all);
-              case MANUAL -> Manual.of(all);
+              case MANUAL -> ManPage.of(all);
               case SCHEMA -> schema();
             });
     return ExitCode.DONE;

@@ -3,13 +3,13 @@ package dev.landfall.daemon.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.UsageException;
-import dev.landfall.catalog.history.Moments;
-import dev.landfall.catalog.merge.OwnColumns;
-import dev.landfall.catalog.merge.Rules;
+import dev.landfall.catalog.history.SnapshotResolver;
+import dev.landfall.catalog.merge.MergeRules;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.daemon.poll.LoadRuntime;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -44,11 +44,11 @@ abstract class HistoryCommand implements Subcommand {
     TableConfig table = TableNames.pick(config, name);
     Output output = options.output(invocation);
     AtomicBoolean found = new AtomicBoolean();
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
+    try (LoadRuntime runtime = new LoadRuntime(config)) {
       if (commits()) {
-        lakehouse.requireOwnFiles();
+        runtime.requireOwnFiles();
       }
-      lakehouse.read(
+      runtime.read(
           table,
           managed -> {
             if (managed.snapshot() != null) {
@@ -73,14 +73,14 @@ abstract class HistoryCommand implements Subcommand {
   static Snapshot snapshot(ManagedTable table, @Nullable String text) {
     return text == null
         ? requireNonNull(table.snapshot())
-        : Moments.resolve(table.name().toString(), table.table(), text);
+        : SnapshotResolver.resolve(table.name().toString(), table.table(), text);
   }
 
   /** The columns that make two rows the same one, before and after an update. */
   static List<String> identity(TableConfig config, Schema schema) {
-    Rules rules = StoredRules.of(config, schema);
+    MergeRules rules = StoredRules.of(config, schema);
     return rules.history()
-        ? Stream.concat(rules.key().stream(), Stream.of(OwnColumns.VALID_FROM)).toList()
+        ? Stream.concat(rules.key().stream(), Stream.of(SystemColumns.VALID_FROM)).toList()
         : rules.key();
   }
 

@@ -6,8 +6,8 @@ import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.config.ConfigFile;
 import dev.landfall.daemon.inspect.Sample;
-import dev.landfall.daemon.inspect.Starter;
-import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.inspect.StarterConfig;
+import dev.landfall.daemon.read.ColumnNaming;
 import dev.landfall.daemon.source.Address;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
@@ -71,14 +71,14 @@ final class InitCommand implements Subcommand {
     }
     String path = source.contains("://") ? source : relativeTo(folder);
     String name = table != null ? table : "main." + defaultName();
-    String bare = Starter.bare(name, path, password == null ? null : PASSWORD_VARIABLE);
+    String bare = StarterConfig.bare(name, path, password == null ? null : PASSWORD_VARIABLE);
     try {
       Sample sample = sample(folder, bare, environment);
       sample.problems().forEach(problem -> LOG.warn("{}", problem));
       if (sample.files() == 0) {
         LOG.warn("No file could be sampled, so nothing is suggested.");
       }
-      Files.writeString(file, Starter.text(bare, sample), StandardOpenOption.CREATE_NEW);
+      Files.writeString(file, StarterConfig.text(bare, sample), StandardOpenOption.CREATE_NEW);
     } catch (FileAlreadyExistsException e) {
       throw exists(file);
     } catch (IOException e) {
@@ -159,7 +159,7 @@ final class InitCommand implements Subcommand {
   private String defaultName() {
     String path =
         source.contains("://") ? source : Path.of(source).toAbsolutePath().normalize().toString();
-    String name = Names.normalize(path.replaceFirst("/+$", "").replaceFirst("(?s).*/", ""));
+    String name = ColumnNaming.normalize(path.replaceFirst("/+$", "").replaceFirst("(?s).*/", ""));
     return name.isEmpty() ? "landed" : name;
   }
 

@@ -2,10 +2,10 @@ package dev.landfall.daemon.cli;
 
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.inspect.Fitness;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import dev.landfall.daemon.pipeline.Once;
-import dev.landfall.daemon.pipeline.Request;
+import dev.landfall.daemon.inspect.ConfigCheck;
+import dev.landfall.daemon.poll.LoadRuntime;
+import dev.landfall.daemon.poll.Once;
+import dev.landfall.daemon.poll.PollOptions;
 import dev.landfall.daemon.service.Progress;
 import dev.landfall.daemon.service.Webhook;
 import java.io.IOException;
@@ -25,17 +25,17 @@ final class Loading {
       Output output,
       Config config,
       List<TableConfig> tables,
-      Request request) {
+      PollOptions request) {
     if (!request.dryRun()) {
-      Fitness.checkEngine(config);
+      ConfigCheck.checkEngine(config);
     }
-    try (Lakehouse lakehouse = new Lakehouse(config, request.dryRun());
+    try (LoadRuntime runtime = new LoadRuntime(config, request.dryRun());
         Webhook webhook = new Webhook(request.dryRun() ? null : config.webhook())) {
       Once.Result result;
       try (Progress progress = progress(invocation)) {
         result =
             Once.run(
-                lakehouse,
+                runtime,
                 tables,
                 request,
                 table -> progress.supervisor(table.name(), invocation.shutdown()::requested));

@@ -36,7 +36,7 @@ public final class Main {
 
   static int run(String[] args, List<Commands.Entry> commands, Invocation invocation, Log log) {
     try {
-      ExitCode exit = new Dispatch(commands, invocation).run(List.of(args));
+      ExitCode exit = new CommandDispatch(commands, invocation).run(List.of(args));
       Output.requireWritten(invocation.out());
       return exit.code;
     } catch (RuntimeException | Error failure) {

@@ -2,11 +2,11 @@ package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.OutageException;
-import dev.landfall.catalog.upkeep.Tally;
+import dev.landfall.catalog.maintenance.MaintenanceResult;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import dev.landfall.daemon.upkeep.Upkeep;
+import dev.landfall.daemon.maintenance.MaintenanceSchedule;
+import dev.landfall.daemon.poll.LoadRuntime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,13 +38,15 @@ final class MaintainCommand implements Subcommand {
             throw new OutageException("stopped on request; what was committed stays");
           }
         };
-    Map<String, Tally> done = new LinkedHashMap<>();
+    Map<String, MaintenanceResult> done = new LinkedHashMap<>();
     ExitCode code = ExitCode.DONE;
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
+    try (LoadRuntime runtime = new LoadRuntime(config)) {
       for (TableConfig table : tables) {
         try {
-          lakehouse.work(
-              table, checkpoint, state -> maintain(new Upkeep(table, state, checkpoint), done));
+          runtime.work(
+              table,
+              checkpoint,
+              state -> maintain(new MaintenanceSchedule(table, state, checkpoint), done));
         } catch (LandfallException e) {
           LOG.error("{}: {}", table.name(), e.getMessage(), e);
           code = code == ExitCode.FAILED ? code : ExitCode.of(e);
@@ -55,22 +57,23 @@ final class MaintainCommand implements Subcommand {
     return code;
   }
 
-  private static void maintain(Upkeep upkeep, Map<String, Tally> done) {
+  private static void maintain(MaintenanceSchedule schedule, Map<String, MaintenanceResult> done) {
     try {
-      if (!upkeep.now()) {
+      if (!schedule.now()) {
         throw new OutageException(
             "other writers kept changing the table, so some maintenance is left; run it again.");
       }
     } finally {
-      done.putAll(upkeep.tallies());
+      done.putAll(schedule.tallies());
     }
   }
 
-  private static void print(Output output, Map<String, Tally> done) {
-    List<Tally.Count> counts = List.of(Tally.Count.values());
+  private static void print(Output output, Map<String, MaintenanceResult> done) {
+    List<MaintenanceResult.Count> counts = List.of(MaintenanceResult.Count.values());
     if (output.json()) {
       output.table(
-          Stream.concat(Stream.of("table"), counts.stream().map(Tally.Count::label)).toList(),
+          Stream.concat(Stream.of("table"), counts.stream().map(MaintenanceResult.Count::label))
+              .toList(),
           rows ->
               done.forEach(
                   (name, tally) ->

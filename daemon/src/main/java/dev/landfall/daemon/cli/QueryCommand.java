@@ -4,7 +4,7 @@ import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.history.Change;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.daemon.query.Query;
-import dev.landfall.daemon.query.When;
+import dev.landfall.daemon.query.QueryTime;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -52,14 +52,14 @@ final class QueryCommand implements Subcommand {
     return ExitCode.DONE;
   }
 
-  private When when() {
+  private QueryTime when() {
     if (asOf != null && beforeFile != null) {
       throw new UsageException("Give --as-of or --before-file, not both.");
     }
     if (asOf != null) {
-      return new When.AsOf(asOf);
+      return new QueryTime.AsOf(asOf);
     }
-    return beforeFile != null ? new When.BeforeFile(beforeFile) : new When.Now();
+    return beforeFile != null ? new QueryTime.BeforeFile(beforeFile) : new QueryTime.Now();
   }
 
   @Override

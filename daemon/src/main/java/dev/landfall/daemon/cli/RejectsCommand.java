@@ -2,7 +2,7 @@ package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.manifest.Rejects;
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.daemon.choose.FileOrder;
+import dev.landfall.daemon.files.FileOrder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;

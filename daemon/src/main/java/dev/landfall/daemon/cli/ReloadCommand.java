@@ -1,11 +1,11 @@
 package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.error.UsageException;
-import dev.landfall.catalog.history.Moments;
+import dev.landfall.catalog.history.SnapshotResolver;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Reload;
-import dev.landfall.daemon.pipeline.Request;
+import dev.landfall.daemon.poll.PollOptions;
+import dev.landfall.daemon.poll.Reload;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -69,7 +69,7 @@ final class ReloadCommand implements Subcommand {
 
   @Override
   public ExitCode run(Invocation invocation) {
-    Request request = new Request(false, path -> false, reload(), dryRun);
+    PollOptions request = new PollOptions(false, path -> false, reload(), dryRun);
     Config config = options.config(invocation);
     TableConfig table = TableNames.pick(config, name);
     return Loading.once(invocation, options.output(invocation), config, List.of(table), request);
@@ -104,7 +104,7 @@ final class ReloadCommand implements Subcommand {
     if (text == null) {
       throw new UsageException("A period needs both --from and --to.");
     }
-    Instant time = Moments.time(text);
+    Instant time = SnapshotResolver.time(text);
     if (time == null) {
       throw new UsageException(
           option + " is " + text + "; write it as 2026-03-01 or 2026-03-01T12:00:00Z.");

@@ -9,7 +9,7 @@ import dev.landfall.catalog.storage.Locations;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.daemon.poll.LoadRuntime;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,8 +34,8 @@ final class RelocateCommand implements Subcommand {
           }
         };
     List<Relocation.Result> done = new ArrayList<>();
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
-      Optional<Displacement> displacement = lakehouse.displacement(Set.of());
+    try (LoadRuntime runtime = new LoadRuntime(config)) {
+      Optional<Displacement> displacement = runtime.displacement(Set.of());
       if (displacement.isPresent()) {
         if (displacement.get().isCopy()) {
           Path project = options.file(invocation).toAbsolutePath().resolveSibling(".");

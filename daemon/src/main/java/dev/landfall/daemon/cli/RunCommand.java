@@ -2,7 +2,7 @@ package dev.landfall.daemon.cli;
 
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.log.Log;
-import dev.landfall.daemon.pipeline.Request;
+import dev.landfall.daemon.poll.PollOptions;
 import dev.landfall.daemon.service.Progress;
 import dev.landfall.daemon.service.Service;
 import java.util.ArrayList;
@@ -35,7 +35,7 @@ final class RunCommand implements Subcommand {
   @Override
   public ExitCode run(Invocation invocation) {
     Output output = options.output(invocation);
-    Request request = new Request(trustManifest, path -> false, null, dryRun);
+    PollOptions request = new PollOptions(trustManifest, path -> false, null, dryRun);
     if (once || dryRun) {
       Service.Setup setup = setup(invocation);
       return Loading.once(invocation, output, setup.config(), setup.tables(), request);

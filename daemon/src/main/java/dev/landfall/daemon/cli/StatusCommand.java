@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.OutageException;
-import dev.landfall.daemon.choose.Choice;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.inspect.Landing;
+import dev.landfall.daemon.files.FilePlan;
+import dev.landfall.daemon.inspect.SourceOverview;
 import dev.landfall.daemon.inspect.TableStatus;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.poll.LoadRuntime;
+import dev.landfall.daemon.source.SourceFile;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -38,7 +38,7 @@ final class StatusCommand implements Subcommand {
   private final List<LandfallException> failures = new ArrayList<>();
 
   /** The backlog is null where the source cannot be listed, or there is none. */
-  private record Line(TableStatus status, Choice.@Nullable Backlog backlog) {
+  private record Line(TableStatus status, FilePlan.@Nullable Backlog backlog) {
     @Nullable Duration lag() {
       return TableStatus.lag(status.watermark(), Instant.now());
     }
@@ -48,10 +48,10 @@ final class StatusCommand implements Subcommand {
   public ExitCode run(Invocation invocation) {
     Config config = options.config(invocation);
     List<Line> lines = new ArrayList<>();
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
+    try (LoadRuntime runtime = new LoadRuntime(config)) {
       for (TableConfig table : TableNames.pick(config, names)) {
         try {
-          lines.add(read(lakehouse, table));
+          lines.add(read(runtime, table));
         } catch (LandfallException e) {
           report(table, e);
         }
@@ -66,26 +66,26 @@ final class StatusCommand implements Subcommand {
     return ExitCode.of(failures);
   }
 
-  private Line read(Lakehouse lakehouse, TableConfig table) {
-    List<Listed> files = list(table);
+  private Line read(LoadRuntime runtime, TableConfig table) {
+    List<SourceFile> files = list(table);
     AtomicReference<Line> line =
         new AtomicReference<>(
             new Line(
                 TableStatus.empty(table.name()),
-                files == null ? null : Landing.backlog(files, path -> null)));
-    lakehouse.read(
+                files == null ? null : SourceOverview.backlog(files, path -> null)));
+    runtime.read(
         table,
         state ->
             line.set(
                 new Line(
                     TableStatus.of(state),
-                    files == null ? null : Landing.backlog(files, state.manifest()::file))));
+                    files == null ? null : SourceOverview.backlog(files, state.manifest()::file))));
     return requireNonNull(line.get());
   }
 
-  private @Nullable List<Listed> list(TableConfig table) {
+  private @Nullable List<SourceFile> list(TableConfig table) {
     try {
-      return table.isDerived() ? null : Landing.files(table);
+      return table.isDerived() ? null : SourceOverview.files(table);
     } catch (OutageException e) {
       report(table, e);
       return null;

@@ -1,11 +1,11 @@
 package dev.landfall.daemon.cli;
 
-import dev.landfall.catalog.merge.OwnColumns;
-import dev.landfall.catalog.merge.Rules;
+import dev.landfall.catalog.merge.MergeRules;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.daemon.cdc.FeedRules;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.read.ColumnNaming;
 import java.util.List;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
@@ -14,12 +14,12 @@ import org.apache.iceberg.types.Types;
 final class StoredRules {
   private StoredRules() {}
 
-  static Rules of(TableConfig config, Schema schema) {
+  static MergeRules of(TableConfig config, Schema schema) {
     MergeConfig merge = config.merge();
     if (!merge.keyed()) {
-      return Rules.UNKEYED;
+      return MergeRules.UNKEYED;
     }
-    return new Rules(
+    return new MergeRules(
         merge.key().stream().map(name -> column(schema, name)).toList(),
         merge.sequenceBy().stream().map(name -> column(schema, name)).toList(),
         merge.loadMode().replacesTable(),
@@ -35,9 +35,9 @@ final class StoredRules {
     List<String> names =
         schema.columns().stream()
             .map(Types.NestedField::name)
-            .filter(column -> !OwnColumns.includes(column))
+            .filter(column -> !SystemColumns.includes(column))
             .toList();
-    int found = schema.asStruct().field(name) != null ? -1 : Names.find(names, name);
+    int found = schema.asStruct().field(name) != null ? -1 : ColumnNaming.find(names, name);
     return found < 0 ? name : names.get(found);
   }
 }

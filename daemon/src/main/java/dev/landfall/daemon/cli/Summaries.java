@@ -1,7 +1,7 @@
 package dev.landfall.daemon.cli;
 
-import dev.landfall.daemon.pipeline.Once;
-import dev.landfall.daemon.pipeline.Summary;
+import dev.landfall.daemon.poll.Once;
+import dev.landfall.daemon.poll.Summary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,7 +2,7 @@ package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.config.Config;
-import dev.landfall.daemon.config.Spelling;
+import dev.landfall.daemon.config.NameSuggestions;
 import dev.landfall.daemon.config.TableConfig;
 import java.util.List;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -24,7 +24,7 @@ final class TableNames {
     int index = known.indexOf(name);
     if (index < 0) {
       throw new UsageException(
-          "The configuration has no table " + name + ". " + Spelling.hint(name, known));
+          "The configuration has no table " + name + ". " + NameSuggestions.hint(name, known));
     }
     return config.tables().get(index);
   }

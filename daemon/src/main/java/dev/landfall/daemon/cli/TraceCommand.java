@@ -2,9 +2,9 @@ package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.history.Change;
-import dev.landfall.catalog.history.Trail;
+import dev.landfall.catalog.history.RowHistory;
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.daemon.config.Spelling;
+import dev.landfall.daemon.config.NameSuggestions;
 import dev.landfall.daemon.config.TableConfig;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ final class TraceCommand extends HistoryCommand {
 
   @Override
   void run(Invocation invocation, Output output, TableConfig config, ManagedTable table) {
-    Trail trail = new Trail(table, values(config, table.table().schema()));
+    RowHistory trail = new RowHistory(table, values(config, table.table().schema()));
     List<Types.NestedField> columns = new ArrayList<>();
     Stream.of("_snapshot_id", "_committed_at", "_change_type")
         .forEach(name -> columns.add(textColumn(name)));
@@ -68,7 +68,11 @@ final class TraceCommand extends HistoryCommand {
       if (schema.asStruct().field(column) == null) {
         List<String> known = schema.columns().stream().map(Types.NestedField::name).toList();
         throw new UsageException(
-            config.name() + " has no column " + column + ". " + Spelling.hint(column, known));
+            config.name()
+                + " has no column "
+                + column
+                + ". "
+                + NameSuggestions.hint(column, known));
       }
       if (values.put(column, parts[1]) != null) {
         throw new UsageException(

@@ -1,10 +1,10 @@
 package dev.landfall.daemon.cli;
 
 import dev.landfall.catalog.error.UsageException;
-import dev.landfall.catalog.history.Moments;
+import dev.landfall.catalog.history.SnapshotResolver;
 import dev.landfall.catalog.table.Undo;
 import dev.landfall.daemon.config.Config;
-import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.daemon.poll.LoadRuntime;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,14 +31,16 @@ final class UndoCommand implements Subcommand {
   public ExitCode run(Invocation invocation) {
     Config config = options.config(invocation);
     List<Undo.Result> results = new ArrayList<>();
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
-      lakehouse.write(
+    try (LoadRuntime runtime = new LoadRuntime(config)) {
+      runtime.write(
           TableNames.pick(config, name),
           table ->
               results.add(
                   Undo.run(
                       table,
-                      to == null ? null : Moments.resolve(name, table.table(), to).snapshotId())));
+                      to == null
+                          ? null
+                          : SnapshotResolver.resolve(name, table.table(), to).snapshotId())));
     }
     if (results.isEmpty()) {
       throw new UsageException(name + " has no load to undo.");

@@ -1,15 +1,15 @@
 package dev.landfall.daemon.cli;
 
-import dev.landfall.catalog.audit.Audit;
 import dev.landfall.catalog.audit.Finding;
+import dev.landfall.catalog.audit.SnapshotAudit;
 import dev.landfall.catalog.error.IntegrityException;
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.Derivation;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.load.Shapes;
-import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.daemon.load.SchemaMapping;
+import dev.landfall.daemon.poll.LoadRuntime;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -38,10 +38,10 @@ final class VerifyCommand implements Subcommand {
     Output output = options.output(invocation);
     Map<String, List<Finding>> findings = new LinkedHashMap<>();
     Set<ExitCode> exits = EnumSet.noneOf(ExitCode.class);
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
+    try (LoadRuntime runtime = new LoadRuntime(config)) {
       for (TableConfig table : TableNames.pick(config, names)) {
         try {
-          List<Finding> found = audit(lakehouse, table);
+          List<Finding> found = audit(runtime, table);
           findings.put(table.name().toString(), found);
           exits.add(found.isEmpty() ? ExitCode.DONE : ExitCode.ATTENTION);
           if (!output.json()) {
@@ -62,15 +62,15 @@ final class VerifyCommand implements Subcommand {
         .orElse(ExitCode.DONE);
   }
 
-  private static List<Finding> audit(Lakehouse lakehouse, TableConfig config) {
+  private static List<Finding> audit(LoadRuntime runtime, TableConfig config) {
     List<Finding> findings = new ArrayList<>();
     try {
-      lakehouse.read(
+      runtime.read(
           config,
           table -> {
-            Shapes.checkFits(config, table);
+            SchemaMapping.checkFits(config, table);
             findings.addAll(
-                new Audit(table)
+                new SnapshotAudit(table)
                     .run(StoredRules.of(config, table.table().schema()), lineage(config)));
           });
     } catch (IntegrityException e) {
@@ -85,16 +85,16 @@ final class VerifyCommand implements Subcommand {
     return findings;
   }
 
-  private static Audit.Lineage lineage(TableConfig config) {
+  private static SnapshotAudit.Lineage lineage(TableConfig config) {
     Derivation derivation = config.derivation();
     if (derivation != null) {
-      return derivation.sql() == null ? Audit.Lineage.NONE : Audit.Lineage.QUERY;
+      return derivation.sql() == null ? SnapshotAudit.Lineage.NONE : SnapshotAudit.Lineage.QUERY;
     }
     boolean oneRowALine =
         config.merge().loadMode().keepsRowsByFile()
             && config.quality().transform() == null
             && config.source().onChange() != SourceConfig.OnChange.APPEND;
-    return oneRowALine ? Audit.Lineage.LINES : Audit.Lineage.FILES;
+    return oneRowALine ? SnapshotAudit.Lineage.LINES : SnapshotAudit.Lineage.FILES;
   }
 
   private static void tell(TableConfig table, List<Finding> findings, Output output) {

@@ -2,12 +2,12 @@ package dev.landfall.daemon.compare;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.landfall.catalog.index.Entries;
+import dev.landfall.catalog.index.ExternalSorter;
+import dev.landfall.catalog.index.IndexEntries;
 import dev.landfall.catalog.index.KeyRange;
-import dev.landfall.catalog.index.Sorter;
 import dev.landfall.catalog.manifest.RowSpan;
 import dev.landfall.catalog.merge.FileRows;
-import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.rows.Bytes;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.LongColumn;
@@ -15,7 +15,7 @@ import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.ValueText;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import java.io.Closeable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -177,15 +177,15 @@ public final class FileVersions implements Closeable {
   private final Table table;
   private final LiveRows live;
   private final List<String> key;
-  private final Sorter sorter;
+  private final ExternalSorter sorter;
   private final List<Pair> pairs = new ArrayList<>();
 
   /** With a key, it is also found which keys each new version has lost. */
-  public FileVersions(Table table, LiveRows live, Workshop workshop, List<String> key) {
+  public FileVersions(Table table, LiveRows live, TaskResources resources, List<String> key) {
     this.table = table;
     this.live = live;
     this.key = key;
-    sorter = new Sorter(workshop);
+    sorter = new ExternalSorter(resources);
   }
 
   /** About how many entries the samples of such a file take in memory. */
@@ -225,7 +225,7 @@ public final class FileVersions implements Closeable {
     long low = -1;
     boolean incoming = false;
     boolean counted = false;
-    for (Entries entry = sorter.walk(KeyRange.ALL); entry.next(); ) {
+    for (IndexEntries entry = sorter.walk(KeyRange.ALL); entry.next(); ) {
       if (entry.compareKey(high, low) != 0) {
         high = entry.high();
         low = entry.low();
@@ -259,7 +259,7 @@ public final class FileVersions implements Closeable {
             Pair pair = requireNonNull(owners.get(span));
             RowBatch rows = current(all, projection);
             LongColumn lines =
-                (LongColumn) rows.column(position(projection, OwnColumns.SOURCE_LINE));
+                (LongColumn) rows.column(position(projection, SystemColumns.SOURCE_LINE));
             sinks
                 .apply(pair)
                 .accept(columns(rows, projection, pair.columns), rows.size(), lines::getLong);
@@ -271,7 +271,7 @@ public final class FileVersions implements Closeable {
     Set<String> wanted = names.collect(Collectors.toSet());
     return new Schema(
         table.columns().stream()
-            .filter(field -> wanted.contains(field.name()) || OwnColumns.includes(field.name()))
+            .filter(field -> wanted.contains(field.name()) || SystemColumns.includes(field.name()))
             .toList());
   }
 
@@ -293,8 +293,8 @@ public final class FileVersions implements Closeable {
 
   /** Leaves out closed versions and soft-deleted rows. */
   private static RowBatch current(RowBatch rows, Schema schema) {
-    int current = position(schema, OwnColumns.IS_CURRENT);
-    int deleted = position(schema, OwnColumns.IS_DELETED);
+    int current = position(schema, SystemColumns.IS_CURRENT);
+    int deleted = position(schema, SystemColumns.IS_DELETED);
     return current < 0 && deleted < 0
         ? rows
         : rows.filter(

@@ -18,7 +18,7 @@ final class CatalogSection {
 
   private CatalogSection() {}
 
-  static CatalogSettings read(Setting catalog, Locations locations) {
+  static CatalogSettings read(Setting catalog, ConfigPaths locations) {
     catalog.allow("type", "name", "uri", "warehouse", "properties");
     Kind kind = catalog.get("type").choice(Kind.JDBC);
     Map<String, String> properties = catalog.get("properties").map(Setting::anyText);
@@ -33,7 +33,7 @@ final class CatalogSection {
         kind, catalog.get("name").or("default", Setting::text), uri, warehouse, properties);
   }
 
-  private static @Nullable String warehouse(Kind kind, Setting warehouse, Locations locations) {
+  private static @Nullable String warehouse(Kind kind, Setting warehouse, ConfigPaths locations) {
     warehouse.refuseIf(
         kind == Kind.HADOOP && !warehouse.isSet(),
         "a hadoop catalog needs a warehouse, since that is all it is");
@@ -47,7 +47,7 @@ final class CatalogSection {
   }
 
   private static @Nullable String uri(
-      Kind kind, Setting uri, @Nullable String warehouse, Locations locations) {
+      Kind kind, Setting uri, @Nullable String warehouse, ConfigPaths locations) {
     if (uri.isSet()) {
       Secrets.rememberIn(uri.text());
     }
@@ -73,13 +73,13 @@ final class CatalogSection {
 
   private static @Nullable String embedded(Setting uri, String warehouse) {
     uri.refuseIf(
-        !Locations.isLocal(warehouse),
+        !ConfigPaths.isLocal(warehouse),
         "the default SQLite catalog cannot lie in a remote warehouse; set a uri such as"
             + " jdbc:sqlite:catalog.db or jdbc:postgresql://host/database");
     return CatalogSettings.embedded(Path.of(warehouse)).uri();
   }
 
-  private static String jdbc(Setting uri, Locations locations) {
+  private static String jdbc(Setting uri, ConfigPaths locations) {
     uri.refuseIf(
         !uri.text().startsWith("jdbc:"),
         "a jdbc catalog's uri starts with jdbc:, as in jdbc:postgresql://host/database; for an https:// address set type: rest");

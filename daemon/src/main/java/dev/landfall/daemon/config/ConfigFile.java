@@ -55,7 +55,7 @@ public final class ConfigFile {
     Path folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
     Setting root = YamlTree.parse(file, yaml, new Variables(environment, folder)).allow(KEYS);
 
-    Locations locations = new Locations(folder, environment.get("HOME"));
+    ConfigPaths locations = new ConfigPaths(folder, environment.get("HOME"));
     Duration poll = root.get("poll").or(Duration.ofSeconds(5), Quantities::interval);
     CatalogSettings catalog = CatalogSection.read(root.get("catalog"), locations);
     List<TableConfig> tables = tables(root, poll, locations);
@@ -81,7 +81,7 @@ public final class ConfigFile {
     }
   }
 
-  private static List<TableConfig> tables(Setting root, Duration poll, Locations locations) {
+  private static List<TableConfig> tables(Setting root, Duration poll, ConfigPaths locations) {
     Setting tables = root.get("tables");
     tables.refuseIf(
         tables.entries().isEmpty(),

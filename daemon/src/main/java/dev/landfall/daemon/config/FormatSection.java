@@ -130,7 +130,7 @@ final class FormatSection {
     } catch (DateTimeException e) {
       List<String> known = ZoneId.getAvailableZoneIds().stream().sorted().toList();
       throw zone.expected(
-          "a time zone such as Europe/Oslo or +02:00. " + Spelling.hint(zone.text(), known));
+          "a time zone such as Europe/Oslo or +02:00. " + NameSuggestions.hint(zone.text(), known));
     }
   }
 

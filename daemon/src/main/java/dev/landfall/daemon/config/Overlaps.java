@@ -22,7 +22,7 @@ final class Overlaps {
     String stateDir = config.stateDir().toString();
     String warehouse = config.catalog().warehouse();
     boolean placed =
-        warehouse != null && (warehouse.startsWith("/") || !Locations.isLocal(warehouse));
+        warehouse != null && (warehouse.startsWith("/") || !ConfigPaths.isLocal(warehouse));
     List<TableConfig> tables =
         config.tables().stream().filter(table -> !table.isDerived()).toList();
     for (TableConfig table : tables) {
@@ -62,7 +62,7 @@ final class Overlaps {
       Setting root, String stateDir, @Nullable String location, String what) {
     root.get("state-dir")
         .refuseIf(
-            location != null && Locations.below(stateDir, location) != null,
+            location != null && ConfigPaths.below(stateDir, location) != null,
             "must be safe to delete, but " + what + " lies in it; give it a folder of its own");
   }
 
@@ -79,7 +79,7 @@ final class Overlaps {
 
   /** Where the source would come upon this place; null if it never would. */
   private static @Nullable String listedAt(SourceConfig source, String location) {
-    String inside = Locations.below(source.path(), location);
+    String inside = ConfigPaths.below(source.path(), location);
     if (inside == null || PASSED_OVER.matcher(inside).find()) {
       return null;
     }
@@ -96,7 +96,7 @@ final class Overlaps {
     if (listedAt(one, other.path()) == null && listedAt(other, one.path()) == null) {
       return false;
     }
-    boolean sameRoot = "".equals(Locations.below(one.path(), other.path()));
+    boolean sameRoot = "".equals(ConfigPaths.below(one.path(), other.path()));
     return selectors(one).stream()
         .anyMatch(a -> selectors(other).stream().anyMatch(b -> mayMatchAlike(a, b, sameRoot)));
   }

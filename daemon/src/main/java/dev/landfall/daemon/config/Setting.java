@@ -88,7 +88,7 @@ record Setting(Place place, Content content) {
         .forEach(
             (name, entry) -> {
               if (!known.contains(name)) {
-                throw entry.error("unknown setting. " + Spelling.hint(name, known));
+                throw entry.error("unknown setting. " + NameSuggestions.hint(name, known));
               }
             });
     return this;

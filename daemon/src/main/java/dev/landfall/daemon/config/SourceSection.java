@@ -44,7 +44,8 @@ final class SourceSection {
 
   private SourceSection() {}
 
-  static SourceConfig read(Setting source, MergeConfig merge, Duration poll, Locations locations) {
+  static SourceConfig read(
+      Setting source, MergeConfig merge, Duration poll, ConfigPaths locations) {
     source.allow(KEYS);
     source.refuseIf(
         !source.get("path").isSet(),
@@ -86,7 +87,7 @@ final class SourceSection {
     return config;
   }
 
-  private static Map<String, String> options(Setting options, Locations locations) {
+  private static Map<String, String> options(Setting options, ConfigPaths locations) {
     Map<String, String> values = new LinkedHashMap<>(options.map(Setting::anyText));
     values.replaceAll(
         (name, value) -> {
@@ -104,7 +105,7 @@ final class SourceSection {
 
   /** An object appears whole; an upload over FTP can pause for a long time. */
   private static Duration settle(String path) {
-    return switch (Locations.scheme(path)) {
+    return switch (ConfigPaths.scheme(path)) {
       case "s3", "s3a", "s3n", "gs" -> Duration.ZERO;
       case "sftp", "ftp", "ftps" -> Duration.ofSeconds(30);
       default -> Duration.ofSeconds(2);
@@ -165,19 +166,19 @@ final class SourceSection {
     source
         .get("options")
         .refuseIf(
-            Locations.isLocal(config.path()) && !config.options().isEmpty(),
+            ConfigPaths.isLocal(config.path()) && !config.options().isEmpty(),
             "a local folder takes no options; remove them, or give the path as a URI such as s3://bucket/folder");
     source
         .get("follow-links")
         .refuseIf(
-            config.followLinks() && Locations.store(config.path()).startsWith("s3:"),
+            config.followLinks() && ConfigPaths.store(config.path()).startsWith("s3:"),
             "S3 has no links; remove it");
     String moveTo = config.moveTo();
     if (moveTo != null) {
       Setting setting = source.get("after-load").get("move-to");
-      String store = Locations.store(config.path());
+      String store = ConfigPaths.store(config.path());
       setting.refuseIf(
-          !store.equalsIgnoreCase(Locations.store(moveTo)),
+          !store.equalsIgnoreCase(ConfigPaths.store(moveTo)),
           "files can be moved only within their own store; give "
               + (store.isEmpty() ? "a local folder" : "a place under " + store));
       Overlaps.requireOutside(setting, moveTo, config, "the source");

@@ -37,7 +37,7 @@ final class TableSection {
 
   private TableSection() {}
 
-  static TableConfig read(String name, Setting table, Duration poll, Locations locations) {
+  static TableConfig read(String name, Setting table, Duration poll, ConfigPaths locations) {
     TableIdentifier identifier = identifier(name, table);
     checkKeys(table);
     Map<String, Declared> columns = byColumn(table.get("columns"), TypeNames::read);
@@ -97,7 +97,7 @@ final class TableSection {
                 setting.refuseIf(
                     FormatSection.KEYS.contains(name),
                     "unknown setting here; it belongs under `format`");
-                throw setting.error("unknown setting. " + Spelling.hint(name, KEYS));
+                throw setting.error("unknown setting. " + NameSuggestions.hint(name, KEYS));
               }
             });
   }

@@ -109,7 +109,7 @@ final class TypeNames {
   private Type type(int depth) {
     String name = next().toLowerCase(Locale.ROOT);
     if (!NAMES.contains(name)) {
-      throw wrong(Spelling.hint(FOREIGN.getOrDefault(name, name), NAMES));
+      throw wrong(NameSuggestions.hint(FOREIGN.getOrDefault(name, name), NAMES));
     }
     return switch (name) {
       case "decimal" -> decimal();

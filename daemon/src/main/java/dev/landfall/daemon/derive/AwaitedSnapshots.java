@@ -29,7 +29,7 @@ public final class AwaitedSnapshots implements ToLongFunction<TableMetadata> {
 
   private long neededBy(ManagedTable follower, TableMetadata upstream) {
     follower.refresh(false);
-    Place place = Place.of(follower.manifest().notes());
+    UpstreamOffset place = UpstreamOffset.of(follower.manifest().notes());
     if (place == null || place.snapshot() == null) {
       return config.dependents().followers().getOrDefault(follower.name(), false)
           ? 0

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
-import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.config.Derivation;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.load.LoadTarget;
 import dev.landfall.daemon.load.Outcome;
-import dev.landfall.daemon.load.Shapes;
+import dev.landfall.daemon.load.SchemaMapping;
 import dev.landfall.daemon.read.RowReader;
 import dev.landfall.daemon.sql.SqlSyntax;
 import java.io.Closeable;
@@ -36,7 +36,7 @@ public final class Follower implements Closeable {
   private final Derivation derivation;
   private final Catalog catalog;
   private final boolean upstreamIsDue;
-  private final @Nullable Query query;
+  private final @Nullable DerivedQuery query;
   private final LoadTarget target;
   private final LiveRows upstreamRows = new LiveRows();
   private final UpstreamKind.Reader kinds;
@@ -56,14 +56,14 @@ public final class Follower implements Closeable {
     this.config = config;
     this.catalog = catalog;
     this.upstreamIsDue = upstreamIsDue;
-    kinds = new UpstreamKind.Reader(catalog, table.workshop());
+    kinds = new UpstreamKind.Reader(catalog, table.resources());
     derivation = requireNonNull(config.derivation());
-    query = derivation.sql() == null ? null : Query.of(derivation);
+    query = derivation.sql() == null ? null : DerivedQuery.of(derivation);
     TableConfig loading = query == null ? config : QuerySettings.forMerging(config);
     TableConfig reading = query == null ? config : QuerySettings.forReading(config);
     target =
         new LoadTarget(
-            loading, new RowReader(reading, table.workshop().scratch()), table, checkpoint);
+            loading, new RowReader(reading, table.resources().scratch()), table, checkpoint);
   }
 
   /**
@@ -74,7 +74,7 @@ public final class Follower implements Closeable {
     Derivation derivation = config.derivation();
     if (derivation != null && derivation.sql() != null) {
       try {
-        Query.of(derivation);
+        DerivedQuery.of(derivation);
       } catch (UsageException e) {
         throw new UsageException(config.name() + ": " + e.getMessage(), e);
       }
@@ -86,7 +86,7 @@ public final class Follower implements Closeable {
    * there.
    *
    * @param anew whether to build it from scratch
-   * @param approved the held parcels that may load
+   * @param approved the held splits that may load
    */
   public @Nullable Move plan(boolean anew, Predicate<String> approved) {
     Table upstream = upstream();
@@ -97,8 +97,8 @@ public final class Follower implements Closeable {
     boolean lifted =
         manifest.files().stream()
             .anyMatch(file -> file.status() == FileStatus.HELD && approved.test(file.path()));
-    Step step = Step.of(target, catalog, upstream, upstreamRows, kinds, lifted);
-    Place stored = Place.of(manifest.notes());
+    RefreshStep step = RefreshStep.of(target, catalog, upstream, upstreamRows, kinds, lifted);
+    UpstreamOffset stored = UpstreamOffset.of(manifest.notes());
     if (!anew && stored != null && stored.tried().equals(step.attempt()) && !lifted) {
       return null;
     }
@@ -106,15 +106,15 @@ public final class Follower implements Closeable {
       try {
         take(step, anew, afterCommit);
         return true;
-      } catch (Commits.OvertakenException e) {
+      } catch (RefreshCommits.OvertakenException e) {
         return false;
       }
     };
   }
 
-  private void take(Step step, boolean anew, Consumer<Outcome.Committed> afterCommit) {
+  private void take(RefreshStep step, boolean anew, Consumer<Outcome.Committed> afterCommit) {
     ManagedTable table = step.table();
-    Place stored = Place.of(table.manifest().notes());
+    UpstreamOffset stored = UpstreamOffset.of(table.manifest().notes());
     if (!anew) {
       requireFit(stored);
     }
@@ -123,18 +123,18 @@ public final class Follower implements Closeable {
       take(step, anew, afterCommit);
       return;
     }
-    Place place = stored == null ? Place.start(step.upstream()) : stored;
+    UpstreamOffset place = stored == null ? UpstreamOffset.start(step.upstream()) : stored;
     if (!anew && step.seesEachCommit() && UpstreamUndo.follow(step, place)) {
       table.refreshToWrite(false);
-      place = Objects.requireNonNullElse(Place.of(table.manifest().notes()), place);
+      place = Objects.requireNonNullElse(UpstreamOffset.of(table.manifest().notes()), place);
     }
-    Commits commits = new Commits(step, afterCommit);
+    RefreshCommits commits = new RefreshCommits(step, afterCommit);
     String whyAnew = anew ? "that was asked for" : null;
     if (query != null) {
-      new QueryFollowing(step, commits, query).follow(place, whyAnew);
+      new QueryRefresh(step, commits, query).follow(place, whyAnew);
       return;
     }
-    RowFollowing rows = new RowFollowing(step, commits, this::transform);
+    IncrementalRefresh rows = new IncrementalRefresh(step, commits, this::transform);
     if (whyAnew != null) {
       rows.rebuild(whyAnew);
     } else {
@@ -144,7 +144,7 @@ public final class Follower implements Closeable {
 
   private @Nullable SqlSyntax transform() {
     if (transform == null) {
-      transform = Query.transformOf(config.quality());
+      transform = DerivedQuery.transformOf(config.quality());
     }
     return transform;
   }
@@ -159,7 +159,7 @@ public final class Follower implements Closeable {
     table.refreshToWrite(false);
   }
 
-  private void requireFit(@Nullable Place place) {
+  private void requireFit(@Nullable UpstreamOffset place) {
     if (place == null && target.table().hasRows()) {
       throw new UsageException(
           "it holds rows that did not come from "
@@ -168,7 +168,7 @@ public final class Follower implements Closeable {
               + config.name()
               + " --all`.");
     }
-    Shapes.checkFits(config, target.table());
+    SchemaMapping.checkFits(config, target.table());
   }
 
   /** Null while there is nothing to follow. */
@@ -176,7 +176,7 @@ public final class Follower implements Closeable {
     try {
       Table upstream = catalog.loadTable(derivation.from());
       return upstream.schema().columns().stream()
-              .allMatch(field -> OwnColumns.includes(field.name()))
+              .allMatch(field -> SystemColumns.includes(field.name()))
           ? null
           : upstream;
     } catch (NoSuchTableException e) {

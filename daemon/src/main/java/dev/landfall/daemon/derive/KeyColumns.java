@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.landfall.catalog.history.TableState;
-import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.read.Names;
-import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.read.ColumnNaming;
+import dev.landfall.daemon.read.ReadSchema;
 import dev.landfall.daemon.sql.SqlSyntax;
 import java.util.Collection;
 import java.util.Collections;
@@ -35,13 +35,13 @@ import org.roaringbitmap.RoaringBitmap;
  * found without putting the whole upstream through the table's settings.
  */
 final class KeyColumns {
-  private final Step step;
+  private final RefreshStep step;
 
   /** By position in the key. */
   private final Map<Integer, Types.NestedField> sources = new TreeMap<>();
 
   /** For a table with these columns. */
-  KeyColumns(Step step, @Nullable SqlSyntax transform, Shape shape) {
+  KeyColumns(RefreshStep step, @Nullable SqlSyntax transform, ReadSchema shape) {
     this.step = step;
     TableConfig config = step.config();
     MergeConfig.Cdc cdc = config.merge().cdc();
@@ -50,15 +50,17 @@ final class KeyColumns {
     }
     List<Types.NestedField> columns =
         step.upstream().schema().columns().stream()
-            .filter(field -> !OwnColumns.includes(field.name()))
+            .filter(field -> !SystemColumns.includes(field.name()))
             .toList();
     List<String> names =
-        columns.stream().map(field -> Names.normalize(renamed(config, field.name()))).toList();
+        columns.stream()
+            .map(field -> ColumnNaming.normalize(renamed(config, field.name())))
+            .toList();
     List<String> key = config.merge().key();
     for (int i = 0; i < key.size(); i++) {
       String input = transform == null ? key.get(i) : inputOf(key.get(i), transform);
-      int source = input == null ? -1 : Names.find(names, input);
-      int stored = Names.find(shape.names(), key.get(i));
+      int source = input == null ? -1 : ColumnNaming.find(names, input);
+      int stored = ColumnNaming.find(shape.names(), key.get(i));
       if (source >= 0
           && stored >= 0
           && Collections.frequency(names, names.get(source)) == 1
@@ -71,16 +73,16 @@ final class KeyColumns {
   /** The name that a column of the upstream has after {@code rename}. */
   static String renamed(TableConfig config, String column) {
     List<String> renamed = List.copyOf(config.rename().keySet());
-    int position = Names.find(renamed, column);
+    int position = ColumnNaming.find(renamed, column);
     return position < 0 ? column : requireNonNull(config.rename().get(renamed.get(position)));
   }
 
   /** The input column that the transform passes on under this name; null if that is not plain. */
   private static @Nullable String inputOf(String name, SqlSyntax transform) {
-    if (!Query.readsInputPlainly(transform)) {
+    if (!DerivedQuery.readsInputPlainly(transform)) {
       return null;
     }
-    Set<String> qualifiers = Query.namesOfInput(transform);
+    Set<String> qualifiers = DerivedQuery.namesOfInput(transform);
     JsonNode item = SliceColumn.item(name, transform, qualifiers);
     if (!item.isMissingNode()) {
       return SliceColumn.columnOf(item).isEmpty() ? null : SliceColumn.columnOf(item);
@@ -98,7 +100,7 @@ final class KeyColumns {
             && Stream.concat(
                     stars.get(0).path("replace_list").valueStream().map(entry -> entry.path("key")),
                     stars.get(0).path("exclude_list").valueStream())
-                .noneMatch(column -> Names.find(List.of(column.asText()), name) == 0);
+                .noneMatch(column -> ColumnNaming.find(List.of(column.asText()), name) == 0);
     return passes ? name : null;
   }
 

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.history.TableState;
 import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.merge.Lineages.Origin;
-import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Restatement;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.daemon.load.Parcel;
+import dev.landfall.daemon.load.UpstreamSplit;
 import java.io.Closeable;
 import java.util.HashMap;
 import java.util.List;
@@ -27,36 +27,36 @@ final class OriginPiles implements Closeable {
   /** The columns to read: the upstream's own, then those of lineage that it has. */
   final Schema schema;
 
-  private final Step step;
+  private final RefreshStep step;
   private final Schema lineage;
   private final List<String> names;
-  private final Shelf shelf;
+  private final RowSpill shelf;
   private final Map<Origin, Lot> lots = new HashMap<>();
 
   /** The rows of one load of one file. */
   private static final class Lot {
-    final Shelf.Pile pile;
+    final RowSpill.Pile pile;
     long lastLine;
     boolean ordered = true;
 
-    Lot(Shelf.Pile pile) {
+    Lot(RowSpill.Pile pile) {
       this.pile = pile;
     }
   }
 
-  OriginPiles(Step step) {
+  OriginPiles(RefreshStep step) {
     this.step = step;
     lineage = Lineages.columnsOf(step.upstream().schema());
     List<Types.NestedField> own =
         step.upstream().schema().columns().stream()
             .filter(field -> !lineage.columns().contains(field))
-            .filter(field -> !field.name().equals(OwnColumns.LOG_POSITION))
+            .filter(field -> !field.name().equals(SystemColumns.LOG_POSITION))
             .toList();
     names = own.stream().map(Types.NestedField::name).toList();
     schema = new Schema(Stream.concat(own.stream(), lineage.columns().stream()).toList());
     shelf =
-        new Shelf(
-            step.workshop(),
+        new RowSpill(
+            step.resources(),
             Stream.concat(own.stream(), Lineages.COLUMNS.stream())
                 .map(Types.NestedField::type)
                 .toList());
@@ -69,7 +69,7 @@ final class OriginPiles implements Closeable {
   }
 
   /** A pile for such rows, which is none of the origins'. */
-  Shelf.Pile newPile() {
+  RowSpill.Pile newPile() {
     return shelf.newPile();
   }
 
@@ -120,12 +120,14 @@ final class OriginPiles implements Closeable {
     return step.deliveries(lots.keySet());
   }
 
-  Parcel parcel(Origin origin, Restatement.Role role, long delivery, long time, boolean replaces) {
+  UpstreamSplit split(
+      Origin origin, Restatement.Role role, long delivery, long time, boolean replaces) {
     Lot lot = requireNonNull(lots.get(origin));
     boolean orderCounts =
         step.config().merge().keyed() && (role.arrives() || role == Restatement.Role.STANDING);
-    Shelf.Pile pile = lot.ordered || !orderCounts ? lot.pile : lot.pile.sortedBy(names.size() + 1);
-    return new Parcel(
+    RowSpill.Pile pile =
+        lot.ordered || !orderCounts ? lot.pile : lot.pile.sortedBy(names.size() + 1);
+    return new UpstreamSplit(
         step.nameOf(origin),
         origin,
         role,

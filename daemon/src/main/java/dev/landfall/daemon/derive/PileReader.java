@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Presents a pile as the records of a file with types of its own. */
 final class PileReader implements RawReader {
   private final List<String> names;
-  private final Shelf.Pile pile;
+  private final RowSpill.Pile pile;
   private final Supplier<@Nullable RowBatch> batches;
   private final boolean hasLineage;
   private long rowsSoFar;
@@ -26,7 +26,7 @@ final class PileReader implements RawReader {
    * With {@code hasLineage}, the named columns are followed by those of {@link Lineages}; without,
    * rows are numbered.
    */
-  PileReader(List<String> names, Shelf.Pile pile, boolean hasLineage) {
+  PileReader(List<String> names, RowSpill.Pile pile, boolean hasLineage) {
     this.names = names;
     this.pile = pile;
     this.hasLineage = hasLineage;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.read.Names;
-import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.read.ColumnNaming;
+import dev.landfall.daemon.read.ReadSchema;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ record ResultColumns(TableConfig config, List<Types.NestedField> result) {
   ResultColumns {
     List<String> names = result.stream().map(Types.NestedField::name).toList();
     for (String key : config.merge().key()) {
-      if (Names.find(names, key) < 0) {
+      if (ColumnNaming.find(names, key) < 0) {
         throw new UsageException(
             "key names the column "
                 + key
@@ -36,8 +36,8 @@ record ResultColumns(TableConfig config, List<Types.NestedField> result) {
     }
   }
 
-  Shape shape() {
-    return new Shape(result.stream().map(this::field).toList(), Set.of(), Map.of());
+  ReadSchema shape() {
+    return new ReadSchema(result.stream().map(this::field).toList(), Set.of(), Map.of());
   }
 
   /** Whether these columns are stored in the types in which the query gives them. */
@@ -72,15 +72,15 @@ record ResultColumns(TableConfig config, List<Types.NestedField> result) {
     return null;
   }
 
-  private Shape.Field field(Types.NestedField column) {
+  private ReadSchema.Field field(Types.NestedField column) {
     List<String> declared = List.copyOf(config.columns().keySet());
-    int position = Names.find(declared, column.name());
+    int position = ColumnNaming.find(declared, column.name());
     TableConfig.Declared declaration =
         position < 0
             ? new TableConfig.Declared(column.type(), false)
             : requireNonNull(config.columns().get(declared.get(position)));
-    return new Shape.Field(
-        column.name(), declaration.type(), declaration.required(), Shape.Origin.FIXED);
+    return new ReadSchema.Field(
+        column.name(), declaration.type(), declaration.required(), ReadSchema.Origin.FIXED);
   }
 
   /** The type with field ids that depend on nothing else. */

@@ -1,15 +1,15 @@
 package dev.landfall.daemon.derive;
 
 import dev.landfall.catalog.manifest.FileStatus;
-import dev.landfall.catalog.merge.Follow;
-import dev.landfall.catalog.merge.Keyed;
-import dev.landfall.catalog.merge.Mode;
-import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.KeyedMerge;
+import dev.landfall.catalog.merge.SystemColumns;
+import dev.landfall.catalog.merge.UpstreamAppend;
+import dev.landfall.catalog.merge.WriteOperation;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.load.Inflow;
-import dev.landfall.daemon.load.Parcel;
-import dev.landfall.daemon.read.Names;
-import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.load.UpstreamBatch;
+import dev.landfall.daemon.load.UpstreamSplit;
+import dev.landfall.daemon.read.ColumnNaming;
+import dev.landfall.daemon.read.ReadSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -20,70 +20,75 @@ import org.apache.iceberg.types.Types;
 
 /** One try at applying what has come and gone upstream: what all modes share of it. */
 final class RowLoading {
-  final Step step;
-  final Commits commits;
-  final Place from;
-  final Arrivals arrivals;
-  final List<Parcel> parcels;
+  final RefreshStep step;
+  final RefreshCommits commits;
+  final UpstreamOffset from;
+  final UpstreamScan arrivals;
+  final List<UpstreamSplit> splits;
 
   private final boolean last;
 
   /** With {@code last}, no other try follows, and so trouble goes on record. */
-  RowLoading(Step step, Commits commits, Place from, Arrivals arrivals, boolean last) {
+  RowLoading(
+      RefreshStep step,
+      RefreshCommits commits,
+      UpstreamOffset from,
+      UpstreamScan arrivals,
+      boolean last) {
     this.step = step;
     this.commits = commits;
     this.from = from;
     this.arrivals = arrivals;
     this.last = last;
-    parcels = arrivals.parcels();
+    splits = arrivals.splits();
   }
 
   boolean append() {
-    try (Inflow inflow = read(parcels)) {
-      return inflow.plan(new Follow(arrivals.withdrawn.rows), step.approved()) == null
-          ? stay(inflow)
-          : commit(inflow);
+    try (UpstreamBatch batch = read(splits)) {
+      return batch.plan(new UpstreamAppend(arrivals.withdrawn.rows), step.approved()) == null
+          ? stay(batch)
+          : commit(batch);
     }
   }
 
-  /** Stages the parcels. */
-  Inflow read(List<Parcel> some) {
-    Inflow inflow = new Inflow(step.target(), some);
+  /** Stages the splits. */
+  UpstreamBatch read(List<UpstreamSplit> some) {
+    UpstreamBatch batch = new UpstreamBatch(step.target(), some);
     try {
-      inflow.read(widened(step.target().committed()));
-      return inflow;
+      batch.read(widened(step.target().committed()));
+      return batch;
     } catch (RuntimeException e) {
-      inflow.close();
+      batch.close();
       throw e;
     }
   }
 
-  /** Commits a batch of all parcels. */
-  boolean commit(Inflow inflow) {
-    inflow.forget(arrivals.vanishedFiles());
-    commits.commit(inflow, arrivals.place(parcels, inflow.blocked(), arrivals.time(parcels)));
+  /** Commits a batch of all splits. */
+  boolean commit(UpstreamBatch batch) {
+    batch.forget(arrivals.vanishedFiles());
+    commits.commit(batch, arrivals.place(splits, batch.blocked(), arrivals.time(splits)));
     return true;
   }
 
-  /** Leaves the table at its place, for the reason that the parcels were dropped for. */
-  boolean stay(Inflow inflow) {
+  /** Leaves the table at its place, for the reason that the splits were dropped for. */
+  boolean stay(UpstreamBatch batch) {
     if (last) {
-      commits.commit(inflow, from.tried(step.attempt()));
+      commits.commit(batch, from.tried(step.attempt()));
     }
     return last;
   }
 
   /** The same for a reason of the whole change. */
   boolean stay(FileStatus status, String reason) {
-    try (Inflow inflow = new Inflow(step.target(), parcels)) {
-      inflow.refuse(status, reason);
-      return stay(inflow);
+    try (UpstreamBatch batch = new UpstreamBatch(step.target(), splits)) {
+      batch.refuse(status, reason);
+      return stay(batch);
     }
   }
 
   /** Whether the user has yet to say that withdrawn rows may leave. An undo never needed that. */
   boolean isUndecided(Set<UpstreamLog.Cause> causes) {
-    return from.surplus() == Place.Surplus.UNDECIDED
+    return from.surplus() == UpstreamOffset.Surplus.UNDECIDED
         && !causes.equals(Set.of(UpstreamLog.Cause.UNDO));
   }
 
@@ -96,30 +101,31 @@ final class RowLoading {
   /**
    * Commits each delivery as a batch of its own, until one stops the others.
    *
-   * @return the parcels that are yet to load
+   * @return the splits that are yet to load
    */
-  List<Parcel> loadInTurn(List<Parcel> some, boolean approved, Function<Inflow, Mode> mode) {
-    List<Parcel> blocked = new ArrayList<>();
+  List<UpstreamSplit> loadInTurn(
+      List<UpstreamSplit> some, boolean approved, Function<UpstreamBatch, WriteOperation> mode) {
+    List<UpstreamSplit> blocked = new ArrayList<>();
     for (int start = 0, end = 0; ; start = end) {
       while (end < some.size() && some.get(end).delivery() == some.get(start).delivery()) {
         end++;
       }
-      List<Parcel> delivery = some.subList(start, end);
-      try (Inflow inflow = read(delivery)) {
-        Mode merge = inflow.loadsAny() ? mode.apply(inflow) : null;
+      List<UpstreamSplit> delivery = some.subList(start, end);
+      try (UpstreamBatch batch = read(delivery)) {
+        WriteOperation merge = batch.loadsAny() ? mode.apply(batch) : null;
         if (merge != null
-            && inflow.plan(merge, approved) != null
-            && merge instanceof Keyed keyed
+            && batch.plan(merge, approved) != null
+            && merge instanceof KeyedMerge keyed
             && keyed.whole()) {
           blocked.clear();
         }
-        blocked.addAll(inflow.blocked());
+        blocked.addAll(batch.blocked());
         boolean ends =
             end == some.size() || (!blocked.isEmpty() && step.config().quality().stopOnFailure());
-        List<Parcel> pending =
+        List<UpstreamSplit> pending =
             Stream.of(blocked, some.subList(end, some.size())).flatMap(List::stream).toList();
-        Place place = arrivals.place(parcels, pending, arrivals.time(delivery));
-        commits.commit(inflow, ends ? place : place.tried(""));
+        UpstreamOffset place = arrivals.place(splits, pending, arrivals.time(delivery));
+        commits.commit(batch, ends ? place : place.tried(""));
         if (ends) {
           return pending;
         }
@@ -131,27 +137,28 @@ final class RowLoading {
    * A column that has become text upstream does so here too, where its new values would otherwise
    * be rejected.
    */
-  private Shape widened(Shape stored) {
+  private ReadSchema widened(ReadSchema stored) {
     TableConfig config = step.config();
     if (config.quality().transform() != null) {
       return stored;
     }
-    List<Shape.Field> fields = new ArrayList<>(stored.fields());
+    List<ReadSchema.Field> fields = new ArrayList<>(stored.fields());
     for (Types.NestedField column : step.upstream().schema().columns()) {
       String name = KeyColumns.renamed(config, column.name());
-      int position = OwnColumns.includes(column.name()) ? -1 : Names.find(stored.names(), name);
-      Shape.Field field = position < 0 ? null : fields.get(position);
+      int position =
+          SystemColumns.includes(column.name()) ? -1 : ColumnNaming.find(stored.names(), name);
+      ReadSchema.Field field = position < 0 ? null : fields.get(position);
       if (field != null
-          && field.origin() == Shape.Origin.INFERRED
+          && field.origin() == ReadSchema.Origin.INFERRED
           && field.type().isPrimitiveType()
-          && Names.find(config.merge().sequenceBy(), name) < 0
+          && ColumnNaming.find(config.merge().sequenceBy(), name) < 0
           && becameText(column)) {
         fields.set(
             position,
-            new Shape.Field(field.name(), column.type(), field.required(), field.origin()));
+            new ReadSchema.Field(field.name(), column.type(), field.required(), field.origin()));
       }
     }
-    return new Shape(fields, stored.untyped(), stored.dateOrders()).with(stored.conventions());
+    return new ReadSchema(fields, stored.untyped(), stored.dateOrders()).with(stored.conventions());
   }
 
   private boolean becameText(Types.NestedField column) {

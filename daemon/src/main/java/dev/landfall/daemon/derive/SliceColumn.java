@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.landfall.catalog.error.UsageException;
-import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.read.ColumnNaming;
 import dev.landfall.daemon.sql.SqlSyntax;
 import java.util.List;
 import java.util.Set;
@@ -36,14 +36,14 @@ record SliceColumn(
 
   /** Refuses an expression that is not the one by which the query computes the column. */
   static SliceColumn of(String name, String text, SqlSyntax parsed, SqlSyntax query) {
-    Set<String> qualifiers = Query.namesOfInput(query);
+    Set<String> qualifiers = DerivedQuery.namesOfInput(query);
     JsonNode expression = essence(parsed.tree().path("select_list").path(0), qualifiers);
     JsonNode item = item(name, query, qualifiers);
     Cast cast = null;
     if (item.equals(expression)
         || (item.isMissingNode()
             && passesAllColumns(query)
-            && Names.find(List.of(columnOf(expression)), name) == 0)) {
+            && ColumnNaming.find(List.of(columnOf(expression)), name) == 0)) {
       cast = Cast.NEITHER;
     } else if (isCastOf(item, expression)) {
       cast = Cast.QUERY;
@@ -79,7 +79,7 @@ record SliceColumn(
                         ? item.get("alias").asText()
                         : columnOf(essence(item, qualifiers)))
             .toList();
-    int position = Names.find(labels, name);
+    int position = ColumnNaming.find(labels, name);
     return position < 0
         ? JsonNodeFactory.instance.missingNode()
         : essence(items.get(position), qualifiers);

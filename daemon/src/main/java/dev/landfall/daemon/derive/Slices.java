@@ -7,7 +7,7 @@ import dev.landfall.catalog.rows.LongColumn;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.Tuples;
 import dev.landfall.catalog.scan.StoredFile;
-import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.read.ColumnNaming;
 import dev.landfall.daemon.sql.SqlException;
 import dev.landfall.daemon.sql.SqlQuery;
 import dev.landfall.daemon.sql.SqlSession;
@@ -35,7 +35,7 @@ final class Slices {
   private static final int MOST = 200_000;
 
   private final List<SliceColumn> columns;
-  private final Evaluation evaluation;
+  private final BoundQuery evaluation;
   private final String alias;
   private final int[] positions;
   private final List<String> expressions = new ArrayList<>();
@@ -43,15 +43,15 @@ final class Slices {
   private final Set<ByteBuffer> tuples = new HashSet<>();
 
   /** Refuses expressions that do not fit the upstream. */
-  Slices(Query query, Evaluation evaluation) {
+  Slices(DerivedQuery query, BoundQuery evaluation) {
     this.evaluation = evaluation;
     columns = query.sliceColumns();
     alias =
         SqlSession.quote(
-            query.syntax().tree().path("from_table").path("alias").asText(Query.INPUT));
+            query.syntax().tree().path("from_table").path("alias").asText(DerivedQuery.INPUT));
     positions =
         columns.stream()
-            .mapToInt(column -> Names.find(evaluation.names(), column.name()))
+            .mapToInt(column -> ColumnNaming.find(evaluation.names(), column.name()))
             .toArray();
     for (int i = 0; i < positions.length; i++) {
       SliceColumn column = columns.get(i);
@@ -73,7 +73,7 @@ final class Slices {
   }
 
   /** Refuses at the first build what would otherwise show only at the first refresh. */
-  static void check(Query query, Evaluation evaluation) {
+  static void check(DerivedQuery query, BoundQuery evaluation) {
     Slices unused = new Slices(query, evaluation);
   }
 
@@ -113,7 +113,7 @@ final class Slices {
             .formatted(String.join(", ", expressions), alias, MOST + 1);
     int[] all = IntStream.range(0, positions.length).toArray();
     try (SqlQuery distinct = evaluation.session.prepare(sql, List.of())) {
-      Evaluation.drain(
+      BoundQuery.drain(
           distinct,
           rows -> {
             for (int row = 0; row < rows.size(); row++) {
@@ -151,7 +151,7 @@ final class Slices {
   }
 
   /** The upstream's files that may hold rows of the slices. */
-  List<StoredFile> files(Step step) {
+  List<StoredFile> files(RefreshStep step) {
     Expression filter = Expressions.alwaysTrue();
     Map<Integer, Types.NestedField> rising = new HashMap<>();
     for (int i = 0; i < columns.size(); i++) {
@@ -220,7 +220,7 @@ final class Slices {
             "select %s from landfall.bounds as %s order by rowid"
                 .formatted(expressions.get(i), alias),
             List.of())) {
-      Evaluation.drain(
+      BoundQuery.drain(
           query,
           rows ->
               IntStream.range(0, rows.size()).forEach(row -> mapped.addFrom(rows.column(0), row)));

@@ -1,15 +1,15 @@
 package dev.landfall.daemon.derive;
 
 import dev.landfall.catalog.merge.Lineages;
-import dev.landfall.catalog.merge.OwnColumns;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.rows.Casts;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.LiveRows;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.daemon.config.MergeConfig;
-import dev.landfall.daemon.read.Names;
-import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.read.ColumnNaming;
+import dev.landfall.daemon.read.ReadSchema;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -22,18 +22,18 @@ final class StoredKeys {
   private StoredKeys() {}
 
   /** One row without any value. */
-  static RowBatch blank(Shape shape) {
+  static RowBatch blank(ReadSchema shape) {
     return RowBatch.of(
         shape.fields().stream().map(field -> Column.repeating(field.type(), null, 1)).toList());
   }
 
   /** Those of the rows with these lineages, and their {@code sequence-by} values. */
-  static void read(Step step, Shape shape, Lineages lineages, Consumer<RowBatch> into) {
+  static void read(RefreshStep step, ReadSchema shape, Lineages lineages, Consumer<RowBatch> into) {
     Table table = step.table().table();
     MergeConfig merge = step.config().merge();
     List<String> names =
         Stream.concat(merge.key().stream(), merge.sequenceBy().stream())
-            .map(name -> shape.names().get(Names.find(shape.names(), name)))
+            .map(name -> shape.names().get(ColumnNaming.find(shape.names(), name)))
             .filter(name -> table.schema().asStruct().field(name) != null)
             .distinct()
             .toList();
@@ -49,17 +49,17 @@ final class StoredKeys {
   }
 
   /** Those of the current rows in some slices. */
-  static void read(Step step, Shape shape, Slices slices, Consumer<RowBatch> into) {
+  static void read(RefreshStep step, ReadSchema shape, Slices slices, Consumer<RowBatch> into) {
     Table table = step.table().table();
     MergeConfig merge = step.config().merge();
     List<String> names = new ArrayList<>();
-    merge.key().forEach(key -> names.add(shape.names().get(Names.find(shape.names(), key))));
+    merge.key().forEach(key -> names.add(shape.names().get(ColumnNaming.find(shape.names(), key))));
     int keys = names.size();
-    Stream.of(OwnColumns.IS_CURRENT, OwnColumns.IS_DELETED)
+    Stream.of(SystemColumns.IS_CURRENT, SystemColumns.IS_DELETED)
         .filter(flag -> table.schema().findField(flag) != null)
         .limit(1)
         .forEach(names::add);
-    Boolean retired = names.contains(OwnColumns.IS_DELETED);
+    Boolean retired = names.contains(SystemColumns.IS_DELETED);
     Schema projection = new Schema(names.stream().map(table.schema().asStruct()::field).toList());
     for (StoredFile file : StoredFile.matching(table, slices.storedFilter())) {
       step.table()
@@ -78,7 +78,8 @@ final class StoredKeys {
     }
   }
 
-  private static void add(RowBatch keys, List<String> names, Shape shape, Consumer<RowBatch> into) {
+  private static void add(
+      RowBatch keys, List<String> names, ReadSchema shape, Consumer<RowBatch> into) {
     if (keys.size() == 0) {
       return;
     }

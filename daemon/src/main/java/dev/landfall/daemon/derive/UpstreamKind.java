@@ -2,8 +2,8 @@ package dev.landfall.daemon.derive;
 
 import dev.landfall.catalog.error.IntegrityException;
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.catalog.work.Workshop;
-import dev.landfall.daemon.read.Names;
+import dev.landfall.catalog.work.TaskResources;
+import dev.landfall.daemon.read.ColumnNaming;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,12 +37,12 @@ record UpstreamKind(boolean keyed, boolean replaces, List<String> uniqueKey) {
   /** Looks upstreams up, and keeps their manifests so that the next look reads only what is new. */
   static final class Reader {
     private final Catalog catalog;
-    private final Workshop workshop;
+    private final TaskResources resources;
     private final Map<TableIdentifier, ManagedTable> tables = new HashMap<>();
 
-    Reader(Catalog catalog, Workshop workshop) {
+    Reader(Catalog catalog, TaskResources resources) {
       this.catalog = catalog;
-      this.workshop = workshop;
+      this.resources = resources;
     }
 
     UpstreamKind of(TableIdentifier name) {
@@ -53,9 +53,9 @@ record UpstreamKind(boolean keyed, boolean replaces, List<String> uniqueKey) {
     TableIdentifier rootOf(TableIdentifier name) {
       Set<TableIdentifier> seen = new HashSet<>();
       TableIdentifier link = name;
-      for (Place place;
+      for (UpstreamOffset place;
           seen.add(link)
-              && (place = Place.of(notesOf(link))) != null
+              && (place = UpstreamOffset.of(notesOf(link))) != null
               && !place.name().isEmpty(); ) {
         link = TableIdentifier.parse(place.name());
       }
@@ -75,7 +75,7 @@ record UpstreamKind(boolean keyed, boolean replaces, List<String> uniqueKey) {
         return new UpstreamKind(
             true, !history, history ? List.of() : List.of(stored.group(2).split(", ", -1)));
       }
-      Place place = Place.of(notes);
+      UpstreamOffset place = UpstreamOffset.of(notes);
       UpstreamKind copied =
           place == null || place.name().isEmpty()
               ? new UpstreamKind(false, false, List.of())
@@ -86,7 +86,7 @@ record UpstreamKind(boolean keyed, boolean replaces, List<String> uniqueKey) {
 
     private @Nullable String notesOf(TableIdentifier name) {
       ManagedTable table =
-          tables.computeIfAbsent(name, unused -> new ManagedTable(catalog, name, workshop));
+          tables.computeIfAbsent(name, unused -> new ManagedTable(catalog, name, resources));
       try {
         table.refresh(false);
         return table.manifest().notes();
@@ -102,7 +102,7 @@ record UpstreamKind(boolean keyed, boolean replaces, List<String> uniqueKey) {
   boolean isUnique(Collection<Types.NestedField> columns) {
     return !uniqueKey.isEmpty()
         && columns.stream()
-            .map(field -> Names.normalize(field.name()).replace("_", ""))
+            .map(field -> ColumnNaming.normalize(field.name()).replace("_", ""))
             .toList()
             .containsAll(uniqueKey);
   }

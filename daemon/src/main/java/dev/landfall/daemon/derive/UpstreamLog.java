@@ -104,7 +104,7 @@ final class UpstreamLog {
   /**
    * @param whole whether a table without a place goes through the past, too
    */
-  Way from(Place place, FileIO io, boolean whole) {
+  Way from(UpstreamOffset place, FileIO io, boolean whole) {
     if (!place.table().equals(metadata.uuid())) {
       return new Lost("its upstream is another table now", true, false);
     }
@@ -144,7 +144,7 @@ final class UpstreamLog {
   }
 
   /** The least sequence number among the snapshots from this place on. */
-  long neededFrom(Place place) {
+  long neededFrom(UpstreamOffset place) {
     int start = find(place);
     if (start >= 0
         && start + 1 < log.size()
@@ -179,7 +179,7 @@ final class UpstreamLog {
   }
 
   /** A snapshot is in the log once more for each return to it. */
-  private int find(Place place) {
+  private int find(UpstreamOffset place) {
     long id = Objects.requireNonNullElse(place.snapshot(), -1L);
     int last = log.stream().map(Logged::id).toList().lastIndexOf(id);
     return (last < 0 && !log.isEmpty() && standsFor(snapshot(0), id)) ? 0 : last;
@@ -258,7 +258,8 @@ final class UpstreamLog {
       cause = Cause.UNDO;
     } else if (steps.stream()
         .anyMatch(
-            inner -> inner.summary() != null && inner.summary().containsKey(Commits.RELAYS))) {
+            inner ->
+                inner.summary() != null && inner.summary().containsKey(RefreshCommits.RELAYS))) {
       cause = Cause.FOREIGN;
     } else if (steps.stream().skip(1).anyMatch(inner -> operation(inner).equals("reload"))) {
       cause = Cause.RELOAD;

@@ -31,7 +31,7 @@ final class UpstreamUndo {
    * Returns the table to its last snapshot whose place the upstream still descends from. False if
    * it is at one, or has none.
    */
-  static boolean follow(Step step, Place place) {
+  static boolean follow(RefreshStep step, UpstreamOffset place) {
     Set<Long> standing = Set.copyOf(SnapshotUtil.currentAncestorIds(step.upstream()));
     if (place.snapshot() == null || standing.contains(place.snapshot())) {
       return false;
@@ -62,7 +62,7 @@ final class UpstreamUndo {
     Set<Long> batches = new HashSet<>();
     manifest.readAll(
         row -> {
-          Place place = Place.of(row.notes());
+          UpstreamOffset place = UpstreamOffset.of(row.notes());
           if (place != null && place.snapshot() != null && snapshots.contains(place.snapshot())) {
             batches.add(row.batch().id());
           }

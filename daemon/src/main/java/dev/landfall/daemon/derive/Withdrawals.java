@@ -4,15 +4,15 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.merge.Lineages.Origin;
-import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Restatement.Role;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.daemon.config.Derivation;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.derive.UpstreamLog.Cause;
 import dev.landfall.daemon.derive.UpstreamLog.Entry;
-import dev.landfall.daemon.load.Parcel;
+import dev.landfall.daemon.load.UpstreamSplit;
 import dev.landfall.daemon.mode.LoadMode;
 import java.io.Closeable;
 import java.util.HashMap;
@@ -38,14 +38,14 @@ final class Withdrawals implements Closeable {
   /** The names of their files. */
   final Set<String> files = new HashSet<>();
 
-  private final Step step;
+  private final RefreshStep step;
   private final LoadMode mode;
   private final OriginPiles piles;
   private final boolean sameColumns;
   private final Map<Origin, Boolean> readsAlike = new HashMap<>();
 
   /** For a table that works in this mode. */
-  Withdrawals(Step step, LoadMode mode) {
+  Withdrawals(RefreshStep step, LoadMode mode) {
     this.step = step;
     this.mode = mode;
     piles = new OriginPiles(step);
@@ -86,7 +86,7 @@ final class Withdrawals implements Closeable {
     rows.add(some);
     IntStream.range(0, some.size()).forEach(row -> files.add(step.nameOf(Origin.of(some, row))));
     if (mode.changesNamedKeys()) {
-      // Only DMS reads a row by its file's name. Otherwise one parcel will do for each role, and
+      // Only DMS reads a row by its file's name. Otherwise one split will do for each role, and
       // the want of a time marks the doubted one.
       boolean byName = step.config().merge().cdc() == MergeConfig.Cdc.DMS;
       piles.add(
@@ -111,16 +111,16 @@ final class Withdrawals implements Closeable {
           FileRecord file = step.table().manifest().file(step.nameOf(origin));
           return file != null
               && file.settings().equals(step.config().fingerprint())
-              && !Query.mayVary(step.config().quality());
+              && !DerivedQuery.mayVary(step.config().quality());
         });
   }
 
   /** The rows themselves, of an upsert. */
-  List<Parcel> parcels(long time) {
+  List<UpstreamSplit> splits(long time) {
     return piles.origins().stream()
         .map(
             origin ->
-                piles.parcel(
+                piles.split(
                     origin,
                     origin.loadedAt() == null ? Role.DOUBTED : Role.WITHDRAWN,
                     0,
@@ -138,7 +138,7 @@ final class Withdrawals implements Closeable {
             .map(FileRecord::path)
             .collect(Collectors.toCollection(HashSet::new));
     Types.NestedField path =
-        Lineages.columnsOf(step.upstream().schema()).findField(OwnColumns.SOURCE_FILE);
+        Lineages.columnsOf(step.upstream().schema()).findField(SystemColumns.SOURCE_FILE);
     if (path == null || names.isEmpty()) {
       return Set.of();
     }

@@ -2,8 +2,8 @@ package dev.landfall.daemon.fetch;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
 import java.io.Closeable;
 import java.time.Duration;
 import java.util.HashMap;
@@ -23,11 +23,11 @@ public final class Fetcher implements Closeable {
   private static final Duration WAIT_FOR_ROOM = Duration.ofMillis(5);
 
   private final AtomicLong budget = new AtomicLong(BUDGET);
-  private final Map<Listed, LandedFile> files = new HashMap<>();
+  private final Map<SourceFile, LandedFile> files = new HashMap<>();
   private final ConcurrentLinkedQueue<LandedFile> ahead = new ConcurrentLinkedQueue<>();
 
-  public Fetcher(Source source, List<Listed> inOrder, boolean fetchesAhead) {
-    for (Listed listed : inOrder) {
+  public Fetcher(Source source, List<SourceFile> inOrder, boolean fetchesAhead) {
+    for (SourceFile listed : inOrder) {
       LandedFile file = new LandedFile(source, listed, budget);
       files.put(listed, file);
       if (fetchesAhead
@@ -44,7 +44,7 @@ public final class Fetcher implements Closeable {
     }
   }
 
-  public LandedFile file(Listed listed) {
+  public LandedFile file(SourceFile listed) {
     return requireNonNull(files.get(listed));
   }
 

@@ -7,8 +7,8 @@ import dev.landfall.catalog.manifest.ContentDigest;
 import dev.landfall.daemon.format.Content;
 import dev.landfall.daemon.format.UnpackedTap;
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -28,7 +28,7 @@ public final class LandedFile implements Content {
   static final int SMALL = 4 << 20;
 
   private final Source source;
-  private final Listed file;
+  private final SourceFile file;
   private final String path;
   private final AtomicLong budget;
   private byte @Nullable [] bytes;
@@ -39,23 +39,23 @@ public final class LandedFile implements Content {
   private volatile @Nullable RuntimeException trouble;
 
   /** {@code budget} is how many more bytes of small files may be held; it is shared by a batch. */
-  LandedFile(Source source, Listed file, AtomicLong budget) {
+  LandedFile(Source source, SourceFile file, AtomicLong budget) {
     this(source, file, file.path(), budget);
   }
 
   /** A file by itself, which goes by this path, and keeps no bytes once it is released. */
-  public LandedFile(Source source, Listed file, String path) {
+  public LandedFile(Source source, SourceFile file, String path) {
     this(source, file, path, new AtomicLong());
   }
 
-  private LandedFile(Source source, Listed file, String path, AtomicLong budget) {
+  private LandedFile(Source source, SourceFile file, String path, AtomicLong budget) {
     this.path = path;
     this.source = source;
     this.file = file;
     this.budget = budget;
   }
 
-  public static String sha256Of(Source source, Listed file) {
+  public static String sha256Of(Source source, SourceFile file) {
     return new LandedFile(source, file, new AtomicLong()).sha256();
   }
 

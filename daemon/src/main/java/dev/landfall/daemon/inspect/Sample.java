@@ -1,23 +1,23 @@
 package dev.landfall.daemon.inspect;
 
 import dev.landfall.catalog.rows.RowBatch;
-import dev.landfall.daemon.choose.FileOrder;
-import dev.landfall.daemon.choose.PathRules;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.fetch.LandedFile;
+import dev.landfall.daemon.files.FileOrder;
+import dev.landfall.daemon.files.PathRules;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Content;
 import dev.landfall.daemon.format.NotDataException;
-import dev.landfall.daemon.read.Evidence;
+import dev.landfall.daemon.read.ObservedTypes;
 import dev.landfall.daemon.read.ReadResult;
+import dev.landfall.daemon.read.ReadSchema;
 import dev.landfall.daemon.read.Reject;
 import dev.landfall.daemon.read.RowReader;
 import dev.landfall.daemon.read.RowSink;
-import dev.landfall.daemon.read.Shape;
 import dev.landfall.daemon.read.TypedRows;
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.open.Sources;
 import java.nio.file.Path;
@@ -45,7 +45,7 @@ public final class Sample {
 
   private final List<String> problems = new ArrayList<>();
   private final Set<String> repeating = new HashSet<>();
-  private Shape shape = Shape.EMPTY;
+  private ReadSchema shape = ReadSchema.EMPTY;
   private int files;
   private long rows;
 
@@ -54,15 +54,15 @@ public final class Sample {
   public static Sample of(TableConfig table, Path scratch) {
     Sample sample = new Sample();
     PathRules rules = new PathRules(table.source());
-    List<Listed> files =
-        Landing.files(table).stream()
+    List<SourceFile> files =
+        SourceOverview.files(table).stream()
             .filter(file -> file.refusal() == null)
-            .sorted(Comparator.comparing(Listed::path, FileOrder::compareNames))
+            .sorted(Comparator.comparing(SourceFile::path, FileOrder::compareNames))
             .toList();
     try (Source source = Sources.open(table.source());
         RowReader reader = new RowReader(table, scratch)) {
       for (int i = 0; i < files.size() && sample.files + sample.problems.size() < MOST_FILES; i++) {
-        Listed file = files.get(i);
+        SourceFile file = files.get(i);
         sample.read(reader, new LandedFile(source, file, file.path()), rules.columns(file.path()));
       }
     }
@@ -92,8 +92,8 @@ public final class Sample {
   }
 
   private void read(RowReader reader, Content file, Map<String, String> pathColumns) {
-    Shape grown = shape;
-    Evidence evidence = null;
+    ReadSchema grown = shape;
+    ObservedTypes evidence = null;
     try {
       for (int tries = 0; tries < 6; tries++) {
         Head head = new Head(grown);
@@ -129,10 +129,10 @@ public final class Sample {
   private static final class Head implements RowSink {
     final Set<String> repeats = new HashSet<>();
     int taken;
-    private final Shape shape;
+    private final ReadSchema shape;
     private final Map<String, Set<Object>> values = new HashMap<>();
 
-    Head(Shape shape) {
+    Head(ReadSchema shape) {
       this.shape = shape;
     }
 
@@ -140,7 +140,7 @@ public final class Sample {
         RowReader reader,
         Content file,
         Map<String, String> pathColumns,
-        @Nullable Evidence evidence) {
+        @Nullable ObservedTypes evidence) {
       try {
         return reader.read(file, pathColumns, shape, evidence, 0, this);
       } catch (Enough e) {

@@ -4,8 +4,8 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.rows.ValueText;
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.daemon.choose.FileOrder;
-import dev.landfall.daemon.load.Notes;
+import dev.landfall.daemon.files.FileOrder;
+import dev.landfall.daemon.load.LoadState;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
@@ -55,7 +55,7 @@ public record TableStatus(
         table.cursor().watermark(),
         count(files),
         troubled,
-        Notes.of(table.manifest().notes()).drift());
+        LoadState.of(table.manifest().notes()).drift());
   }
 
   /**

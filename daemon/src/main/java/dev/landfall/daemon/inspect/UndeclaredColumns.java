@@ -6,8 +6,8 @@ import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.NotDataException;
 import dev.landfall.daemon.read.FeedAdvice;
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.open.Sources;
 import java.nio.file.Path;
@@ -28,14 +28,14 @@ public final class UndeclaredColumns {
 
   public static String describe(TableConfig table) {
     Map<String, String> looks = new LinkedHashMap<>();
-    List<Listed> files =
-        Landing.files(table).stream()
+    List<SourceFile> files =
+        SourceOverview.files(table).stream()
             .filter(file -> file.refusal() == null)
             .limit(MOST_FILES)
             .toList();
     Path scratch = Path.of(System.getProperty("java.io.tmpdir"));
     try (Source source = Sources.open(table.source())) {
-      for (Listed file : files) {
+      for (SourceFile file : files) {
         try {
           FeedAdvice.of(table, new LandedFile(source, file, file.path()), scratch)
               .forEach(looks::putIfAbsent);

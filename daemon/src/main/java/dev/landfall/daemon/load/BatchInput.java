@@ -1,8 +1,8 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.catalog.merge.UnfitException;
+import dev.landfall.catalog.merge.IncompatibleRowsException;
 import dev.landfall.catalog.table.Batch;
-import dev.landfall.catalog.table.Definition;
+import dev.landfall.catalog.table.TableDefinition;
 import java.util.List;
 
 /** The units of one batch, and all that differs between reading files and reading an upstream. */
@@ -14,7 +14,7 @@ interface BatchInput<U extends InputUnit> {
   void read(List<U> some, BatchReader<U> reader);
 
   /** Readies the table to take the units, given the user's columns and settings. */
-  Batch.Load open(Batch batch, Definition definition);
+  Batch.Load open(Batch batch, TableDefinition definition);
 
   /** Whether the columns that the settings call for are added to those that the rows show. */
   default boolean takesDeclaredColumns() {
@@ -25,7 +25,7 @@ interface BatchInput<U extends InputUnit> {
   default void holdBack() {}
 
   /** Drops a unit for which the table cannot be had; false if none is to blame. */
-  default boolean blame(UnfitException cause) {
+  default boolean blame(IncompatibleRowsException cause) {
     return false;
   }
 

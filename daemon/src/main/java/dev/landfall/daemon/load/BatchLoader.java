@@ -2,11 +2,11 @@ package dev.landfall.daemon.load;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.landfall.catalog.merge.Mode;
 import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.catalog.merge.WriteOperation;
 import dev.landfall.catalog.table.Batch;
-import dev.landfall.daemon.read.Shape;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.read.ReadSchema;
+import dev.landfall.daemon.source.SourceFile;
 import java.io.Closeable;
 import java.util.List;
 import java.util.Objects;
@@ -34,7 +34,7 @@ final class BatchLoader<U extends InputUnit> implements Closeable {
   }
 
   /** Stages the units that are alive. The first call says which columns to grow from. */
-  BatchReader<U> read(Supplier<Shape> start) {
+  BatchReader<U> read(Supplier<ReadSchema> start) {
     if (reader == null) {
       reader = new BatchReader<>(target, batch, input, start.get());
     }
@@ -51,12 +51,12 @@ final class BatchLoader<U extends InputUnit> implements Closeable {
    *
    * @param operation null if no row is to change
    */
-  RowCounts plan(@Nullable Mode operation) {
+  RowCounts plan(@Nullable WriteOperation operation) {
     List<U> alive = reader().alive();
     if (operation != null) {
       Batch.Load load = requireNonNull(reader().load());
       alive.stream()
-          .map(unit -> unit.haul().rows())
+          .map(unit -> unit.stats().rows())
           .filter(Objects::nonNull)
           .forEach(load.merge()::accept);
       counts = load.plan(operation, target.config().storage().copyOnWrite());
@@ -64,7 +64,7 @@ final class BatchLoader<U extends InputUnit> implements Closeable {
     }
     alive.stream()
         .filter(InputUnit::arrives)
-        .forEach(unit -> unit.haul().addTo(counts, unit.done().filtered()));
+        .forEach(unit -> unit.stats().addTo(counts, unit.done().filtered()));
     return counts;
   }
 
@@ -81,9 +81,9 @@ final class BatchLoader<U extends InputUnit> implements Closeable {
   }
 
   /** Writes down how the planned rows were read, for the batches to come. */
-  void noteSchema(Notes notes) {
-    Shape shape = reader().shape();
-    notes.arrangement = Shapes.arrangement(target.config());
+  void noteSchema(LoadState notes) {
+    ReadSchema shape = reader().shape();
+    notes.arrangement = SchemaMapping.arrangement(target.config());
     notes.untyped = shape.untyped();
     notes.dateOrders = shape.dateOrders();
     notes.conventions = shape.conventions();
@@ -94,7 +94,7 @@ final class BatchLoader<U extends InputUnit> implements Closeable {
    *
    * @param settled see {@link Outcome#settled}
    */
-  Outcome commit(String notes, List<Listed> settled) {
+  Outcome commit(String notes, List<SourceFile> settled) {
     String watermark = target.table().cursor().watermark();
     if (changesRows) {
       Watermarks watermarks = reader().watermarks();

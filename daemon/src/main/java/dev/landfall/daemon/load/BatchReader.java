@@ -1,12 +1,12 @@
 package dev.landfall.daemon.load;
 
 import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.merge.IncompatibleRowsException;
 import dev.landfall.catalog.merge.LocalMerge;
-import dev.landfall.catalog.merge.UnfitException;
 import dev.landfall.catalog.table.Batch;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
-import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.read.ReadSchema;
 import java.io.Closeable;
 import java.util.HashMap;
 import java.util.List;
@@ -27,16 +27,16 @@ final class BatchReader<U extends InputUnit> implements Closeable {
   private final TableConfig config;
   private final Batch batch;
   private final BatchInput<U> input;
-  private final Shape start;
+  private final ReadSchema start;
   private final Set<String> storedUntyped;
   private final Map<String, Boolean> wideLongs = new HashMap<>();
-  private Shape shape;
+  private ReadSchema shape;
   private Batch.@Nullable Load load;
   private @Nullable Watermarks watermarks;
   private int aliveAtLastRound = -1;
 
   /** The columns grow from those of {@code start}. */
-  BatchReader(LoadTarget target, Batch batch, BatchInput<U> input, Shape start) {
+  BatchReader(LoadTarget target, Batch batch, BatchInput<U> input, ReadSchema start) {
     this.target = target;
     this.batch = batch;
     this.input = input;
@@ -50,12 +50,12 @@ final class BatchReader<U extends InputUnit> implements Closeable {
     return batch;
   }
 
-  Shape start() {
+  ReadSchema start() {
     return start;
   }
 
   /** The columns that the rows are staged in. */
-  Shape shape() {
+  ReadSchema shape() {
     return shape;
   }
 
@@ -79,7 +79,7 @@ final class BatchReader<U extends InputUnit> implements Closeable {
   void settle() {
     while (true) {
       input.holdBack();
-      Shape next = widen();
+      ReadSchema next = widen();
       if (next == null) {
         continue;
       }
@@ -111,9 +111,9 @@ final class BatchReader<U extends InputUnit> implements Closeable {
   }
 
   /** Reads on this machine: on all cores, unless each unit's watermark depends on those before. */
-  void readHere(List<U> some, BiConsumer<U, Intake.Round> reading) {
-    Intake.Round round =
-        new Intake.Round(
+  void readHere(List<U> some, BiConsumer<U, StagingSink.Round> reading) {
+    StagingSink.Round round =
+        new StagingSink.Round(
             config,
             shape,
             load == null ? null : ((LocalMerge) load.merge()).staging(),
@@ -121,7 +121,7 @@ final class BatchReader<U extends InputUnit> implements Closeable {
             watermarks,
             target.checkpoint());
     if (watermarks == null) {
-      target.table().workshop().workers().forEach(some, unit -> reading.accept(unit, round));
+      target.table().resources().workers().forEach(some, unit -> reading.accept(unit, round));
     } else {
       some.forEach(unit -> reading.accept(unit, round));
     }
@@ -132,13 +132,13 @@ final class BatchReader<U extends InputUnit> implements Closeable {
   }
 
   /** The types that the units call for; null if one was failed for calling for none. */
-  private @Nullable Shape widen() {
-    Shape grown = start;
+  private @Nullable ReadSchema widen() {
+    ReadSchema grown = start;
     boolean failed = false;
     for (U unit : alive()) {
       try {
         if (unit.evidence != null) {
-          Shape before = grown;
+          ReadSchema before = grown;
           grown =
               target
                   .reader()
@@ -159,13 +159,13 @@ final class BatchReader<U extends InputUnit> implements Closeable {
     return input.takesDeclaredColumns() ? target.reader().complete(grown) : grown;
   }
 
-  private boolean changesType(Shape before, Shape after) {
+  private boolean changesType(ReadSchema before, ReadSchema after) {
     if (before.fields().equals(after.fields())) {
       return false;
     }
-    Map<String, Type> was = Shapes.leaves(before);
-    Map<String, Type> now = Shapes.leaves(after);
-    return Shapes.leaves(start).keySet().stream()
+    Map<String, Type> was = SchemaMapping.leaves(before);
+    Map<String, Type> now = SchemaMapping.leaves(after);
+    return SchemaMapping.leaves(start).keySet().stream()
         .anyMatch(path -> !Objects.equals(was.get(path), now.get(path)));
   }
 
@@ -178,8 +178,8 @@ final class BatchReader<U extends InputUnit> implements Closeable {
     }
     try {
       watermarks = Watermarks.of(config, shape, target.table());
-      load = input.open(batch, Shapes.definition(config, shape, storedUntyped));
-    } catch (UnfitException e) {
+      load = input.open(batch, SchemaMapping.definition(config, shape, storedUntyped));
+    } catch (IncompatibleRowsException e) {
       // With no unit to blame, the configuration does not fit the table.
       if (!input.blame(e)) {
         throw new UsageException(e.getMessage() + ".", e);

@@ -12,18 +12,18 @@ import org.jspecify.annotations.Nullable;
 final class ChangeShareGuard implements Guard {
 
   @Override
-  public boolean isWaived(List<Job> jobs, BatchState state) {
-    return state.isApproved(jobs.stream().filter(job -> !job.candidate.ridesAlong()).toList())
-        || state.choice.removalApproved();
+  public boolean isWaived(List<FileUnit> units, BatchState state) {
+    return state.isApproved(units.stream().filter(unit -> !unit.candidate.ridesAlong()).toList())
+        || state.filePlan.removalApproved();
   }
 
   @Override
-  public @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
+  public @Nullable String checkPlan(List<FileUnit> loading, MergePlan plan, BatchState state) {
     // Rows that are written again under another path do not leave.
     long moved =
         loading.stream()
-            .filter(job -> job.candidate.ridesAlong())
-            .mapToLong(job -> job.haul().taken())
+            .filter(unit -> unit.candidate.ridesAlong())
+            .mapToLong(unit -> unit.stats().taken())
             .sum();
     return tripped(
         state.config, state.loader.table(), Math.max(0, plan.removed() - moved), plan.updated());

@@ -5,16 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.daemon.choose.Candidate;
-import dev.landfall.daemon.choose.PathKinship;
 import dev.landfall.daemon.compare.FileVersions;
 import dev.landfall.daemon.compare.VersionDiff;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.files.Candidate;
+import dev.landfall.daemon.files.PathKinship;
+import dev.landfall.daemon.read.ReadSchema;
 import dev.landfall.daemon.read.Reject;
 import dev.landfall.daemon.read.RowSink;
-import dev.landfall.daemon.read.Shape;
 import dev.landfall.daemon.read.TypedRows;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,12 +32,12 @@ final class ChangedFiles {
   /** Bounds the memory of the samples that are taken in one scan of the table. */
   private static final long WEIGHT_OF_A_SCAN = 200_000;
 
-  private final Loader loader;
+  private final FileLoader loader;
   private final TableConfig config;
-  private final Shape shape;
+  private final ReadSchema shape;
   private final boolean upserts;
 
-  ChangedFiles(Loader loader, Shape shape) {
+  ChangedFiles(FileLoader loader, ReadSchema shape) {
     this.loader = loader;
     this.config = loader.config();
     this.shape = shape;
@@ -46,21 +46,21 @@ final class ChangedFiles {
             && config.merge().cdc() == MergeConfig.Cdc.NONE;
   }
 
-  /** Leaves the result in each job. The jobs must have been read in this shape. */
-  void compare(List<Job> jobs) {
+  /** Leaves the result in each unit. The units must have been read in this shape. */
+  void compare(List<FileUnit> units) {
     Set<String> copied =
-        jobs.stream()
-            .filter(job -> job.candidate.cause() == Candidate.Cause.COPY)
-            .map(job -> requireNonNull(job.candidate.known()).copyOf())
+        units.stream()
+            .filter(unit -> unit.candidate.cause() == Candidate.Cause.COPY)
+            .map(unit -> requireNonNull(unit.candidate.known()).copyOf())
             .collect(Collectors.toSet());
-    List<Job> some = new ArrayList<>();
+    List<FileUnit> some = new ArrayList<>();
     long weight = 0;
-    for (Job job : jobs) {
-      if (job.isAlive() && job.change == null && job.isNewVersion() && isWorthIt(job, copied)) {
-        some.add(job);
+    for (FileUnit unit : units) {
+      if (unit.isAlive() && unit.change == null && unit.isNewVersion() && isWorthIt(unit, copied)) {
+        some.add(unit);
         weight +=
             FileVersions.weight(
-                requireNonNull(job.candidate.loaded()).details().rows(), shape.fields().size());
+                requireNonNull(unit.candidate.loaded()).details().rows(), shape.fields().size());
       }
       if (weight > WEIGHT_OF_A_SCAN) {
         compareInOneScan(some);
@@ -73,60 +73,60 @@ final class ChangedFiles {
     }
   }
 
-  private boolean isWorthIt(Job job, Set<String> copied) {
-    FileRecord.Details loaded = requireNonNull(job.candidate.loaded()).details();
+  private boolean isWorthIt(FileUnit unit, Set<String> copied) {
+    FileRecord.Details loaded = requireNonNull(unit.candidate.loaded()).details();
     boolean small =
         loaded.rows() >= 0
             && loaded.rows() < VersionDiff.FEWEST_ROWS
             && !loaded.grown()
-            && !PathKinship.isLog(job.path());
-    return job.hasShrunk()
+            && !PathKinship.isLog(unit.path());
+    return unit.hasShrunk()
         || upserts
         || (config.merge().loadMode().keepsRowsByFile()
-            && (copied.contains(job.path())
-                || PathKinship.isRotated(job.path())
-                || (config.source().onChange() == null && (!small || job.haul().taken() == 0))));
+            && (copied.contains(unit.path())
+                || PathKinship.isRotated(unit.path())
+                || (config.source().onChange() == null && (!small || unit.stats().taken() == 0))));
   }
 
-  private void compareInOneScan(List<Job> jobs) {
+  private void compareInOneScan(List<FileUnit> units) {
     ManagedTable table = loader.table();
     List<String> key =
-        upserts ? Shapes.definition(config, shape, Set.of()).rules().key() : List.of();
+        upserts ? SchemaMapping.definition(config, shape, Set.of()).rules().key() : List.of();
     try (FileVersions versions =
-        new FileVersions(table.table(), table.live(), table.workshop(), key)) {
+        new FileVersions(table.table(), table.live(), table.resources(), key)) {
       List<FileVersions.Pair> pairs =
-          jobs.stream()
+          units.stream()
               .map(
-                  job ->
+                  unit ->
                       versions.add(
-                          FileRecord.spans(job.path(), requireNonNull(job.candidate.loaded())),
+                          FileRecord.spans(unit.path(), requireNonNull(unit.candidate.loaded())),
                           shape.names()))
               .toList();
       versions.readStored();
       table
-          .workshop()
+          .resources()
           .workers()
           .forEach(
-              IntStream.range(0, jobs.size()).boxed().toList(),
-              i -> read(jobs.get(i), pairs.get(i)));
+              IntStream.range(0, units.size()).boxed().toList(),
+              i -> read(units.get(i), pairs.get(i)));
       versions.matchKeys();
-      for (int i = 0; i < jobs.size(); i++) {
+      for (int i = 0; i < units.size(); i++) {
         FileVersions.Pair pair = pairs.get(i);
         // A rotation that no poll saw has put the next generation here.
-        jobs.get(i).rotated |=
+        units.get(i).rotated |=
             config.merge().loadMode().keepsRowsByFile()
-                && PathKinship.isRotated(jobs.get(i).path())
+                && PathKinship.isRotated(units.get(i).path())
                 && pair.diff().rowsAfter() > 0
                 && !pair.diff().sharesRows()
                 && !pair.diff().isCorrection();
-        jobs.get(i).change =
+        units.get(i).change =
             new VersionChange(
-                pair.diff(), pair.storedKeys(), pair.lostKeys(), retractable(jobs.get(i), pair));
+                pair.diff(), pair.storedKeys(), pair.lostKeys(), retractable(units.get(i), pair));
       }
     }
   }
 
-  private void read(Job job, FileVersions.Pair pair) {
+  private void read(FileUnit unit, FileVersions.Pair pair) {
     if (pair.storedRows() == 0) {
       return;
     }
@@ -151,12 +151,12 @@ final class ChangedFiles {
             pair.restart();
           }
         };
-    job.withSource(
-        () -> loader.reader().read(job.content, job.pathColumns, shape, job.evidence, 0, sink));
-    job.content.release();
+    unit.withSource(
+        () -> loader.reader().read(unit.content, unit.pathColumns, shape, unit.evidence, 0, sink));
+    unit.content.release();
   }
 
-  private @Nullable List<List<String>> retractable(Job job, FileVersions.Pair pair) {
+  private @Nullable List<List<String>> retractable(FileUnit unit, FileVersions.Pair pair) {
     if (config.source().onChange() != SourceConfig.OnChange.RETRACT
         || pair.lostKeys() > FileVersions.MOST_RETRACTED) {
       return null;
@@ -164,7 +164,7 @@ final class ChangedFiles {
       return List.of();
     }
     long since =
-        FileRecord.spans(job.path(), requireNonNull(job.candidate.loaded())).get(0).since();
+        FileRecord.spans(unit.path(), requireNonNull(unit.candidate.loaded())).get(0).since();
     Snapshot before =
         StreamSupport.stream(
                 SnapshotUtil.currentAncestors(loader.table().table()).spliterator(), false)
@@ -175,7 +175,7 @@ final class ChangedFiles {
                         .isPresent())
             .findFirst()
             .orElse(null);
-    return before != null && !job.candidate.isApproved() && pair.hadLostKey(before)
+    return before != null && !unit.candidate.isApproved() && pair.hadLostKey(before)
         ? null
         : pair.findLostKeys();
   }

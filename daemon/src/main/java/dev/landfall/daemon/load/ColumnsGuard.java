@@ -1,10 +1,10 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.choose.FileOrder;
-import dev.landfall.daemon.choose.PathKinship;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.files.FileOrder;
+import dev.landfall.daemon.files.PathKinship;
+import dev.landfall.daemon.read.ColumnNaming;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
@@ -15,29 +15,29 @@ import org.jspecify.annotations.Nullable;
 /** Holds a file whose columns look like another feed's, or would blank stored values. */
 final class ColumnsGuard implements Guard {
   @Override
-  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
-    return Guard.holdAny(delivery, job -> job.isCompanion() ? null : check(job, state));
+  public @Nullable Disposition check(List<FileUnit> delivery, BatchState state) {
+    return Guard.holdAny(delivery, unit -> unit.isCompanion() ? null : check(unit, state));
   }
 
-  private static @Nullable String check(Job job, BatchState state) {
-    boolean tabular = job.done().facts().tabular();
+  private static @Nullable String check(FileUnit unit, BatchState state) {
+    boolean tabular = unit.done().facts().tabular();
     // Records may leave fields out, so only those count that every record has had.
     Collection<String> usual =
         tabular && !state.notes.lastColumns.isEmpty()
             ? state.notes.lastColumns
             : new TreeSet<>(Objects.requireNonNullElse(state.notes.alwaysFilled, Set.of()));
-    List<String> columns = job.done().columns();
-    List<String> fromPath = List.copyOf(job.pathColumns.keySet());
+    List<String> columns = unit.done().columns();
+    List<String> fromPath = List.copyOf(unit.pathColumns.keySet());
     List<String> lacking = usual.stream().filter(name -> !columns.contains(name)).toList();
-    job.lacking = lacking;
-    if (lacking.isEmpty() || (!tabular && job.haul().taken() == 0)) {
+    unit.lacking = lacking;
+    if (lacking.isEmpty() || (!tabular && unit.stats().taken() == 0)) {
       return null;
     }
     List<String> brought =
         columns.stream().filter(name -> !state.tableColumns.contains(name)).toList();
     long shared =
         columns.stream()
-            .filter(name -> !brought.contains(name) && Names.find(fromPath, name) < 0)
+            .filter(name -> !brought.contains(name) && ColumnNaming.find(fromPath, name) < 0)
             .count();
     MergeConfig merge = state.config.merge();
     boolean wholeRows = !merge.partialUpdates() && merge.cdc() == MergeConfig.Cdc.NONE;
@@ -47,7 +47,7 @@ final class ColumnsGuard implements Guard {
             ? wholeRows && lacking.size() > 2 * shared
             : (wholeRows && !brought.isEmpty() && lacking.size() > Math.max(1, shared))
                 || Math.min(brought.size(), lacking.size())
-                    >= (last != null && PathKinship.isNamedUnlike(job.path(), last.path())
+                    >= (last != null && PathKinship.isNamedUnlike(unit.path(), last.path())
                         ? 2
                         : Math.max(2, shared));
     String difference =
@@ -70,7 +70,7 @@ final class ColumnsGuard implements Guard {
 
   /** In keyed modes a column that a tabular file lacks keeps its values, and needs no guard. */
   @Override
-  public @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
+  public @Nullable String checkPlan(List<FileUnit> loading, MergePlan plan, BatchState state) {
     MergeConfig merge = state.config.merge();
     boolean blanks =
         merge.keyed()
@@ -79,20 +79,20 @@ final class ColumnsGuard implements Guard {
                 && merge.updateColumns() == null
                 && merge.cdc() != MergeConfig.Cdc.DEBEZIUM
             : plan.removed() > 0 && state.mode().replacesPartitions();
-    for (Job job : blanks ? loading : List.<Job>of()) {
+    for (FileUnit unit : blanks ? loading : List.<FileUnit>of()) {
       boolean onlyKeys =
-          job.done().columns().stream()
+          unit.done().columns().stream()
               .allMatch(
                   name ->
-                      Names.find(merge.key(), name) >= 0
-                          || Names.find(merge.sequenceBy(), name) >= 0);
+                      ColumnNaming.find(merge.key(), name) >= 0
+                          || ColumnNaming.find(merge.sequenceBy(), name) >= 0);
       boolean exempt =
           merge.keyed()
-              && (job.done().facts().tabular()
+              && (unit.done().facts().tabular()
                   || (onlyKeys && merge.cdc() != MergeConfig.Cdc.NONE));
-      if (!job.lacking.isEmpty() && job.haul().taken() > 0 && !exempt) {
+      if (!unit.lacking.isEmpty() && unit.stats().taken() > 0 && !exempt) {
         return "it lacks "
-            + String.join(", ", job.lacking)
+            + String.join(", ", unit.lacking)
             + ", which earlier files had, and would blank stored values"
             + (state.mode().changesNamedKeys()
                 ? "; set partial-updates: true to keep them"

@@ -12,28 +12,28 @@ final class CutOffGuard implements Guard {
   static final long FEWEST_ROWS = 100;
 
   @Override
-  public boolean isWaived(List<Job> jobs, BatchState state) {
-    return state.isApproved(jobs) || !state.mode().needsWholeDelivery();
+  public boolean isWaived(List<FileUnit> units, BatchState state) {
+    return state.isApproved(units) || !state.mode().needsWholeDelivery();
   }
 
   @Override
-  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<FileUnit> delivery, BatchState state) {
     if (state.mode().replacesTable()
-        && delivery.stream().allMatch(job -> job.haul().taken() == 0)) {
+        && delivery.stream().allMatch(unit -> unit.stats().taken() == 0)) {
       return Guard.hold("it has no rows, and would empty the table");
     }
     return Guard.holdAny(
         delivery,
-        job ->
-            job.done().facts().cutOff()
-                ? job.path() + " ends in a short row with no line end, so it looks cut off"
+        unit ->
+            unit.done().facts().cutOff()
+                ? unit.path() + " ends in a short row with no line end, so it looks cut off"
                 : null);
   }
 
   @Override
-  public @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
+  public @Nullable String checkPlan(List<FileUnit> loading, MergePlan plan, BatchState state) {
     long lost = plan.removed() - plan.inserted();
-    Job open = loading.stream().filter(Job::endsInMidLine).findFirst().orElse(null);
+    FileUnit open = loading.stream().filter(FileUnit::endsInMidLine).findFirst().orElse(null);
     if (open != null && state.stored.lastEndedWithLine && lost > 0) {
       return open.path()
           + " has no line end after its last row, unlike the delivery before it, and fewer rows than it would replace, so it looks cut off";

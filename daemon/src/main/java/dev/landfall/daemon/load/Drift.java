@@ -3,7 +3,7 @@ package dev.landfall.daemon.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.merge.RowCounts;
-import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.read.ReadSchema;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.ArrayList;
@@ -36,25 +36,30 @@ final class Drift {
    * averages in {@code after}.
    */
   static void note(
-      Notes before, Notes after, Shape committed, Shape shape, List<Job> loaded, RowCounts counts) {
+      LoadState before,
+      LoadState after,
+      ReadSchema committed,
+      ReadSchema shape,
+      List<FileUnit> loaded,
+      RowCounts counts) {
     Drift drift = new Drift(before.rates);
     if (!committed.fields().isEmpty()) {
       drift.columns(committed, shape);
     }
     drift.missingColumns(before.lastColumns, loaded);
-    long taken = loaded.stream().mapToLong(job -> job.haul().taken()).sum();
+    long taken = loaded.stream().mapToLong(unit -> unit.stats().taken()).sum();
     for (int i = 0; i < shape.fields().size(); i++) {
       int column = i;
       drift.rate(
           "nulls in " + shape.fields().get(i).name(),
-          loaded.stream().mapToLong(job -> job.haul().nulls().get(column)).sum(),
+          loaded.stream().mapToLong(unit -> unit.stats().nulls().get(column)).sum(),
           taken);
     }
     if (!committed.fields().isEmpty()) {
       drift.rate("updates", counts.of(RowCounts.Outcome.UPDATED), taken);
     }
     drift.rate(
-        "late rows", loaded.stream().mapToLong(job -> job.haul().late()).sum(), counts.read());
+        "late rows", loaded.stream().mapToLong(unit -> unit.stats().late()).sum(), counts.read());
     after.rates = drift.rates;
     after.drift = drift.found;
   }
@@ -67,9 +72,9 @@ final class Drift {
         + "%";
   }
 
-  private void columns(Shape committed, Shape shape) {
-    Map<String, Type> was = Shapes.leaves(committed);
-    Shapes.leaves(shape)
+  private void columns(ReadSchema committed, ReadSchema shape) {
+    Map<String, Type> was = SchemaMapping.leaves(committed);
+    SchemaMapping.leaves(shape)
         .forEach(
             (path, type) -> {
               Type old = was.get(path);
@@ -81,17 +86,17 @@ final class Drift {
             });
   }
 
-  private void missingColumns(List<String> last, List<Job> loaded) {
+  private void missingColumns(List<String> last, List<FileUnit> loaded) {
     List<String> previous = last;
     Set<String> reported = new HashSet<>();
-    for (Job job : loaded) {
-      List<String> columns = job.done().columns();
-      if (!job.done().facts().tabular() || columns.isEmpty() || columns.equals(previous)) {
+    for (FileUnit unit : loaded) {
+      List<String> columns = unit.done().columns();
+      if (!unit.done().facts().tabular() || columns.isEmpty() || columns.equals(previous)) {
         continue;
       }
       for (String name : previous) {
         if (!columns.contains(name) && reported.add(name)) {
-          found.add("column " + name + " is missing from " + job.path());
+          found.add("column " + name + " is missing from " + unit.path());
         }
       }
       previous = columns;

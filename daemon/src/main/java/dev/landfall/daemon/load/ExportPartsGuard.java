@@ -2,8 +2,8 @@ package dev.landfall.daemon.load;
 
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.merge.RowCounts;
-import dev.landfall.daemon.choose.ExportPart;
 import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.files.ExportPart;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** Holds a part of an export that would replace the rows of another part. */
 final class ExportPartsGuard implements Guard {
   @Override
-  public @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
+  public @Nullable String checkPlan(List<FileUnit> loading, MergePlan plan, BatchState state) {
     SourceConfig.Delivery delivery = state.config.source().delivery();
     List<ExportPart> parts =
-        loading.stream().map(job -> ExportPart.of(job.path())).filter(Objects::nonNull).toList();
+        loading.stream().map(unit -> ExportPart.of(unit.path())).filter(Objects::nonNull).toList();
     // A folder that has its first part is an export of its own.
     boolean whole =
         delivery == SourceConfig.Delivery.FILE
@@ -28,7 +28,7 @@ final class ExportPartsGuard implements Guard {
         || state.mode().keepsRowsByFile()) {
       return null;
     }
-    Set<String> own = loading.stream().map(Job::path).collect(Collectors.toSet());
+    Set<String> own = loading.stream().map(FileUnit::path).collect(Collectors.toSet());
     return plan.displaced().get().stream()
         .map(FileRecord::path)
         .filter(path -> !own.contains(path) && parts.get(0).isSiblingOf(ExportPart.of(path)))

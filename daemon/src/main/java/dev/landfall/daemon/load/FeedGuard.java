@@ -6,11 +6,11 @@ import org.jspecify.annotations.Nullable;
 /** Holds the events of another table, a renamed column, and a truncate of one table of several. */
 final class FeedGuard implements Guard {
   @Override
-  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<FileUnit> delivery, BatchState state) {
     return Guard.hold(
         state.notes.feed.doubt(
             state.config,
             state.tableColumns,
-            delivery.stream().map(job -> job.done().feed()).toList()));
+            delivery.stream().map(unit -> unit.done().feed()).toList()));
   }
 }

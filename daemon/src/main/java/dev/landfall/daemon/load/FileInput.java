@@ -3,52 +3,55 @@ package dev.landfall.daemon.load;
 import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
-import dev.landfall.catalog.merge.SpreadMerge;
-import dev.landfall.catalog.merge.UnfitException;
+import dev.landfall.catalog.merge.ClusterMerge;
+import dev.landfall.catalog.merge.IncompatibleRowsException;
 import dev.landfall.catalog.table.Batch;
-import dev.landfall.catalog.table.Definition;
-import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.catalog.table.TableDefinition;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.files.Candidate;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** A batch's files, read on this machine or on a cluster. */
-final class FileInput implements BatchInput<Job> {
+final class FileInput implements BatchInput<FileUnit> {
   /** Rewriting a larger table for one column waits for approval. */
   private static final long LARGEST_REWRITE = 2L << 30;
 
-  private final Loader loader;
+  private final FileLoader loader;
   private final TableConfig config;
-  private final List<Job> jobs;
+  private final List<FileUnit> units;
 
-  FileInput(Loader loader, List<Job> jobs) {
+  FileInput(FileLoader loader, List<FileUnit> units) {
     this.loader = loader;
-    this.jobs = jobs;
+    this.units = units;
     config = loader.config();
   }
 
   @Override
-  public List<Job> units() {
-    return jobs;
+  public List<FileUnit> units() {
+    return units;
   }
 
   @Override
-  public Batch.Load open(Batch batch, Definition definition) {
-    return batch.load(definition, jobs.size(), alive().mapToLong(job -> job.content.size()).sum());
+  public Batch.Load open(Batch batch, TableDefinition definition) {
+    return batch.load(
+        definition, units.size(), alive().mapToLong(unit -> unit.content.size()).sum());
   }
 
   @Override
-  public boolean blame(UnfitException cause) {
-    Optional<Job> suspect = alive().filter(job -> job.evidence != null).reduce((a, last) -> last);
-    suspect.ifPresent(job -> job.fail(cause));
+  public boolean blame(IncompatibleRowsException cause) {
+    Optional<FileUnit> suspect =
+        alive().filter(unit -> unit.evidence != null).reduce((a, last) -> last);
+    suspect.ifPresent(unit -> unit.fail(cause));
     return suspect.isPresent();
   }
 
   @Override
   public boolean holdRewrite(List<String> rewrittenColumns) {
-    Job cause = alive().filter(job -> job.widens && !job.isApproved()).findFirst().orElse(null);
+    FileUnit cause =
+        alive().filter(unit -> unit.widens && !unit.isApproved()).findFirst().orElse(null);
     if (cause == null || rewrittenColumns.isEmpty() || loader.table().bytes() <= LARGEST_REWRITE) {
       return false;
     }
@@ -65,35 +68,35 @@ final class FileInput implements BatchInput<Job> {
   }
 
   @Override
-  public void read(List<Job> some, BatchReader<Job> reader) {
+  public void read(List<FileUnit> some, BatchReader<FileUnit> reader) {
     if (reader.watermarks() != null) {
       some.forEach(this::recallWatermarks);
     }
     Cluster cluster = loader.table().cluster();
     if (cluster == null) {
-      reader.readHere(some, new Pass(loader.reader(), loader.probe())::read);
+      reader.readHere(some, new FileReadTask(loader.reader(), loader.probe())::read);
       return;
     }
     Batch.Load load = reader.load();
-    SpreadMerge merge = load == null ? null : (SpreadMerge) load.merge();
-    new SpreadReading(loader, cluster, reader.batch(), reader.shape(), merge)
+    ClusterMerge merge = load == null ? null : (ClusterMerge) load.merge();
+    new ClusterRead(loader, cluster, reader.batch(), reader.shape(), merge)
         .read(some, reader.watermarks());
   }
 
   /** A file that came before is judged as it was then. */
-  private void recallWatermarks(Job job) {
-    FileRecord.Applied loaded = job.candidate.loaded();
+  private void recallWatermarks(FileUnit unit) {
+    FileRecord.Applied loaded = unit.candidate.loaded();
     boolean isNext =
         config.source().onChange() == SourceConfig.OnChange.APPEND
-            && !job.grown
-            && job.candidate.cause() != Candidate.Cause.MOVED
-            && !job.isReloaded();
+            && !unit.grown
+            && unit.candidate.cause() != Candidate.Cause.MOVED
+            && !unit.isReloaded();
     if (loaded != null && !isNext) {
-      job.marksBefore = loader.table().manifest().watermarksBefore(loaded.firstTurn());
+      unit.marksBefore = loader.table().manifest().watermarksBefore(loaded.firstTurn());
     }
   }
 
-  private Stream<Job> alive() {
-    return jobs.stream().filter(Job::isAlive);
+  private Stream<FileUnit> alive() {
+    return units.stream().filter(FileUnit::isAlive);
   }
 }

@@ -1,7 +1,7 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.choose.DmsTruncate;
-import dev.landfall.daemon.choose.FileOrder;
+import dev.landfall.daemon.files.DmsTruncate;
+import dev.landfall.daemon.files.FileOrder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,29 +11,30 @@ import org.jspecify.annotations.Nullable;
  */
 final class FullLoadGuard implements Guard {
   @Override
-  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<FileUnit> delivery, BatchState state) {
     return Guard.holdAny(
         delivery,
-        job -> !job.isCompanion() && state.order.isFullLoad(job.path()) ? doubt(job, state) : null);
+        unit ->
+            !unit.isCompanion() && state.order.isFullLoad(unit.path()) ? doubt(unit, state) : null);
   }
 
-  private static @Nullable String doubt(Job job, BatchState state) {
+  private static @Nullable String doubt(FileUnit unit, BatchState state) {
     String reload = "`landfall reload " + state.config.name();
     String asFull = "make it the whole table with " + reload + " '*LOAD*' --as-full`";
     FileOrder.Place furthest = state.notes.furthest;
     if (furthest == null || state.order.isFullLoad(furthest.path())) {
-      return job.isNewVersion() && !job.isReloaded() && DmsTruncate.isHeeded(state.config)
+      return unit.isNewVersion() && !unit.isReloaded() && DmsTruncate.isHeeded(state.config)
           ? "it replaces an earlier full load, as after a truncate or a reload of the table, and the rows that it lacks would stay; "
               + asFull
               + ", or set source.on-remove: keep"
           : null;
     }
     String late = "it is a full load, but change files were applied before it; ";
-    if (job.candidate.loaded() != null) {
+    if (unit.candidate.loaded() != null) {
       return late + asFull;
     }
     // Where changes have positions, its rows lose to them.
-    return state.stored.feed.isOrderedByLog(job.done().feed())
+    return state.stored.feed.isOrderedByLog(unit.done().feed())
         ? null
         : late + "if it is only late, " + reload + " --all` puts it first; else " + asFull;
   }

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.load;
 
-
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.catalog.table.ManagedTable;
@@ -31,11 +30,11 @@ final class Guards {
   private Guards() {}
 
   /** Drops the deliveries that may not load, and leaves in the state what the rest make of it. */
-  static void check(List<List<Job>> deliveries, BatchState state) {
+  static void check(List<List<FileUnit>> deliveries, BatchState state) {
     boolean blocked = false;
-    for (List<Job> delivery : deliveries) {
+    for (List<FileUnit> delivery : deliveries) {
       if (blocked && !delivery.get(0).candidate.ridesAlong()) {
-        delivery.forEach(job -> job.postpone("an earlier file stands in its way"));
+        delivery.forEach(unit -> unit.postpone("an earlier file stands in its way"));
         continue;
       }
       if (blocker(delivery) == null && passesOver(delivery, state)) {
@@ -44,7 +43,7 @@ final class Guards {
       if (blocker(delivery) == null) {
         checkOne(alive(delivery), state);
       }
-      Job blocker = blocker(delivery);
+      FileUnit blocker = blocker(delivery);
       if (blocker != null) {
         waitFor(blocker, delivery);
         // Files that are merely left for later keep their order too.
@@ -57,7 +56,7 @@ final class Guards {
     }
   }
 
-  static @Nullable Objection checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
+  static @Nullable Objection checkPlan(List<FileUnit> loading, MergePlan plan, BatchState state) {
     for (Guard guard : ALL) {
       String why = guard.isWaived(loading, state) ? null : guard.checkPlan(loading, plan, state);
       if (why != null) {
@@ -73,7 +72,7 @@ final class Guards {
     return ChangeShareGuard.tripped(config, table, plan.removed(), plan.updated());
   }
 
-  private static void checkOne(List<Job> delivery, BatchState state) {
+  private static void checkOne(List<FileUnit> delivery, BatchState state) {
     for (Guard guard : ALL) {
       Disposition verdict = guard.isWaived(delivery, state) ? null : guard.check(delivery, state);
       if (verdict != null) {
@@ -84,51 +83,51 @@ final class Guards {
   }
 
   /** Files that stand loaded as they are keep their records. */
-  static void drop(List<Job> delivery, Disposition verdict, TableConfig config) {
+  static void drop(List<FileUnit> delivery, Disposition verdict, TableConfig config) {
     FileStatus status = verdict.status();
-    for (Job job : delivery) {
+    for (FileUnit unit : delivery) {
       boolean stands =
-          job.isCompanion()
-              || job.candidate.ridesAlong()
-              || (job.isReloaded()
-                  && job.candidate.loaded() != null
-                  && (status == FileStatus.SKIPPED || job.candidate.isApproved()));
+          unit.isCompanion()
+              || unit.candidate.ridesAlong()
+              || (unit.isReloaded()
+                  && unit.candidate.loaded() != null
+                  && (status == FileStatus.SKIPPED || unit.candidate.isApproved()));
       if (stands || status == null) {
-        job.postpone(verdict.reason());
+        unit.postpone(verdict.reason());
       } else if (status == FileStatus.HELD) {
-        job.hold(verdict.reason(), config);
+        unit.hold(verdict.reason(), config);
       } else {
-        job.drop(verdict);
+        unit.drop(verdict);
       }
     }
   }
 
-  private static void waitFor(Job blocker, List<Job> delivery) {
+  private static void waitFor(FileUnit blocker, List<FileUnit> delivery) {
     FileStatus status = blocker.droppedAs();
-    for (Job job : alive(delivery)) {
-      if (status == null || job.isBystander()) {
-        job.postpone("its delivery is not whole");
+    for (FileUnit unit : alive(delivery)) {
+      if (status == null || unit.isBystander()) {
+        unit.postpone("its delivery is not whole");
       } else {
-        job.drop(
+        unit.drop(
             FileStatus.WAITING,
             "its delivery waits for " + blocker.path() + ", which is " + status.label());
       }
     }
   }
 
-  static List<Job> alive(List<Job> jobs) {
-    return jobs.stream().filter(Job::isAlive).toList();
+  static List<FileUnit> alive(List<FileUnit> units) {
+    return units.stream().filter(FileUnit::isAlive).toList();
   }
 
   /** A file that is failed or held counts before one that is only left for later. */
-  private static @Nullable Job blocker(List<Job> delivery) {
+  private static @Nullable FileUnit blocker(List<FileUnit> delivery) {
     return delivery.stream()
         .filter(
-            job ->
-                !job.isAlive()
-                    && job.droppedAs() != FileStatus.SKIPPED
-                    && job.droppedAs() != FileStatus.WAITING)
-        .min(Comparator.comparing(Job::isLeftForLater))
+            unit ->
+                !unit.isAlive()
+                    && unit.droppedAs() != FileStatus.SKIPPED
+                    && unit.droppedAs() != FileStatus.WAITING)
+        .min(Comparator.comparing(FileUnit::isLeftForLater))
         .orElse(null);
   }
 
@@ -136,12 +135,12 @@ final class Guards {
    * Leaves a delivery alone if all that is new in it was skipped, or if it would replace rows while
    * lacking a file whose change is ignored.
    */
-  private static boolean passesOver(List<Job> delivery, BatchState state) {
-    List<Job> alive = alive(delivery);
-    Job ignored =
+  private static boolean passesOver(List<FileUnit> delivery, BatchState state) {
+    List<FileUnit> alive = alive(delivery);
+    FileUnit ignored =
         state.mode().needsWholeDelivery()
             ? delivery.stream()
-                .filter(job -> job.is(Disposition.Kind.IGNORED))
+                .filter(unit -> unit.is(Disposition.Kind.IGNORED))
                 .findFirst()
                 .orElse(null)
             : null;
@@ -152,8 +151,8 @@ final class Guards {
               FileStatus.SKIPPED,
               "its delivery is not whole without " + ignored.path() + ", whose change is ignored"),
           state.config);
-    } else if (alive.stream().allMatch(Job::isCompanion)) {
-      alive.forEach(job -> job.postpone("its delivery has no new rows"));
+    } else if (alive.stream().allMatch(FileUnit::isCompanion)) {
+      alive.forEach(unit -> unit.postpone("its delivery has no new rows"));
     }
     return alive(delivery).isEmpty();
   }

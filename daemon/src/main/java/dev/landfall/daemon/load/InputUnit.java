@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.daemon.format.BadFileException;
-import dev.landfall.daemon.read.Evidence;
+import dev.landfall.daemon.read.ObservedTypes;
 import dev.landfall.daemon.read.ReadResult;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
@@ -19,9 +19,9 @@ abstract class InputUnit implements Serializable {
   /** Its position in the batch. */
   final int place;
 
-  final Readings readings;
+  final ReadAttempts readings;
 
-  @Nullable Evidence evidence;
+  @Nullable ObservedTypes evidence;
 
   /** Whether its evidence changes the type of a stored column. */
   boolean widens;
@@ -29,13 +29,13 @@ abstract class InputUnit implements Serializable {
   /** Null unless it is staged whole, in the batch's present types. */
   ReadResult.@Nullable Done done;
 
-  private @Nullable Haul haul;
+  private @Nullable ReadStats stats;
   private int tries;
   private @Nullable Disposition disposition;
 
   InputUnit(int place) {
     this.place = place;
-    readings = new Readings(place);
+    readings = new ReadAttempts(place);
   }
 
   /**
@@ -87,12 +87,12 @@ abstract class InputUnit implements Serializable {
   }
 
   /** Of its last reading that reached the end. */
-  final Haul haul() {
-    return requireNonNull(haul);
+  final ReadStats stats() {
+    return requireNonNull(stats);
   }
 
   final long rejected() {
-    return haul == null ? 0 : haul.rejected();
+    return stats == null ? 0 : stats.rejected();
   }
 
   final ReadResult.Done done() {
@@ -104,9 +104,9 @@ abstract class InputUnit implements Serializable {
    *
    * @param earlierRows loaded from it before, and passed by in this reading
    */
-  final void accept(ReadResult result, Intake intake, long earlierRows) {
+  final void accept(ReadResult result, StagingSink sink, long earlierRows) {
     if (!(result instanceof ReadResult.Done whole)) {
-      haul = null;
+      stats = null;
       evidence = ((ReadResult.Outgrown) result).evidence();
       if (++tries > MOST_TRIES) {
         throw new BadFileException(
@@ -114,17 +114,17 @@ abstract class InputUnit implements Serializable {
       }
       return;
     }
-    haul = intake.haul();
-    Intake.Round round = intake.round();
+    stats = sink.stats();
+    StagingSink.Round round = sink.round();
     String failure =
-        arrives() ? haul.tooManyRejects(round.config(), whole.filtered() + earlierRows) : null;
+        arrives() ? stats.tooManyRejects(round.config(), whole.filtered() + earlierRows) : null;
     if (failure != null) {
       fail(Disposition.Kind.REJECTED.because(failure));
       return;
     }
     done = whole;
     if (round.watermarks() != null && arrives()) {
-      round.watermarks().advance(haul.moved());
+      round.watermarks().advance(stats.moved());
     }
   }
 
@@ -132,7 +132,7 @@ abstract class InputUnit implements Serializable {
   final void adoptReading(InputUnit read) {
     evidence = read.evidence;
     tries = read.tries;
-    haul = read.haul;
+    stats = read.stats;
     done = read.done;
     disposition = read.disposition;
   }

@@ -2,8 +2,8 @@ package dev.landfall.daemon.load;
 
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.read.ReadSchema;
 import dev.landfall.daemon.read.RowReader;
-import dev.landfall.daemon.read.Shape;
 
 /**
  * The table that takes a batch, and how rows are read for it.
@@ -13,12 +13,12 @@ import dev.landfall.daemon.read.Shape;
 public record LoadTarget(
     TableConfig config, RowReader reader, ManagedTable table, Runnable checkpoint) {
   /** The columns that the table has. */
-  public Shape committed() {
-    return Shapes.committed(config, table, notes());
+  public ReadSchema committed() {
+    return SchemaMapping.committed(config, table, notes());
   }
 
   /** A fresh copy of what the last batch has left. */
-  Notes notes() {
-    return Notes.of(table.manifest().notes());
+  LoadState notes() {
+    return LoadState.of(table.manifest().notes());
   }
 }

@@ -4,7 +4,7 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.catalog.table.Batch;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,16 +43,16 @@ final class ManifestUpdate {
 
   /** Records a unit whose rows are applied, with its rejects and all that its reading noticed. */
   void addLoaded(FileRecord file, InputUnit unit) {
-    unit.haul().keepRejects(batch, false);
-    write(file, unit.haul().moved());
+    unit.stats().keepRejects(batch, false);
+    write(file, unit.stats().moved());
     unit.done().notices().forEach(text -> notice(file.path() + ": " + text));
-    unit.haul().notices().forEach(text -> notice(file.path() + ": " + text));
+    unit.stats().notices().forEach(text -> notice(file.path() + ": " + text));
     loaded++;
   }
 
   /** Keeps enough of a failed unit's rejects to show what is wrong. */
   FileRecord.Rejected keepRejects(InputUnit failed) {
-    failed.haul().keepRejects(batch, true);
+    failed.stats().keepRejects(batch, true);
     return new FileRecord.Rejected(failed.rejected(), batch.id().sequence());
   }
 
@@ -69,7 +69,7 @@ final class ManifestUpdate {
     return recorded.isEmpty();
   }
 
-  Outcome.Committed committed(RowCounts counts, List<Listed> settled) {
+  Outcome.Committed committed(RowCounts counts, List<SourceFile> settled) {
     return new Outcome.Committed(
         batch.id().id(), recorded, loaded, counts, notices, drift, settled);
   }

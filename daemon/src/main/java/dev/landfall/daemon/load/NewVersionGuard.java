@@ -3,10 +3,10 @@ package dev.landfall.daemon.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileRecord;
-import dev.landfall.daemon.choose.PathKinship;
 import dev.landfall.daemon.compare.FileVersions;
 import dev.landfall.daemon.compare.VersionDiff;
 import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.files.PathKinship;
 import dev.landfall.daemon.format.RawReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -17,31 +17,33 @@ import org.jspecify.annotations.Nullable;
  */
 final class NewVersionGuard implements Guard {
   @Override
-  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<FileUnit> delivery, BatchState state) {
     return Guard.holdAny(
-        delivery, job -> job.change == null || job.rotated ? null : check(job, job.change, state));
+        delivery,
+        unit -> unit.change == null || unit.rotated ? null : check(unit, unit.change, state));
   }
 
-  private static @Nullable String check(Job job, VersionChange change, BatchState state) {
+  private static @Nullable String check(FileUnit unit, VersionChange change, BatchState state) {
     SourceConfig.OnChange onChange = state.config.source().onChange();
     VersionDiff rows = change.rows();
     if (rows.rowsBefore() == 0) {
       return null;
-    } else if (isCutOff(job, rows, state)) {
+    } else if (isCutOff(unit, rows, state)) {
       return "its new version breaks off, with "
           + rows.rowsAfter()
           + " of the "
           + rows.rowsBefore()
           + " rows that it had, so it looks cut off, whatever on-change says; send it again";
     } else if (onChange == SourceConfig.OnChange.RETRACT) {
-      return whyNotRetract(job, change, state);
+      return whyNotRetract(unit, change, state);
     } else if (onChange != null) {
       return null;
     } else if (state.mode().keepsRowsByFile()) {
-      return replaces(job, rows, state) ? null : doubt(rows);
+      return replaces(unit, rows, state) ? null : doubt(rows);
     }
     // Rejected rows name no key, so they may be the ones that seem lost.
-    return change.lostKeys() > job.haul().rejected() && 2 * change.lostKeys() < change.storedKeys()
+    return change.lostKeys() > unit.stats().rejected()
+            && 2 * change.lostKeys() < change.storedKeys()
         ? "its new version lacks "
             + change.lostKeys()
             + " of its "
@@ -50,13 +52,13 @@ final class NewVersionGuard implements Guard {
         : null;
   }
 
-  private static boolean isCutOff(Job job, VersionDiff rows, BatchState state) {
-    RawReader.Facts facts = job.done().facts();
-    if (!job.hasShrunk()) {
+  private static boolean isCutOff(FileUnit unit, VersionDiff rows, BatchState state) {
+    RawReader.Facts facts = unit.done().facts();
+    if (!unit.hasShrunk()) {
       return false;
-    } else if (facts.cutOff() || job.endsInMidLine()) {
+    } else if (facts.cutOff() || unit.endsInMidLine()) {
       return rows.breaksOffInARow(
-          facts.cutOff() || requireNonNull(job.candidate.loaded()).lines() > 0);
+          facts.cutOff() || requireNonNull(unit.candidate.loaded()).lines() > 0);
     }
     // A delivery without rows is usual where a name is used again, and removes nothing there.
     SourceConfig.OnChange onChange = state.config.source().onChange();
@@ -66,15 +68,15 @@ final class NewVersionGuard implements Guard {
     return facts.appendable() && (rows.rowsAfter() > 0 || removes) && rows.breaksOffAfterARow();
   }
 
-  private static boolean replaces(Job job, VersionDiff rows, BatchState state) {
-    FileRecord.Applied loaded = requireNonNull(job.candidate.loaded());
-    boolean edited = rows.isEdit(loaded.details().grown() || PathKinship.isLog(job.path()));
+  private static boolean replaces(FileUnit unit, VersionDiff rows, BatchState state) {
+    FileRecord.Applied loaded = requireNonNull(unit.candidate.loaded());
+    boolean edited = rows.isEdit(loaded.details().grown() || PathKinship.isLog(unit.path()));
     boolean hasHeir =
-        state.jobs.stream()
+        state.units.stream()
             .anyMatch(
                 other ->
                     other.isAlive()
-                        && other.isCopyOf(job.path())
+                        && other.isCopyOf(unit.path())
                         && loaded.content().sha256().equals(other.digest().sha256()));
     return edited || hasHeir || rows.isCorrection();
   }
@@ -89,7 +91,8 @@ final class NewVersionGuard implements Guard {
         + "; set on-change: append to keep the rows of both, or on-change: replace to have the old ones go";
   }
 
-  private static @Nullable String whyNotRetract(Job job, VersionChange change, BatchState state) {
+  private static @Nullable String whyNotRetract(
+      FileUnit unit, VersionChange change, BatchState state) {
     if (change.lostKeys() == 0) {
       return null;
     }
@@ -98,7 +101,7 @@ final class NewVersionGuard implements Guard {
         "; `landfall reload "
             + state.config.name()
             + " --all` gives the table that the files now describe";
-    if (job.haul().rejected() > 0) {
+    if (unit.stats().rejected() > 0) {
       return lost + "they may be those of its rejected rows; correct these";
     } else if (change.retractable() != null) {
       return null;

@@ -7,11 +7,11 @@ import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.TextOrder;
 import dev.landfall.catalog.rows.Tuples;
 import dev.landfall.catalog.rows.ValueText;
-import dev.landfall.daemon.choose.Candidate;
-import dev.landfall.daemon.choose.Choice;
-import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.config.SourceConfig;
-import dev.landfall.daemon.read.Names;
+import dev.landfall.daemon.files.Candidate;
+import dev.landfall.daemon.files.FileOrder;
+import dev.landfall.daemon.files.FilePlan;
+import dev.landfall.daemon.read.ColumnNaming;
 import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +23,12 @@ final class OlderExportGuard implements Guard {
       "it landed before the export that the table mirrors and has changed since, so it could roll the table back; set sequence-by, or on-change: replace to have such a change count as the newest";
 
   @Override
-  public boolean isWaived(List<Job> jobs, BatchState state) {
+  public boolean isWaived(List<FileUnit> units, BatchState state) {
     return !state.mode().replacesTable();
   }
 
   @Override
-  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<FileUnit> delivery, BatchState state) {
     if (!state.config.merge().sequenceBy().isEmpty()) {
       return byDate(delivery, state);
     }
@@ -37,12 +37,12 @@ final class OlderExportGuard implements Guard {
   }
 
   /** A correction has a new time, but an export that never loaded is no newer for that. */
-  private static @Nullable Disposition byFirstPlace(List<Job> delivery, BatchState state) {
+  private static @Nullable Disposition byFirstPlace(List<FileUnit> delivery, BatchState state) {
     boolean inDoubt =
         state.config.source().onChange() != SourceConfig.OnChange.REPLACE
             && !state.isApproved(delivery)
-            && delivery.stream().allMatch(job -> job.candidate.loaded() == null)
-            && delivery.stream().anyMatch(job -> wasOvertaken(job.candidate.known(), state));
+            && delivery.stream().allMatch(unit -> unit.candidate.loaded() == null)
+            && delivery.stream().anyMatch(unit -> wasOvertaken(unit.candidate.known(), state));
     return Guard.hold(inDoubt ? CHANGED_LATE : null);
   }
 
@@ -56,22 +56,22 @@ final class OlderExportGuard implements Guard {
             || String.valueOf(known.reason()).startsWith(CHANGED_LATE));
   }
 
-  private static @Nullable String byPlace(List<Job> delivery, BatchState state) {
+  private static @Nullable String byPlace(List<FileUnit> delivery, BatchState state) {
     FileOrder.Place furthest = state.notes.furthest;
     boolean atItsPlace =
-        state.choice.intent() != Choice.Intent.FULL_EXTRACT
+        state.filePlan.intent() != FilePlan.Intent.FULL_EXTRACT
             && delivery.stream()
                 .allMatch(
-                    job ->
-                        job.isReloaded()
-                            || (job.candidate.loaded() == null
-                                && job.candidate.cause() != Candidate.Cause.APPROVED));
+                    unit ->
+                        unit.isReloaded()
+                            || (unit.candidate.loaded() == null
+                                && unit.candidate.cause() != Candidate.Cause.APPROVED));
     return atItsPlace && state.isBefore(delivery.get(delivery.size() - 1).standing(), furthest)
         ? OLDER + requireNonNull(furthest).path()
         : null;
   }
 
-  private static @Nullable Disposition byDate(List<Job> delivery, BatchState state) {
+  private static @Nullable Disposition byDate(List<FileUnit> delivery, BatchState state) {
     Object date = state.dateOf(delivery);
     String mirrored = state.notes.exportDate;
     Object applied =
@@ -82,7 +82,7 @@ final class OlderExportGuard implements Guard {
     String column = state.config.merge().sequenceBy().get(0);
     OptionalInt order =
         date instanceof String text
-                && Names.find(List.copyOf(state.config.columns().keySet()), column) < 0
+                && ColumnNaming.find(List.copyOf(state.config.columns().keySet()), column) < 0
             ? TextOrder.compare(text, applied.toString())
             : OptionalInt.of(
                 Tuples.compare(

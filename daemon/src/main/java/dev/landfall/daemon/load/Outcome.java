@@ -2,8 +2,8 @@ package dev.landfall.daemon.load;
 
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.merge.RowCounts;
-import dev.landfall.daemon.choose.FileOrder;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.files.FileOrder;
+import dev.landfall.daemon.source.SourceFile;
 import java.util.List;
 
 /** How an attempt at a batch ended. */
@@ -12,7 +12,7 @@ public sealed interface Outcome {
    * The files that are left alone for the rest of the poll, since another reading would end the
    * same way.
    */
-  default List<Listed> settled() {
+  default List<SourceFile> settled() {
     return List.of();
   }
 
@@ -30,11 +30,11 @@ public sealed interface Outcome {
       RowCounts rows,
       List<String> notices,
       List<String> drift,
-      List<Listed> settled)
+      List<SourceFile> settled)
       implements Outcome {}
 
   /** There was nothing new to say. */
-  record Idle(List<Listed> settled) implements Outcome {}
+  record Idle(List<SourceFile> settled) implements Outcome {}
 
   /** A reload would roll back rows of files after this place, and so has done nothing. */
   record OutOfPlace(FileOrder.Place place) implements Outcome {}

@@ -5,11 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
-import dev.landfall.daemon.choose.Candidate;
-import dev.landfall.daemon.choose.Choice;
-import dev.landfall.daemon.choose.Delivery;
 import dev.landfall.daemon.fetch.LandedFile;
-import dev.landfall.daemon.load.DeathNote.Toll;
+import dev.landfall.daemon.files.Candidate;
+import dev.landfall.daemon.files.Delivery;
+import dev.landfall.daemon.files.FilePlan;
+import dev.landfall.daemon.load.CrashMarker.Toll;
 import dev.landfall.daemon.source.FileChangedException;
 import dev.landfall.daemon.source.UnreadableFileException;
 import java.nio.file.Path;
@@ -50,35 +50,37 @@ public final class Quarantine {
    */
   private static final ReadWriteLock LOADING = new ReentrantReadWriteLock(true);
 
-  private final Loader loader;
+  private final FileLoader loader;
   private final Path path;
   private final Clock clock;
   private final long started;
 
   /** The deaths are counted in the file at {@code path}. */
-  public Quarantine(Loader loader, Path path) {
+  public Quarantine(FileLoader loader, Path path) {
     this.loader = loader;
     this.path = path;
-    clock = loader.table().workshop().clock();
+    clock = loader.table().resources().clock();
     started = clock.millis();
   }
 
-  /** As {@link Loader#load}; it may load only the first of the deliveries, or fail one unread. */
-  public Outcome load(Choice choice) {
+  /**
+   * As {@link FileLoader#load}; it may load only the first of the deliveries, or fail one unread.
+   */
+  public Outcome load(FilePlan filePlan) {
     List<Delivery> due =
-        choice.deliveries().stream().filter(delivery -> !isCopy(delivery)).toList();
+        filePlan.deliveries().stream().filter(delivery -> !isCopy(delivery)).toList();
     if (due.isEmpty()) {
-      return loader.load(choice);
+      return loader.load(filePlan);
     }
-    try (DeathNote note = new DeathNote(path)) {
+    try (CrashMarker note = new CrashMarker(path)) {
       Toll toll = concerning(due.get(0), note.read());
       int suspects = Math.min(toll.suspects(), due.size());
       List<Delivery> taken = suspects == 0 ? due : due.subList(0, Math.max(1, suspects / 2));
       try {
         Outcome outcome =
             taken.size() == 1 && toll.alone() >= DEATHS_TO_FAIL
-                ? fail(taken.get(0), choice)
-                : attempt(narrow(choice, taken), taken, toll, note);
+                ? fail(taken.get(0), filePlan)
+                : attempt(narrow(filePlan, taken), taken, toll, note);
         note.write(new Toll(0, 0, 0, Math.max(0, suspects - taken.size()), 0));
         return outcome;
       } catch (RuntimeException e) {
@@ -96,7 +98,7 @@ public final class Quarantine {
     return id == toll.first() ? toll : new Toll(id, 0, 0, toll.suspects(), 0);
   }
 
-  private Outcome attempt(Choice choice, List<Delivery> taken, Toll toll, DeathNote note) {
+  private Outcome attempt(FilePlan filePlan, List<Delivery> taken, Toll toll, CrashMarker note) {
     boolean suspect = taken.size() == 1 && toll.alone() >= DEATHS_TO_SUSPECT;
     Lock lock = suspect ? LOADING.writeLock() : LOADING.readLock();
     acquire(lock);
@@ -105,7 +107,7 @@ public final class Quarantine {
         note.write(Toll.NONE);
         idle(taken.get(0), toll);
       }
-      return loadNoted(choice, taken, toll, note);
+      return loadNoted(filePlan, taken, toll, note);
     } finally {
       lock.unlock();
     }
@@ -123,7 +125,7 @@ public final class Quarantine {
   }
 
   /** The note says all along what the toll would be if the process died now. */
-  private Outcome loadNoted(Choice choice, List<Delivery> taken, Toll toll, DeathNote note) {
+  private Outcome loadNoted(FilePlan filePlan, List<Delivery> taken, Toll toll, CrashMarker note) {
     int deaths = toll.deaths() + 1;
     int alone = taken.size() == 1 ? toll.alone() + 1 : 0;
     int suspects = toll.suspects() > 0 || deaths >= DEATHS_TO_SUSPECT ? taken.size() : 0;
@@ -137,7 +139,7 @@ public final class Quarantine {
           }
         };
     heartbeat.run();
-    return loader.alsoAtCheckpoints(heartbeat).load(choice);
+    return loader.alsoAtCheckpoints(heartbeat).load(filePlan);
   }
 
   private void idle(Delivery suspect, Toll toll) {
@@ -158,7 +160,7 @@ public final class Quarantine {
   }
 
   /** With its checksum on record, the file is left alone until it or the configuration changes. */
-  private Outcome fail(Delivery culprit, Choice choice) {
+  private Outcome fail(Delivery culprit, FilePlan filePlan) {
     String reason =
         "the process died "
             + DEATHS_TO_FAIL
@@ -177,18 +179,18 @@ public final class Quarantine {
                   loader.config().fingerprint()));
         }
       } catch (FileChangedException | UnreadableFileException e) {
-        return loader.load(narrow(choice, List.of(culprit)));
+        return loader.load(narrow(filePlan, List.of(culprit)));
       }
     }
-    return loader.load(choice.withOnly(records));
+    return loader.load(filePlan.withOnly(records));
   }
 
   /** Copies stay, since they must take over in the very commit in which their originals go. */
-  private static Choice narrow(Choice choice, List<Delivery> taken) {
+  private static FilePlan narrow(FilePlan filePlan, List<Delivery> taken) {
     List<Delivery> deliveries =
-        Stream.concat(taken.stream(), choice.deliveries().stream().filter(Quarantine::isCopy))
+        Stream.concat(taken.stream(), filePlan.deliveries().stream().filter(Quarantine::isCopy))
             .toList();
-    return choice.withDeliveries(deliveries);
+    return filePlan.withDeliveries(deliveries);
   }
 
   private static boolean isCopy(Delivery delivery) {

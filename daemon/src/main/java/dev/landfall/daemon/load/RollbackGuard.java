@@ -3,11 +3,11 @@ package dev.landfall.daemon.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.FileRecord;
-import dev.landfall.daemon.choose.Candidate;
-import dev.landfall.daemon.choose.Choice;
-import dev.landfall.daemon.choose.FileOrder;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.files.Candidate;
+import dev.landfall.daemon.files.FileOrder;
+import dev.landfall.daemon.files.FilePlan;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -23,16 +23,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class RollbackGuard implements Guard {
   @Override
-  public boolean isWaived(List<Job> jobs, BatchState state) {
-    Choice.Intent intent = state.choice.intent();
+  public boolean isWaived(List<FileUnit> units, BatchState state) {
+    FilePlan.Intent intent = state.filePlan.intent();
     return state.mode().keepsRowsByFile()
-        || intent == Choice.Intent.REPLAY
-        || intent == Choice.Intent.FULL_EXTRACT;
+        || intent == FilePlan.Intent.REPLAY
+        || intent == FilePlan.Intent.FULL_EXTRACT;
   }
 
   @Override
-  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
-    Job early = earliest(delivery, state.notes.furthest, state);
+  public @Nullable Disposition check(List<FileUnit> delivery, BatchState state) {
+    FileUnit early = earliest(delivery, state.notes.furthest, state);
     if (early == null || early.candidate.loaded() == null || early.isReloaded()) {
       return null;
     } else if (state.mode().replacesTable()) {
@@ -43,8 +43,8 @@ final class RollbackGuard implements Guard {
   }
 
   @Override
-  public @Nullable String checkPlan(List<Job> loading, MergePlan plan, BatchState state) {
-    Job early =
+  public @Nullable String checkPlan(List<FileUnit> loading, MergePlan plan, BatchState state) {
+    FileUnit early =
         state.mode().replacesTable() ? null : earliest(loading, state.stored.furthest, state);
     if (early == null) {
       return null;
@@ -53,7 +53,7 @@ final class RollbackGuard implements Guard {
     boolean changes = plan.updated() + plan.removed() > 0;
     Set<Long> own =
         loading.stream()
-            .map(job -> job.candidate.loaded())
+            .map(unit -> unit.candidate.loaded())
             .filter(Objects::nonNull)
             .map(FileRecord.Applied::firstTurn)
             .collect(Collectors.toSet());
@@ -75,33 +75,33 @@ final class RollbackGuard implements Guard {
   }
 
   /** Of the files that stand before this place and that nothing lets go ahead, the first. */
-  static @Nullable Job earliest(
-      List<Job> jobs, FileOrder.@Nullable Place furthest, BatchState state) {
+  static @Nullable FileUnit earliest(
+      List<FileUnit> units, FileOrder.@Nullable Place furthest, BatchState state) {
     // A folder stands where the last of its loaded files does, or if it is new, its last file.
-    Comparator<Job> rank =
-        Comparator.comparing((Job job) -> job.candidate.loaded() != null)
-            .thenComparing(Job::standing, state.order);
-    return jobs.stream().collect(Collectors.groupingBy(job -> job.delivery)).values().stream()
+    Comparator<FileUnit> rank =
+        Comparator.comparing((FileUnit unit) -> unit.candidate.loaded() != null)
+            .thenComparing(FileUnit::standing, state.order);
+    return units.stream().collect(Collectors.groupingBy(unit -> unit.delivery)).values().stream()
         .filter(delivery -> delivery.stream().noneMatch(RollbackGuard::isLetThrough))
         .map(delivery -> Collections.max(delivery, rank))
-        .filter(job -> isBound(job, state) && state.isBefore(job.standing(), furthest))
-        .min(Comparator.comparing(Job::standing, state.order))
+        .filter(unit -> isBound(unit, state) && state.isBefore(unit.standing(), furthest))
+        .min(Comparator.comparing(FileUnit::standing, state.order))
         .orElse(null);
   }
 
-  private static boolean isLetThrough(Job job) {
-    return job.candidate.cause() == Candidate.Cause.APPROVED
-        || job.candidate.cause() == Candidate.Cause.REBUILD;
+  private static boolean isLetThrough(FileUnit unit) {
+    return unit.candidate.cause() == Candidate.Cause.APPROVED
+        || unit.candidate.cause() == Candidate.Cause.REBUILD;
   }
 
   /** Whether it is the order of files that decides for this one. */
-  private static boolean isBound(Job job, BatchState state) {
+  private static boolean isBound(FileUnit unit, BatchState state) {
     TableConfig config = state.config;
 
-    boolean changed = job.candidate.loaded() != null && !job.isReloaded();
-    if (job.retracts()) {
+    boolean changed = unit.candidate.loaded() != null && !unit.isReloaded();
+    if (unit.retracts()) {
       return true;
-    } else if (job.afterLine > 0 || state.stored.feed.isOrderedByLog(job.done().feed())) {
+    } else if (unit.afterLine > 0 || state.stored.feed.isOrderedByLog(unit.done().feed())) {
       return false;
     } else if (changed) {
       return config.dependsOnFileOrder()
@@ -113,17 +113,17 @@ final class RollbackGuard implements Guard {
         config.merge().history() && config.source().order() != SourceConfig.Order.NAME;
     return config.dependsOnFileOrder()
         && !spliced
-        && (job.isReloaded() || !state.order.isFullLoad(job.path()));
+        && (unit.isReloaded() || !state.order.isFullLoad(unit.path()));
   }
 
-  private static String why(Job job, String later, BatchState state) {
+  private static String why(FileUnit unit, String later, BatchState state) {
     String atItsPlace =
         state.mode().replacesTable()
             ? ""
             : "; `landfall reload "
                 + state.config.name()
                 + "` with its path applies it at its place";
-    if (job.candidate.loaded() == null) {
+    if (unit.candidate.loaded() == null) {
       return "it sorts before "
           + later
           + ", which is already applied, so it could roll rows back"

@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 /** Carries out {@code guards.row-count-swing}. */
 final class RowCountGuard implements Guard {
   @Override
-  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<FileUnit> delivery, BatchState state) {
     Double factor = state.config.quality().guards().rowCountSwing();
     List<Long> recent = state.notes.recentRows.stream().sorted().toList();
     if (factor == null
         || recent.size() < 3
-        || delivery.stream().anyMatch(job -> job.afterLine > 0)) {
+        || delivery.stream().anyMatch(unit -> unit.afterLine > 0)) {
       return null;
     }
     double median = (recent.get(recent.size() / 2) + recent.get((recent.size() - 1) / 2)) / 2.0;

@@ -1,6 +1,6 @@
 package dev.landfall.daemon.load;
 
-import dev.landfall.daemon.choose.Candidate;
+import dev.landfall.daemon.files.Candidate;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class SkippedBeforeGuard implements Guard {
   @Override
-  public @Nullable Disposition check(List<Job> delivery, BatchState state) {
+  public @Nullable Disposition check(List<FileUnit> delivery, BatchState state) {
     return Guard.holdAny(
         delivery,
-        job ->
-            job.candidate.cause() == Candidate.Cause.REVISITED
+        unit ->
+            unit.candidate.cause() == Candidate.Cause.REVISITED
                 ? Candidate.SKIPPED_BEFORE
                     + ", and it can be read now; if it is not meant for this table, leave it out with source.exclude"
                 : null);

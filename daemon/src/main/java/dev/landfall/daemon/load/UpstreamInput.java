@@ -4,17 +4,17 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.manifest.Manifest;
 import dev.landfall.catalog.manifest.TextMaps;
+import dev.landfall.catalog.merge.IncompatibleRowsException;
 import dev.landfall.catalog.merge.Lineages;
 import dev.landfall.catalog.merge.LocalMerge;
-import dev.landfall.catalog.merge.OwnColumns;
 import dev.landfall.catalog.merge.Restatement;
 import dev.landfall.catalog.merge.Staging;
-import dev.landfall.catalog.merge.UnfitException;
+import dev.landfall.catalog.merge.SystemColumns;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.Operation;
 import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.table.Batch;
-import dev.landfall.catalog.table.Definition;
+import dev.landfall.catalog.table.TableDefinition;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.read.ReadResult;
 import java.util.ArrayList;
@@ -30,27 +30,27 @@ import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
 
 /** A batch's rows from another table. They are always read and merged on this machine. */
-final class UpstreamInput implements BatchInput<ParcelJob> {
+final class UpstreamInput implements BatchInput<SplitUnit> {
   private final LoadTarget target;
-  private final List<ParcelJob> jobs = new ArrayList<>();
+  private final List<SplitUnit> units = new ArrayList<>();
   private final boolean keepsLineage;
 
   /** How the watermarks were moved, by turn; read when first needed. */
   private final NavigableMap<Long, Map<String, String>> moves = new TreeMap<>();
 
-  UpstreamInput(LoadTarget target, List<Parcel> parcels) {
+  UpstreamInput(LoadTarget target, List<UpstreamSplit> splits) {
     this.target = target;
-    parcels.forEach(this::add);
-    keepsLineage = parcels.stream().allMatch(parcel -> parcel.origin() != null);
+    splits.forEach(this::add);
+    keepsLineage = splits.stream().allMatch(split -> split.origin() != null);
   }
 
-  void add(Parcel parcel) {
-    jobs.add(new ParcelJob(jobs.size(), parcel));
+  void add(UpstreamSplit split) {
+    units.add(new SplitUnit(units.size(), split));
   }
 
   @Override
-  public List<ParcelJob> units() {
-    return jobs;
+  public List<SplitUnit> units() {
+    return units;
   }
 
   /** The result of a query has no lineage, and only its own columns. */
@@ -62,67 +62,68 @@ final class UpstreamInput implements BatchInput<ParcelJob> {
   @Override
   public void holdBack() {
     Map<Long, String> failed = new HashMap<>();
-    jobs.stream()
-        .filter(job -> job.arrives() && job.droppedAs() == FileStatus.FAILED)
-        .forEach(job -> failed.putIfAbsent(job.parcel.delivery(), job.parcel.name()));
+    units.stream()
+        .filter(unit -> unit.arrives() && unit.droppedAs() == FileStatus.FAILED)
+        .forEach(unit -> failed.putIfAbsent(unit.split.delivery(), unit.split.name()));
     String ahead = null;
-    for (ParcelJob job : jobs) {
-      String obstacle = ahead == null ? failed.get(job.parcel.delivery()) : ahead;
+    for (SplitUnit unit : units) {
+      String obstacle = ahead == null ? failed.get(unit.split.delivery()) : ahead;
       ahead = target.config().quality().stopOnFailure() ? obstacle : null;
-      if (obstacle != null && job.isAlive() && job.arrives()) {
-        job.drop(FileStatus.WAITING, "it waits for " + obstacle + ", which is failed");
+      if (obstacle != null && unit.isAlive() && unit.arrives()) {
+        unit.drop(FileStatus.WAITING, "it waits for " + obstacle + ", which is failed");
       }
     }
   }
 
   /** The stage has one input more than there are units, for {@link #stageKeys}. */
   @Override
-  public Batch.Load open(Batch batch, Definition plain) {
-    List<Definition.Field> columns = new ArrayList<>(plain.columns());
+  public Batch.Load open(Batch batch, TableDefinition plain) {
+    List<TableDefinition.Field> columns = new ArrayList<>(plain.columns());
     Lineages.COLUMNS.stream()
-        .filter(column -> keepsLineage || column.name().equals(OwnColumns.LOADED_AT))
-        .forEach(column -> columns.add(new Definition.Field(column.name(), column.type(), false)));
+        .filter(column -> keepsLineage || column.name().equals(SystemColumns.LOADED_AT))
+        .forEach(
+            column -> columns.add(new TableDefinition.Field(column.name(), column.type(), false)));
     return batch.load(
-        new Definition(
+        new TableDefinition(
             columns,
             plain.untyped(),
             plain.partitionBy(),
             plain.formatVersion(),
             plain.properties(),
             plain.rules()),
-        jobs.size() + 1,
+        units.size() + 1,
         0);
   }
 
   @Override
-  public void read(List<ParcelJob> some, BatchReader<ParcelJob> reader) {
-    reader.readHere(some, (job, round) -> read(job, round, reader.batch().loadedAt()));
+  public void read(List<SplitUnit> some, BatchReader<SplitUnit> reader) {
+    reader.readHere(some, (unit, round) -> read(unit, round, reader.batch().loadedAt()));
   }
 
-  private void read(ParcelJob job, Intake.Round round, long loadedAt) {
+  private void read(SplitUnit unit, StagingSink.Round round, long loadedAt) {
     round.checkpoint().run();
-    Parcel parcel = job.parcel;
-    Intake intake =
-        new Intake(
+    UpstreamSplit split = unit.split;
+    StagingSink sink =
+        new StagingSink(
             round,
-            job.readings,
-            parcel.name(),
-            parcel.time(),
-            () -> gate(parcel, round.watermarks()),
+            unit.readings,
+            split.name(),
+            split.time(),
+            () -> gate(split, round.watermarks()),
             (input, rows, lines, operations) ->
-                input.add(withLineage(rows, parcel.origin(), lines, loadedAt), lines, operations));
+                input.add(withLineage(rows, split.origin(), lines, loadedAt), lines, operations));
     try {
       ReadResult result =
-          target.reader().read(parcel.name(), parcel.rows(), round.shape(), job.evidence, intake);
-      job.accept(result, intake, 0);
-    } catch (BadFileException | UnfitException e) {
-      job.fail(e);
+          target.reader().read(split.name(), split.rows(), round.shape(), unit.evidence, sink);
+      unit.accept(result, sink, 0);
+    } catch (BadFileException | IncompatibleRowsException e) {
+      unit.fail(e);
     }
   }
 
   /** Stages rows that only name keys, after all units. */
   void stageKeys(
-      BatchReader<ParcelJob> reader,
+      BatchReader<SplitUnit> reader,
       Operation operation,
       long time,
       Consumer<Consumer<RowBatch>> feed) {
@@ -130,7 +131,7 @@ final class UpstreamInput implements BatchInput<ParcelJob> {
     if (load == null) {
       return;
     }
-    Staging.Input input = ((LocalMerge) load.merge()).staging().input(jobs.size(), 0, "", time);
+    Staging.Input input = ((LocalMerge) load.merge()).staging().input(units.size(), 0, "", time);
     long loadedAt = reader.batch().loadedAt();
     Lineages.Origin origin = keepsLineage ? new Lineages.Origin(null, loadedAt) : null;
     feed.accept(
@@ -162,16 +163,16 @@ final class UpstreamInput implements BatchInput<ParcelJob> {
   }
 
   /** Rows of a file that came before are judged as they were then. */
-  private Watermarks.@Nullable Gate gate(Parcel parcel, @Nullable Watermarks watermarks) {
-    Restatement.Role role = parcel.role();
+  private Watermarks.@Nullable Gate gate(UpstreamSplit split, @Nullable Watermarks watermarks) {
+    Restatement.Role role = split.role();
     if (watermarks == null || !(role.arrives() || role == Restatement.Role.STANDING)) {
       return null;
     }
     Manifest manifest = target.table().manifest();
-    FileRecord known = manifest.file(parcel.name());
+    FileRecord known = manifest.file(split.name());
     if (known == null
         || known.applied() == null
-        || (role == Restatement.Role.NEW && !parcel.replaces())) {
+        || (role == Restatement.Role.NEW && !split.replaces())) {
       return watermarks.gate();
     }
     if (moves.isEmpty()) {

@@ -3,7 +3,7 @@ package dev.landfall.daemon.load;
 import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.manifest.TextMaps;
-import dev.landfall.catalog.merge.UnfitException;
+import dev.landfall.catalog.merge.IncompatibleRowsException;
 import dev.landfall.catalog.rows.Column;
 import dev.landfall.catalog.rows.DoubleColumn;
 import dev.landfall.catalog.rows.LongColumn;
@@ -11,8 +11,8 @@ import dev.landfall.catalog.rows.RowBatch;
 import dev.landfall.catalog.rows.ValueText;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.read.Names;
-import dev.landfall.daemon.read.Shape;
+import dev.landfall.daemon.read.ColumnNaming;
+import dev.landfall.daemon.read.ReadSchema;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -47,7 +47,10 @@ final class Watermarks {
   private final @Nullable BigDecimal horizon;
 
   Watermarks(
-      TableConfig.Watermark config, Shape shape, Map<String, String> committed, long nowMicros) {
+      TableConfig.Watermark config,
+      ReadSchema shape,
+      Map<String, String> committed,
+      long nowMicros) {
     this.config = config;
     now = nowMicros;
     marks = new HashMap<>(committed);
@@ -67,7 +70,7 @@ final class Watermarks {
                 Type.TypeID.DOUBLE)
             .contains(type.typeId());
     if (!time && !number && !shape.untyped().contains(name)) {
-      throw new UnfitException(
+      throw new IncompatibleRowsException(
           "the watermark's column "
               + name
               + " is of type "
@@ -76,7 +79,7 @@ final class Watermarks {
     }
     if ((time && config.overlapCount() != null && config.overlapCount().signum() != 0)
         || (number && config.overlap() != null && !config.overlap().isZero())) {
-      throw new UnfitException(
+      throw new IncompatibleRowsException(
           "the watermark's column "
               + name
               + " is of type "
@@ -92,12 +95,12 @@ final class Watermarks {
   }
 
   /** As the table has committed them; null if it has none configured. */
-  static @Nullable Watermarks of(TableConfig config, Shape shape, ManagedTable table) {
+  static @Nullable Watermarks of(TableConfig config, ReadSchema shape, ManagedTable table) {
     TableConfig.Watermark watermark = config.watermark();
     return watermark == null
         ? null
         : new Watermarks(
-            watermark, shape, table.manifest().watermarks(), table.workshop().nowMicros());
+            watermark, shape, table.manifest().watermarks(), table.resources().nowMicros());
   }
 
   /** For a file that comes for the first time. */
@@ -143,10 +146,10 @@ final class Watermarks {
         .orElse(null);
   }
 
-  private static int find(Shape shape, String wanted) {
-    int found = Names.find(shape.names(), wanted);
+  private static int find(ReadSchema shape, String wanted) {
+    int found = ColumnNaming.find(shape.names(), wanted);
     if (found < 0) {
-      throw new UnfitException(
+      throw new IncompatibleRowsException(
           "watermark names the column "
               + wanted
               + ", which neither the file nor the table has; correct it");
@@ -265,7 +268,7 @@ final class Watermarks {
       for (int i = 0; i < per.length; i++) {
         Object value = rows.column(per[i]).get(row);
         if (value != null) {
-          values.put(Names.normalize(config.per().get(i)), groupText(value));
+          values.put(ColumnNaming.normalize(config.per().get(i)), groupText(value));
         }
       }
       return name + TextMaps.write(values);

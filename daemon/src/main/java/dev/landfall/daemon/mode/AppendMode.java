@@ -1,12 +1,12 @@
 package dev.landfall.daemon.mode;
 
 import dev.landfall.catalog.merge.Append;
-import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.merge.WriteOperation;
 
 /** Every row is added, and leaves again only with its file. */
 public final class AppendMode implements LoadMode {
   @Override
-  public Mode operation(BatchFacts batch) {
+  public WriteOperation operation(BatchFacts batch) {
     return new Append(batch.rowsOfReplacedFiles());
   }
 

@@ -1,7 +1,7 @@
 package dev.landfall.daemon.mode;
 
 import dev.landfall.catalog.merge.FileRows;
-import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.merge.WriteOperation;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +22,7 @@ public interface LoadMode {
   }
 
   /** The change to the table that the catalog then carries out. */
-  Mode operation(BatchFacts batch);
+  WriteOperation operation(BatchFacts batch);
 
   /** Whether rows are told apart by {@code key}. */
   default boolean keyed() {

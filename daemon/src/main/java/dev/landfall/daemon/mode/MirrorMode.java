@@ -1,13 +1,13 @@
 package dev.landfall.daemon.mode;
 
-import dev.landfall.catalog.merge.Keyed;
-import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.merge.KeyedMerge;
+import dev.landfall.catalog.merge.WriteOperation;
 
 /** The table equals the newest export. */
 public final class MirrorMode implements LoadMode {
   @Override
-  public Mode operation(BatchFacts batch) {
-    return new Keyed(true, batch.date());
+  public WriteOperation operation(BatchFacts batch) {
+    return new KeyedMerge(true, batch.date());
   }
 
   @Override

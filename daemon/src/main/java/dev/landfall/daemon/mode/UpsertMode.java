@@ -1,13 +1,13 @@
 package dev.landfall.daemon.mode;
 
-import dev.landfall.catalog.merge.Keyed;
-import dev.landfall.catalog.merge.Mode;
+import dev.landfall.catalog.merge.KeyedMerge;
+import dev.landfall.catalog.merge.WriteOperation;
 
 /** Each key has the row of its newest change. */
 public final class UpsertMode implements LoadMode {
   @Override
-  public Mode operation(BatchFacts batch) {
-    return new Keyed(batch.isFullExtract(), batch.date());
+  public WriteOperation operation(BatchFacts batch) {
+    return new KeyedMerge(batch.isFullExtract(), batch.date());
   }
 
   @Override

@@ -33,13 +33,13 @@ final class Pushdown {
           "COMPARE_GREATERTHAN", Expression.Operation.GT,
           "COMPARE_GREATERTHANOREQUALTO", Expression.Operation.GT_EQ);
 
-  private final Mention mention;
+  private final TableReference mention;
   private final Schema schema;
 
   /** After {@code USING}, a bare name may be the other side's column, or a blend of both. */
   private final boolean bareNames;
 
-  private Pushdown(Mention mention, Schema schema) {
+  private Pushdown(TableReference mention, Schema schema) {
     this.mention = mention;
     this.schema = schema;
     bareNames =
@@ -49,7 +49,7 @@ final class Pushdown {
                     join.has("using_columns") || join.path("ref_type").asText().equals("NATURAL"));
   }
 
-  static Expression filter(Mention mention, Schema schema) {
+  static Expression filter(TableReference mention, Schema schema) {
     JsonNode select = mention.select();
     boolean safe =
         !select.has("sample")

@@ -56,7 +56,7 @@ public final class Query {
   }
 
   /** Outside the heap, it takes as much memory as the heap may, and spills the rest. */
-  public static void run(Config config, String sql, When when, Printer printer) {
+  public static void run(Config config, String sql, QueryTime when, Printer printer) {
     long memory = Math.max(LEAST_MEMORY, Runtime.getRuntime().maxMemory());
     int threads =
         (int) Math.min(Runtime.getRuntime().availableProcessors(), memory / MEMORY_PER_THREAD);
@@ -80,14 +80,14 @@ public final class Query {
         : new UsageException("The query cannot run: " + e.getMessage(), e);
   }
 
-  private void run(SqlSyntax syntax, When when, Printer printer) {
+  private void run(SqlSyntax syntax, QueryTime when, Printer printer) {
     JsonNode from = syntax.tree().path("from_table");
     if (from.path("table_name").asText().matches("\"?(tables|__show_tables_expanded)\"?")
         && from.has("show_type")) {
       showTables(printer);
       return;
     }
-    List<Input> inputs = inputs(syntax, when);
+    List<TableInput> inputs = inputs(syntax, when);
     // A mistake shows before any row is read, and is told of the tables as they are.
     inputs.forEach(input -> input.declare(session));
     List<Types.NestedField> sources =
@@ -109,14 +109,14 @@ public final class Query {
     printer.print(List.of(Types.NestedField.required(1, "name", names.type())), rows::poll);
   }
 
-  private List<Input> inputs(SqlSyntax syntax, When when) {
+  private List<TableInput> inputs(SqlSyntax syntax, QueryTime when) {
     Set<String> ownNames = new HashSet<>();
     for (JsonNode with : syntax.tree().findValues("cte_map")) {
       collectNames(with, ownNames);
     }
     Map<String, Table> found = new TreeMap<>();
-    Map<List<String>, List<Mention>> spellings = new LinkedHashMap<>();
-    for (Mention mention : Mention.in(syntax)) {
+    Map<List<String>, List<TableReference>> spellings = new LinkedHashMap<>();
+    for (TableReference mention : TableReference.in(syntax)) {
       if (!mention.schema().isEmpty()) {
         spellings
             .computeIfAbsent(
@@ -129,21 +129,21 @@ public final class Query {
         throw tables.missing(mention.name(), tables.names());
       }
     }
-    List<Map.Entry<String, List<Mention>>> named =
+    List<Map.Entry<String, List<TableReference>>> named =
         spellings.values().stream()
             .map(mentions -> Map.entry(open(mentions, found), mentions))
             .toList();
     Map<String, TableState> states = TimeTravel.choose(config, found, when);
     return named.stream()
-        .map(entry -> new Input(requireNonNull(states.get(entry.getKey())), entry.getValue()))
+        .map(entry -> new TableInput(requireNonNull(states.get(entry.getKey())), entry.getValue()))
         .toList();
   }
 
   /** Adds the table that the mentions mean, and returns its name. */
-  private String open(List<Mention> mentions, Map<String, Table> found) {
+  private String open(List<TableReference> mentions, Map<String, Table> found) {
     Map<String, Table> meant = new TreeMap<>();
     mentions.stream()
-        .map(Mention::fullName)
+        .map(TableReference::fullName)
         .distinct()
         .map(tables::find)
         .forEach(table -> meant.put(table.getKey().toString(), table.getValue()));

@@ -6,7 +6,7 @@ import dev.landfall.catalog.commit.NewTable;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.open.Catalogs;
 import dev.landfall.daemon.config.Config;
-import dev.landfall.daemon.config.Spelling;
+import dev.landfall.daemon.config.NameSuggestions;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -60,7 +60,7 @@ final class Tables implements Closeable {
     List<String> longer = known.stream().filter(full -> full.endsWith("." + name)).toList();
     String hint =
         longer.isEmpty()
-            ? Spelling.hint(name, known)
+            ? NameSuggestions.hint(name, known)
             : "Name it with its namespace: " + String.join(" or ", longer) + ".";
     return new UsageException("The catalog has no table " + name + ". " + hint);
   }

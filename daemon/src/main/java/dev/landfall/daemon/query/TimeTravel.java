@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.history.FileLoad;
-import dev.landfall.catalog.history.Moments;
+import dev.landfall.catalog.history.SnapshotResolver;
 import dev.landfall.catalog.history.TableState;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.daemon.poll.LoadRuntime;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -37,14 +37,14 @@ final class TimeTravel {
   }
 
   /** Tables and states go by the tables' names. */
-  static Map<String, TableState> choose(Config config, Map<String, Table> tables, When when) {
+  static Map<String, TableState> choose(Config config, Map<String, Table> tables, QueryTime when) {
     TimeTravel travel = new TimeTravel(config, tables);
-    if (tables.isEmpty() && !(when instanceof When.Now)) {
+    if (tables.isEmpty() && !(when instanceof QueryTime.Now)) {
       throw new UsageException("The query names no table, so it has no past to read.");
     }
-    if (when instanceof When.AsOf asOf) {
+    if (when instanceof QueryTime.AsOf asOf) {
       travel.asOf(asOf.text());
-    } else if (when instanceof When.BeforeFile file) {
+    } else if (when instanceof QueryTime.BeforeFile file) {
       travel.before(file.path());
     }
     return travel.withTheRest();
@@ -53,26 +53,25 @@ final class TimeTravel {
   private void asOf(String text) {
     tables.forEach(
         (name, table) -> {
-          Snapshot snapshot = Moments.named(table, text);
+          Snapshot snapshot = SnapshotResolver.named(table, text);
           if (snapshot != null) {
             pin(name, TableState.at(table, snapshot), snapshot.timestampMillis());
           }
         });
     if (states.isEmpty()) {
-      moment = Moments.time(text);
+      moment = SnapshotResolver.time(text);
       if (moment == null) {
-        throw Moments.unknown(List.copyOf(tables.keySet()), text);
+        throw SnapshotResolver.unknown(List.copyOf(tables.keySet()), text);
       }
     }
   }
 
   private void before(String path) {
-    try (Lakehouse lakehouse = new Lakehouse(config)) {
+    try (LoadRuntime runtime = new LoadRuntime(config)) {
       for (TableConfig configured : config.tables()) {
         String name = configured.name().toString();
         if (tables.containsKey(name)) {
-          lakehouse.read(
-              configured, managed -> pinBefore(name, path, FileLoad.find(managed, path)));
+          runtime.read(configured, managed -> pinBefore(name, path, FileLoad.find(managed, path)));
         }
       }
     }
@@ -116,7 +115,7 @@ final class TimeTravel {
           if (moment == null) {
             states.put(name, TableState.now(table));
           } else if (!states.containsKey(name)) {
-            states.put(name, TableState.at(table, Moments.at(name, table, moment)));
+            states.put(name, TableState.at(table, SnapshotResolver.at(name, table, moment)));
             if (pinned) {
               LOG.info("{}: read as it was at {}", name, moment);
             }

@@ -19,7 +19,7 @@ final class BeforeImages {
 
   /** The frame without them, and with a delete and an insert for each update that changes a key. */
   static Frame split(Frame frame, FeedColumns columns, OperationColumn operation) {
-    String prefix = Names.normalize(Dms.beforePrefix(columns.config()) + "x");
+    String prefix = ColumnNaming.normalize(Dms.beforePrefix(columns.config()) + "x");
     String start = prefix.substring(0, prefix.length() - 1);
     // By the position of a column, that of its image.
     Map<Integer, Integer> images = new HashMap<>();
@@ -27,7 +27,8 @@ final class BeforeImages {
       String name = frame.names.get(i);
       int of =
           name.startsWith(start)
-              ? Names.find(frame.names, columns.naming().apply(name.substring(start.length())))
+              ? ColumnNaming.find(
+                  frame.names, columns.naming().apply(name.substring(start.length())))
               : -1;
       if (of >= 0 && of != i) {
         images.put(of, i);
@@ -35,7 +36,7 @@ final class BeforeImages {
     }
     List<Integer> key =
         columns.config().merge().key().stream()
-            .map(name -> Names.find(frame.names, name))
+            .map(name -> ColumnNaming.find(frame.names, name))
             .filter(images::containsKey)
             .toList();
     // Unless the prefix is set, only the key's image shows that the task writes any.
@@ -45,7 +46,7 @@ final class BeforeImages {
     int marker = operation.position(frame.names);
     Frame split = marker < 0 ? frame : withMoves(frame, operation, marker, key, images);
     List<Integer> unwanted = new ArrayList<>(images.values());
-    unwanted.removeIf(i -> Names.find(columns.stored(), frame.names.get(i)) >= 0);
+    unwanted.removeIf(i -> ColumnNaming.find(columns.stored(), frame.names.get(i)) >= 0);
     unwanted.sort((a, b) -> b - a);
     unwanted.forEach(split::remove);
     return split;

@@ -68,7 +68,7 @@ final class ChangeFrames implements Frames {
 
   private static String ownName(String name, @Nullable OperationColumn operation) {
     return operation != null && name.equals(operation.standIn())
-        ? Names.normalize(operation.name())
+        ? ColumnNaming.normalize(operation.name())
         : name;
   }
 
@@ -86,27 +86,31 @@ final class ChangeFrames implements Frames {
   }
 
   private static void require(List<String> present, String name, String setting) {
-    if (Names.find(present, name) < 0) {
+    if (ColumnNaming.find(present, name) < 0) {
       throw new BadFileException(
           "it has no column "
               + name
               + ", which `"
               + setting
               + "` needs; its columns are "
-              + Growth.listed(present)
+              + SchemaWidening.listed(present)
               + ". If it goes by another name, use `rename`");
     }
   }
 
   private static void takeOperations(Frame frame, OperationColumn column) {
     int position =
-        frame.hasOperations ? Names.find(frame.names, column.name()) : column.position(frame.names);
+        frame.hasOperations
+            ? ColumnNaming.find(frame.names, column.name())
+            : column.position(frame.names);
     if (position >= 0) {
       readOperations(frame, column, position);
       frame.remove(position);
     } else if (!frame.hasOperations && column.whenBlank() == null) {
       frame.sound().stream()
-          .forEach(row -> frame.reject(row, Names.normalize(column.name()), column.unknown(null)));
+          .forEach(
+              row ->
+                  frame.reject(row, ColumnNaming.normalize(column.name()), column.unknown(null)));
     }
   }
 
@@ -128,11 +132,11 @@ final class ChangeFrames implements Frames {
 
   /** Before any type is chosen, so that a row of totals has no say in one. */
   private void rejectBlankKeys(Frame frame, String key) {
-    int position = Names.find(frame.names, key);
+    int position = ColumnNaming.find(frame.names, key);
     Values values = position < 0 ? null : frame.columns.get(position);
     for (int row = 0; row < frame.size; row++) {
       if ((values == null || values.isBlank(row)) && frame.operations[row] != Operation.TRUNCATE) {
-        String name = position < 0 ? Names.normalize(key) : frame.names.get(position);
+        String name = position < 0 ? ColumnNaming.normalize(key) : frame.names.get(position);
         boolean unlogged =
             frame.operations[row] == Operation.DELETE
                 && merge.cdc() != MergeConfig.Cdc.OP_COLUMN

@@ -2,7 +2,7 @@ package dev.landfall.daemon.read;
 
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.typing.Conventions;
-import dev.landfall.daemon.typing.Mark;
+import dev.landfall.daemon.typing.DecimalMark;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
 /** Settles the decimal mark of each column of one file, from what it and earlier files showed. */
 final class DecimalMarks {
   private final @Nullable Character configured;
-  private final Map<String, Map<String, Mark>> all;
+  private final Map<String, Map<String, DecimalMark>> all;
   private final String delimiter;
-  private final Map<String, Mark> earlier;
-  private final Map<String, Mark> shown;
+  private final Map<String, DecimalMark> earlier;
+  private final Map<String, DecimalMark> shown;
   private final boolean dottedDates;
   private final boolean contradicts;
-  private final @Nullable Mark ofOthers;
+  private final @Nullable DecimalMark ofOthers;
 
   /** {@code shown} has the marks that the file's columns show by their own values. */
   DecimalMarks(
@@ -28,7 +28,7 @@ final class DecimalMarks {
       Conventions known,
       @Nullable String delimiter,
       boolean dottedDates,
-      Map<String, Mark> shown) {
+      Map<String, DecimalMark> shown) {
     this.dottedDates = dottedDates;
     configured = format.decimalMark();
     all = known.marks();
@@ -39,33 +39,35 @@ final class DecimalMarks {
         shown.entrySet().stream()
             .anyMatch(
                 column -> {
-                  Mark before = find(earlier, column.getKey());
+                  DecimalMark before = find(earlier, column.getKey());
                   return before != null && before != column.getValue();
                 });
     ofOthers = common(shown.isEmpty() ? earlier.values() : shown.values());
   }
 
-  Mark of(String column, boolean fromPath) {
+  DecimalMark of(String column, boolean fromPath) {
     if (configured != null) {
-      return configured == ',' ? Mark.COMMA : Mark.POINT;
+      return configured == ',' ? DecimalMark.COMMA : DecimalMark.POINT;
     }
-    Mark own = shown.get(column);
+    DecimalMark own = shown.get(column);
     if (own != null || fromPath) {
-      return Objects.requireNonNullElse(own, Mark.PLAIN);
+      return Objects.requireNonNullElse(own, DecimalMark.PLAIN);
     }
-    Mark before = contradicts ? null : find(earlier, column);
+    DecimalMark before = contradicts ? null : find(earlier, column);
     if (before != null) {
       return before;
     }
     if (ofOthers != null) {
       // Between commas, the "1,2" of another column may be a list.
-      return ofOthers == Mark.COMMA && delimiter.equals(",") ? Mark.UNKNOWN : ofOthers;
+      return ofOthers == DecimalMark.COMMA && delimiter.equals(",")
+          ? DecimalMark.UNKNOWN
+          : ofOthers;
     }
     boolean commaIsLikely =
         delimiter.equals(";")
-            || (!delimiter.equals(",") && (dottedDates || shown.containsValue(Mark.COMMA)))
-            || all.values().stream().anyMatch(marks -> find(marks, column) == Mark.COMMA);
-    return commaIsLikely ? Mark.UNKNOWN : Mark.PLAIN;
+            || (!delimiter.equals(",") && (dottedDates || shown.containsValue(DecimalMark.COMMA)))
+            || all.values().stream().anyMatch(marks -> find(marks, column) == DecimalMark.COMMA);
+    return commaIsLikely ? DecimalMark.UNKNOWN : DecimalMark.PLAIN;
   }
 
   /**
@@ -74,16 +76,16 @@ final class DecimalMarks {
    *
    * @param disputed the delimiters of which that is so; updated
    */
-  Map<String, Map<String, Mark>> learnt(Set<String> disputed) {
-    Map<String, Map<String, Mark>> after = new HashMap<>(all);
+  Map<String, Map<String, DecimalMark>> learnt(Set<String> disputed) {
+    Map<String, Map<String, DecimalMark>> after = new HashMap<>(all);
     if (contradicts) {
       disputed.add(delimiter);
       after.remove(delimiter);
     } else if (configured == null && !shown.isEmpty() && !disputed.contains(delimiter)) {
-      Map<String, Mark> marks = new HashMap<>(earlier);
+      Map<String, DecimalMark> marks = new HashMap<>(earlier);
       shown.forEach(
           (column, mark) -> {
-            if (mark != Mark.UNKNOWN && find(earlier, column) == null) {
+            if (mark != DecimalMark.UNKNOWN && find(earlier, column) == null) {
               marks.put(column, mark);
             }
           });
@@ -99,11 +101,11 @@ final class DecimalMarks {
       return exact;
     }
     List<String> names = List.copyOf(byColumn.keySet());
-    int position = Names.find(names, column);
+    int position = ColumnNaming.find(names, column);
     return position < 0 ? null : byColumn.get(names.get(position));
   }
 
-  private static @Nullable Mark common(Collection<Mark> marks) {
+  private static @Nullable DecimalMark common(Collection<DecimalMark> marks) {
     return Set.copyOf(marks).size() == 1 ? marks.iterator().next() : null;
   }
 }

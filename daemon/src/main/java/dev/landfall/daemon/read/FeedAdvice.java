@@ -25,7 +25,7 @@ public final class FeedAdvice {
 
   /** By column, the kind of type that its values in the head of this file look like. */
   public static Map<String, String> of(TableConfig config, Content file, Path scratch) {
-    FeedFraming feed = new FeedFraming(config, file.path(), Shape.EMPTY);
+    FeedFraming feed = new FeedFraming(config, file.path(), ReadSchema.EMPTY);
     ReadHints hints = new ReadHints(config.format(), null, null, true, scratch);
     List<String> settled = new ArrayList<>(config.columns().keySet());
     settled.addAll(config.merge().feed().logicalTypes().keySet());
@@ -38,7 +38,7 @@ public final class FeedAdvice {
       for (int i = 0; head != null && feed.lacksSchema() && i < head.names.size(); i++) {
         String name = head.names.get(i);
         String look = EncodedColumns.guess(name, head.columns.get(i), head.size);
-        if (look != null && Names.find(settled, name) < 0) {
+        if (look != null && ColumnNaming.find(settled, name) < 0) {
           looks.put(name, look);
         }
       }

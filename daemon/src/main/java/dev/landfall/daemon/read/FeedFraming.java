@@ -1,17 +1,17 @@
 package dev.landfall.daemon.read;
 
 import dev.landfall.catalog.merge.LogPosition;
+import dev.landfall.daemon.cdc.ChangeEvent;
 import dev.landfall.daemon.cdc.ConnectRecords;
 import dev.landfall.daemon.cdc.Debezium;
 import dev.landfall.daemon.cdc.DeclaredTypes;
 import dev.landfall.daemon.cdc.DmsValues;
-import dev.landfall.daemon.cdc.Event;
 import dev.landfall.daemon.cdc.FeedColumns;
 import dev.landfall.daemon.cdc.FeedFacts;
 import dev.landfall.daemon.cdc.FeedRules;
 import dev.landfall.daemon.cdc.Infinities;
 import dev.landfall.daemon.cdc.OperationColumn;
-import dev.landfall.daemon.cdc.Placeholders;
+import dev.landfall.daemon.cdc.UnavailableValues;
 import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
@@ -41,17 +41,17 @@ import org.jspecify.annotations.Nullable;
 final class FeedFraming {
   private final TableConfig config;
   private final MergeConfig merge;
-  private final Shape shape;
+  private final ReadSchema shape;
   private final FeedColumns columns;
   private final ConnectRecords connect;
   private final @Nullable Debezium debezium;
   private final @Nullable OperationColumn operation;
-  private final @Nullable Placeholders placeholders;
+  private final @Nullable UnavailableValues placeholders;
   private final @Nullable MarkedRows marked;
   private final Set<String> notices = new LinkedHashSet<>();
   private boolean unwraps;
 
-  FeedFraming(TableConfig config, String path, Shape shape) {
+  FeedFraming(TableConfig config, String path, ReadSchema shape) {
     this.config = config;
     this.shape = shape;
     merge = config.merge();
@@ -59,13 +59,13 @@ final class FeedFraming {
         shape.fields().stream()
             .filter(
                 field -> !shape.pending().isNew(field) && !shape.untyped().contains(field.name()))
-            .map(Shape.Field::name)
+            .map(ReadSchema.Field::name)
             .toList();
     columns = new FeedColumns(config, shape.feed(), new Header(config.rename())::name, stored);
     connect = new ConnectRecords(columns);
     debezium = merge.cdc() == MergeConfig.Cdc.DEBEZIUM ? new Debezium(columns, connect) : null;
     operation = OperationColumn.of(merge, path);
-    placeholders = Placeholders.of(merge);
+    placeholders = UnavailableValues.of(merge);
     marked = operation == null ? null : new MarkedRows(columns, operation, path);
     unwraps = debezium != null;
   }
@@ -99,7 +99,7 @@ final class FeedFraming {
     } else if (operation != null
         && config.quality().transform() == null
         && ConnectRecords.isWrapped(batch)
-        && Names.find(List.of("schema", "payload"), operation.name()) < 0) {
+        && ColumnNaming.find(List.of("schema", "payload"), operation.name()) < 0) {
       unwraps = true;
       frame = events(batch, header, connect.rows(batch), Set.of());
     } else if (operation != null) {
@@ -126,7 +126,7 @@ final class FeedFraming {
   private void boundInfinities(Frame frame) {
     List<String> names = shape.names();
     for (int i = 0; i < frame.names.size(); i++) {
-      int field = Names.find(names, frame.names.get(i));
+      int field = ColumnNaming.find(names, frame.names.get(i));
       if (field >= 0) {
         frame.columns.set(
             i,
@@ -188,10 +188,10 @@ final class FeedFraming {
   }
 
   private boolean isText(String name) {
-    int position = Names.find(shape.names(), name);
+    int position = ColumnNaming.find(shape.names(), name);
     return columns.declared(name) != null
         || (config.quality().transform() == null
-            && Names.find(columns.stored(), name) >= 0
+            && ColumnNaming.find(columns.stored(), name) >= 0
             && shape.fields().get(position).type().typeId() == Type.TypeID.STRING);
   }
 
@@ -206,7 +206,7 @@ final class FeedFraming {
         operation != null && inFrame.equals(operation.standIn()) ? operation.name() : inFrame;
     Map<String, String> logical = merge.feed().logicalTypes();
     for (Map.Entry<String, String> type : logical.entrySet()) {
-      if (Names.find(List.of(name), type.getKey()) >= 0) {
+      if (ColumnNaming.find(List.of(name), type.getKey()) >= 0) {
         return DeclaredTypes.decode(column, size, type.getValue());
       }
     }
@@ -227,18 +227,19 @@ final class FeedFraming {
                     + " has durations that are no time of day, which are stored as null; to keep them, declare it as long or string"));
   }
 
-  private Frame events(RawBatch batch, Header header, List<Event> events, Set<String> ofEnvelope) {
+  private Frame events(
+      RawBatch batch, Header header, List<ChangeEvent> events, Set<String> ofEnvelope) {
     int size = events.size();
     Frame frame =
         new Frame(
             size,
             row -> batch.line(events.get(row).row()),
             row -> batch.raw(events.get(row).row()));
-    frame.positions = events.stream().map(Event::position).toArray(LogPosition[]::new);
+    frame.positions = events.stream().map(ChangeEvent::position).toArray(LogPosition[]::new);
     Map<String, List<Node>> fields = new LinkedHashMap<>();
     Map<String, Type> types = new HashMap<>();
     for (int row = 0; row < size; row++) {
-      Event event = events.get(row);
+      ChangeEvent event = events.get(row);
       frame.operations[row] = event.operation();
       if (event.defect() != null) {
         frame.reject(row, new Frame.Fault(null, event.defect(), Frame.Flaw.RECORD));

@@ -25,7 +25,7 @@ final class FileReading {
   private final String path;
   private final Function<ReadHints, RawReader> records;
   private final Map<String, String> pathColumns;
-  private final Shape shape;
+  private final ReadSchema shape;
   private final long afterLine;
   private final @Nullable OperationColumn operation;
   private final ReadHints hints;
@@ -40,7 +40,7 @@ final class FileReading {
       String path,
       Function<ReadHints, RawReader> records,
       Map<String, String> pathColumns,
-      Shape shape,
+      ReadSchema shape,
       long afterLine) {
     this.config = config;
     this.rules = rules;
@@ -64,24 +64,24 @@ final class FileReading {
     List<String> names =
         shape.fields().stream()
             .filter(field -> !shape.pending().isNew(field))
-            .map(Shape.Field::name)
+            .map(ReadSchema.Field::name)
             .toList();
     Header header = new Header(config.rename());
-    return names.isEmpty() ? null : cell -> Names.find(names, header.name(cell)) >= 0;
+    return names.isEmpty() ? null : cell -> ColumnNaming.find(names, header.name(cell)) >= 0;
   }
 
   /**
    * Settles the types with which the file meets the transform. On a first reading it returns false
    * if they hang on a date order or a decimal mark that another file of the batch may show.
    */
-  boolean typeTransformInput(@Nullable Evidence known) {
+  boolean typeTransformInput(@Nullable ObservedTypes known) {
     input = known == null ? null : known.input;
     if (input != null) {
       return true;
     }
     TableConfig settings = TransformInput.settings(config, operation);
-    Survey survey = new Survey(settings, shape, true);
-    Evidence evidence;
+    TypeScan survey = new TypeScan(settings, shape, true);
+    ObservedTypes evidence;
     try (Frames frames = new PeekedFrames(openFile(), operation)) {
       evidence = survey.of(frames, false, null);
     }
@@ -101,16 +101,16 @@ final class FileReading {
     return true;
   }
 
-  Evidence survey(boolean sample) {
+  ObservedTypes survey(boolean sample) {
     try (Frames frames = open()) {
-      return new Survey(config, shape, false).of(frames, sample, input);
+      return new TypeScan(config, shape, false).of(frames, sample, input);
     }
   }
 
   /** Gives the sink all rows; or takes them back and returns null, if a survey is needed first. */
-  ReadResult.@Nullable Done pass(@Nullable Evidence evidence, RowSink sink) {
-    Fitting fitting = new Fitting(config, shape, evidence);
-    Delivery delivery = new Delivery(config, shape, afterLine, sink);
+  ReadResult.@Nullable Done pass(@Nullable ObservedTypes evidence, RowSink sink) {
+    RowConverter fitting = new RowConverter(config, shape, evidence);
+    RowEmitter delivery = new RowEmitter(config, shape, afterLine, sink);
     framesFitted = 0;
     try (Frames frames = open()) {
       if (!deliverAll(frames, fitting, delivery)
@@ -132,7 +132,7 @@ final class FileReading {
   }
 
   /** Rows loaded earlier are fitted too: they may be what shows the file's decimal mark. */
-  private boolean deliverAll(Frames frames, Fitting fitting, Delivery delivery) {
+  private boolean deliverAll(Frames frames, RowConverter fitting, RowEmitter delivery) {
     for (Frame frame = frames.next(); frame != null; frame = frames.next()) {
       // A file without a column says nothing of it; an upstream without one has dropped it.
       RowBatch values =

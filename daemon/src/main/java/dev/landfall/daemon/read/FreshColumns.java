@@ -1,9 +1,9 @@
 package dev.landfall.daemon.read;
 
 import dev.landfall.daemon.config.FormatConfig;
-import dev.landfall.daemon.typing.Mark;
+import dev.landfall.daemon.typing.DecimalMark;
 import dev.landfall.daemon.typing.Profile;
-import dev.landfall.daemon.typing.Seen;
+import dev.landfall.daemon.typing.ValueSummary;
 import dev.landfall.daemon.typing.Values;
 import java.util.BitSet;
 import java.util.Set;
@@ -17,10 +17,10 @@ final class FreshColumns {
   private static final int GLANCE_ROWS = 64;
 
   private final FormatConfig format;
-  private final Pending pending;
+  private final PendingTypes pending;
   private final Set<String> notices;
 
-  FreshColumns(FormatConfig format, Pending pending, Set<String> notices) {
+  FreshColumns(FormatConfig format, PendingTypes pending, Set<String> notices) {
     this.format = format;
     this.pending = pending;
     this.notices = notices;
@@ -30,8 +30,8 @@ final class FreshColumns {
    * A string column takes anything, so a glance must tell that this file has values whose number
    * could make mere strays of the words that the batch has shown.
    */
-  boolean couldOutweighText(Shape.Field field, Values values, BitSet sound) {
-    Seen sofar = pending.ofFresh(field.name());
+  boolean couldOutweighText(ReadSchema.Field field, Values values, BitSet sound) {
+    ValueSummary sofar = pending.ofFresh(field.name());
     if (sofar == null
         || field.type().typeId() != Type.TypeID.STRING
         || !sofar.mayBeOutweighed()
@@ -45,12 +45,12 @@ final class FreshColumns {
       rows.set(row);
     }
     glance.add(values, rows, row -> false);
-    Seen seen = glance.seen(Mark.POINT);
+    ValueSummary seen = glance.seen(DecimalMark.POINT);
     return seen.looksTyped() && seen.mayBeOutweighed();
   }
 
   /** Tells why a column whose type is chosen now is not what its values look like. */
-  void explain(Shape.Field field, Seen seen, @Nullable String whyText) {
+  void explain(ReadSchema.Field field, ValueSummary seen, @Nullable String whyText) {
     if (pending.ofFresh(field.name()) == null) {
       return;
     }

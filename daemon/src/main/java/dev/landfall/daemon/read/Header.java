@@ -29,7 +29,7 @@ final class Header {
 
   Header(Map<String, String> rename) {
     from = List.copyOf(rename.keySet());
-    to = rename.values().stream().map(Names::normalize).toList();
+    to = rename.values().stream().map(ColumnNaming::normalize).toList();
   }
 
   Set<String> notices() {
@@ -38,8 +38,8 @@ final class Header {
 
   /** One name by itself. */
   String name(String spelt) {
-    int renamed = Names.find(from, spelt);
-    return renamed < 0 ? Names.normalize(spelt) : to.get(renamed);
+    int renamed = ColumnNaming.find(from, spelt);
+    return renamed < 0 ? ColumnNaming.normalize(spelt) : to.get(renamed);
   }
 
   /** Adds the columns of a file whose every row has the same fields. */
@@ -52,7 +52,9 @@ final class Header {
               .toList();
       lastNames = renamed(NameRules.distinct(given), pinned);
       given.stream()
-          .collect(Collectors.groupingBy(Names::normalize, LinkedHashMap::new, Collectors.toList()))
+          .collect(
+              Collectors.groupingBy(
+                  ColumnNaming::normalize, LinkedHashMap::new, Collectors.toList()))
           .forEach(this::noteAlike);
       lastSpelt = List.copyOf(spelt);
     }
@@ -65,7 +67,7 @@ final class Header {
    * column, until a record has both.
    */
   void addRecords(Frame frame, List<String> spelt, List<Values> columns) {
-    List<String> normal = spelt.stream().map(Names::normalize).toList();
+    List<String> normal = spelt.stream().map(ColumnNaming::normalize).toList();
     Set<String> pinned = pinned(spelt);
     Map<String, List<Integer>> spellings = new LinkedHashMap<>();
     for (int i = 0; i < spelt.size(); i++) {
@@ -108,7 +110,8 @@ final class Header {
                     .anyMatch(
                         other ->
                             !other.equals(key)
-                                && Names.normalize(other).equals(Names.normalize(key))))
+                                && ColumnNaming.normalize(other)
+                                    .equals(ColumnNaming.normalize(key))))
         .collect(Collectors.toSet());
   }
 
@@ -124,11 +127,11 @@ final class Header {
   }
 
   private String renamed(String name, List<String> all, Set<String> pinned) {
-    int renamed = from.isEmpty() ? -1 : Names.find(from, name);
+    int renamed = from.isEmpty() ? -1 : ColumnNaming.find(from, name);
     if (renamed < 0 || pinned.contains(from.get(renamed))) {
       return name;
     }
-    String exact = Names.normalize(from.get(renamed));
+    String exact = ColumnNaming.normalize(from.get(renamed));
     return exact.equals(name) || !all.contains(exact) ? to.get(renamed) : name;
   }
 

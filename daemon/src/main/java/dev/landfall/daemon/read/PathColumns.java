@@ -34,7 +34,7 @@ final class PathColumns {
   void addTo(Frame frame) {
     values.forEach(
         (name, value) -> {
-          int own = Names.find(frame.names, name);
+          int own = ColumnNaming.find(frame.names, name);
           if (own < 0) {
             frame.add(name, repeated(value, frame.size));
             frame.fromPath.add(name);

@@ -42,7 +42,7 @@ final class Quoting {
     frame.quotesAreText = bareValues;
     for (int i = 0; i < frame.columns.size() && !bareValues && !bareNulls && !feed; i++) {
       if (frame.columns.get(i) instanceof Values.Text text
-          && Names.find(needed, frame.names.get(i)) < 0) {
+          && ColumnNaming.find(needed, frame.names.get(i)) < 0) {
         frame.columns.set(i, new Values.Text(withoutEmpties(text.cells(), frame.size)));
       }
     }

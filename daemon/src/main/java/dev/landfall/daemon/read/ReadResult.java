@@ -22,5 +22,5 @@ public sealed interface ReadResult {
       implements ReadResult {}
 
   /** The shape must take in this evidence first. What the sink got is void. */
-  record Outgrown(Evidence evidence) implements ReadResult {}
+  record Outgrown(ObservedTypes evidence) implements ReadResult {}
 }

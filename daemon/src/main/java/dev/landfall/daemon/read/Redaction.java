@@ -66,7 +66,7 @@ final class Redaction {
   }
 
   /** For the faults that typing has found, which quote the value. */
-  void redactMisfits(Frame frame) {
+  void redactConversionErrors(Frame frame) {
     frame.reword(
         fault ->
             fault.column() == null || passes(fault.column())
@@ -86,7 +86,8 @@ final class Redaction {
 
   /** Whether neither the table nor the SQL knows any, so that they may be a row's values. */
   boolean areStrange(List<String> names, List<String> table) {
-    return names.stream().noneMatch(name -> Names.find(table, name) >= 0 || lineage.mentions(name));
+    return names.stream()
+        .noneMatch(name -> ColumnNaming.find(table, name) >= 0 || lineage.mentions(name));
   }
 
   /** Whether such names would come out of the transform, and be listed in what follows. */

@@ -45,8 +45,8 @@ public final class RowReader implements Closeable {
   public ReadResult read(
       Content content,
       Map<String, String> pathColumns,
-      Shape shape,
-      @Nullable Evidence known,
+      ReadSchema shape,
+      @Nullable ObservedTypes known,
       long afterLine,
       RowSink sink) {
     FileReading file =
@@ -66,19 +66,20 @@ public final class RowReader implements Closeable {
   public ReadResult read(
       String path,
       Supplier<RawReader> records,
-      Shape shape,
-      @Nullable Evidence known,
+      ReadSchema shape,
+      @Nullable ObservedTypes known,
       RowSink sink) {
     FileReading file =
         new FileReading(config, rules, scratch, path, hints -> records.get(), Map.of(), shape, -1);
     return read(file, shape, known, sink);
   }
 
-  private ReadResult read(FileReading file, Shape shape, @Nullable Evidence known, RowSink sink) {
+  private ReadResult read(
+      FileReading file, ReadSchema shape, @Nullable ObservedTypes known, RowSink sink) {
     if (rules.transforms() && !file.typeTransformInput(known)) {
-      return new ReadResult.Outgrown(Evidence.deferred());
+      return new ReadResult.Outgrown(ObservedTypes.deferred());
     }
-    Evidence evidence = known;
+    ObservedTypes evidence = known;
     boolean sample = known == null;
     while (true) {
       if (evidence != null || !shape.fields().isEmpty()) {
@@ -103,18 +104,21 @@ public final class RowReader implements Closeable {
    * @param holdsWideLongs whether the long column at a path may hold values beyond 2^53
    * @throws BadFileException if the file cannot join the table
    */
-  public Shape grow(Shape shape, Evidence evidence, Predicate<String> holdsWideLongs) {
-    return new Growth(config, shape, holdsWideLongs).with(evidence);
+  public ReadSchema grow(
+      ReadSchema shape, ObservedTypes evidence, Predicate<String> holdsWideLongs) {
+    return new SchemaWidening(config, shape, holdsWideLongs).with(evidence);
   }
 
   /** The shape with the columns that the table's settings need, and that no file has brought. */
-  public Shape complete(Shape shape) {
-    return shape.fields().isEmpty() ? shape : new Growth(config, shape, path -> false).completed();
+  public ReadSchema complete(ReadSchema shape) {
+    return shape.fields().isEmpty()
+        ? shape
+        : new SchemaWidening(config, shape, path -> false).completed();
   }
 
-  private boolean changes(Shape shape, Evidence evidence) {
+  private boolean changes(ReadSchema shape, ObservedTypes evidence) {
     try {
-      Shape grown = grow(shape, evidence, path -> false);
+      ReadSchema grown = grow(shape, evidence, path -> false);
       // Another file of the batch may show the mark, and counts add up over all of them.
       return !grown.equals(shape)
           || evidence.columns.stream().anyMatch(column -> column.seen().needsDecimalMark())

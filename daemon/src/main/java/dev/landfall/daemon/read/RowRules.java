@@ -57,22 +57,22 @@ final class RowRules implements Closeable {
     checks = quality.checks().isEmpty() ? null : new Checks(quality.checks());
   }
 
-  static List<Types.NestedField> fields(Shape shape) {
+  static List<Types.NestedField> fields(ReadSchema shape) {
     List<Types.NestedField> fields = new ArrayList<>();
-    for (Shape.Field field : shape.fields()) {
+    for (ReadSchema.Field field : shape.fields()) {
       fields.add(Types.NestedField.optional(fields.size() + 1, field.name(), field.type()));
     }
     return fields;
   }
 
   /** The shape with this type for each column that has none. */
-  static Shape withBlanksAs(Shape shape, Type type) {
-    List<Shape.Field> fields =
+  static ReadSchema withBlanksAs(ReadSchema shape, Type type) {
+    List<ReadSchema.Field> fields =
         shape.fields().stream()
             .map(
                 field ->
                     shape.untyped().contains(field.name())
-                        ? new Shape.Field(field.name(), type, false, field.origin())
+                        ? new ReadSchema.Field(field.name(), type, false, field.origin())
                         : field)
             .toList();
     return shape.withFields(fields);
@@ -92,19 +92,19 @@ final class RowRules implements Closeable {
   }
 
   /** Why the transform cannot take rows of this shape, or null. */
-  @Nullable BadFileException transformRefusal(Shape input) {
+  @Nullable BadFileException transformRefusal(ReadSchema input) {
     return refusal(refusedByTransform, input, this::transform);
   }
 
   /** Rejects the rows to be written that fail a check. */
-  void check(Shape shape, Frame frame, RowBatch values) {
+  void check(ReadSchema shape, Frame frame, RowBatch values) {
     int[] rows = checks == null ? new int[0] : frame.writes().stream().toArray();
     if (checks == null || rows.length == 0) {
       return;
     }
-    Shape typed = checkable(withDeclared(shape), checks);
+    ReadSchema typed = checkable(withDeclared(shape), checks);
     List<Column> columns = new ArrayList<>();
-    for (Shape.Field field : typed.fields()) {
+    for (ReadSchema.Field field : typed.fields()) {
       if (columns.size() >= shape.fields().size() || shape.untyped().contains(field.name())) {
         columns.add(Column.repeating(field.type(), null, rows.length));
       } else {
@@ -118,22 +118,23 @@ final class RowRules implements Closeable {
   }
 
   /** A check may name a declared column that no file has brought yet. */
-  private Shape withDeclared(Shape shape) {
+  private ReadSchema withDeclared(ReadSchema shape) {
     if (transform != null) {
       return shape;
     }
-    List<Shape.Field> fields = new ArrayList<>(shape.fields());
+    List<ReadSchema.Field> fields = new ArrayList<>(shape.fields());
     declared.forEach(
         (name, column) -> {
-          if (Names.find(shape.names(), name) < 0) {
+          if (ColumnNaming.find(shape.names(), name) < 0) {
             fields.add(
-                new Shape.Field(Names.normalize(name), column.type(), false, Shape.Origin.FIXED));
+                new ReadSchema.Field(
+                    ColumnNaming.normalize(name), column.type(), false, ReadSchema.Origin.FIXED));
           }
         });
     return shape.withFields(fields);
   }
 
-  private Shape checkable(Shape shape, Checks all) {
+  private ReadSchema checkable(ReadSchema shape, Checks all) {
     if (shape.untyped().isEmpty()) {
       return shape;
     }
@@ -146,7 +147,7 @@ final class RowRules implements Closeable {
 
   private static @Nullable BadFileException refusal(
       Map<List<Types.NestedField>, BadFileException> known,
-      Shape shape,
+      ReadSchema shape,
       BiConsumer<List<Types.NestedField>, RowBatch> sql) {
     List<Types.NestedField> fields = fields(shape);
     BadFileException refusal = known.get(fields);

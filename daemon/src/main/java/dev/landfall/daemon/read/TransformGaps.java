@@ -37,7 +37,8 @@ final class TransformGaps {
     this.inputNames = inputNames;
     for (int i = 0; i < in.columns.size(); i++) {
       Values values = in.columns.get(i);
-      int column = values instanceof Values.Nodes ? Names.find(inputNames, in.names.get(i)) : -1;
+      int column =
+          values instanceof Values.Nodes ? ColumnNaming.find(inputNames, in.names.get(i)) : -1;
       if (column >= 0) {
         in.writes().stream()
             .filter(row -> values.node(row) == Node.Blank.UNCHANGED)
@@ -76,7 +77,7 @@ final class TransformGaps {
         known &= here && there;
         for (int j = 0; known && j < result.fields().size(); j++) {
           Object value = other.rows().column(j).get(otherMade);
-          int namesake = Names.find(inputNames, result.fields().get(j).name());
+          int namesake = ColumnNaming.find(inputNames, result.fields().get(j).name());
           int row = i;
           if ((namesake >= 0 && columns.get(namesake))
               || (value != null

@@ -7,7 +7,7 @@ import dev.landfall.daemon.config.MergeConfig;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.typing.NameRules;
-import dev.landfall.daemon.typing.Seen;
+import dev.landfall.daemon.typing.ValueSummary;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * The types with which one file's rows meet the transform, the evidence behind them, and how many
  * they are.
  */
-record TransformInput(Shape shape, Evidence evidence, long rows) {
+record TransformInput(ReadSchema shape, ObservedTypes evidence, long rows) {
   private static final String STRANGE_NAMES =
       " The file's own names are withheld, since they may be values that `transform` leaves out. If it lacks its header, set `format.names`.";
   private static final Pattern UNKNOWN_COLUMN =
@@ -62,7 +62,7 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
    * of that name lends its type, unless the transform then does not fit.
    */
   static TransformInput choose(
-      TableConfig settings, RowRules rules, Shape table, Evidence evidence, long rows) {
+      TableConfig settings, RowRules rules, ReadSchema table, ObservedTypes evidence, long rows) {
     Map<String, Type> stored = new LinkedHashMap<>();
     table.fields().stream()
         .filter(field -> !table.pending().isNew(field) && !table.untyped().contains(field.name()))
@@ -71,7 +71,7 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
     table.fields().forEach(field -> known.putIfAbsent(field.name(), field.type()));
     settings
         .columns()
-        .forEach((name, declared) -> known.put(Names.normalize(name), declared.type()));
+        .forEach((name, declared) -> known.put(ColumnNaming.normalize(name), declared.type()));
     Redaction redaction = rules.redaction();
     boolean strange = redaction != null && redaction.areStrange(ownNames(evidence), table.names());
     if (strange && requireNonNull(redaction).passesStrangeNames() && !table.fields().isEmpty()) {
@@ -79,18 +79,20 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
     }
     BadFileException first = null;
     for (Map<String, Type> lent : List.of(stored, Map.<String, Type>of())) {
-      Shape base =
-          new Shape(
+      ReadSchema base =
+          new ReadSchema(
                   borrowed(settings, lent, evidence),
                   table.untyped().stream()
                       .filter(path -> path.contains("."))
                       .collect(Collectors.toSet()),
                   table.dateOrders())
               .with(table.conventions());
-      Shape inferred = new Growth(settings, base, path -> false).with(evidence.ofTransformInput());
+      ReadSchema inferred =
+          new SchemaWidening(settings, base, path -> false).with(evidence.ofTransformInput());
       for (Type blank : RowRules.BLANK_TYPES) {
-        List<Shape.Field> fields = inFileOrder(RowRules.withBlanksAs(inferred, blank), evidence);
-        Shape shape = inferred.withFields(fields);
+        List<ReadSchema.Field> fields =
+            inFileOrder(RowRules.withBlanksAs(inferred, blank), evidence);
+        ReadSchema shape = inferred.withFields(fields);
         BadFileException refusal = rules.transformRefusal(shape);
         Set<String> supplied = new HashSet<>();
         while (refusal != null && supply(refusal, fields, known, supplied)) {
@@ -113,31 +115,33 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
         first);
   }
 
-  private static List<String> ownNames(Evidence evidence) {
+  private static List<String> ownNames(ObservedTypes evidence) {
     return evidence.columns.stream()
         .filter(column -> !column.fromPath())
-        .map(Evidence.Column::name)
+        .map(ObservedTypes.Column::name)
         .toList();
   }
 
-  private static List<Shape.Field> borrowed(
-      TableConfig settings, Map<String, Type> lent, Evidence evidence) {
+  private static List<ReadSchema.Field> borrowed(
+      TableConfig settings, Map<String, Type> lent, ObservedTypes evidence) {
     List<String> names = List.copyOf(lent.keySet());
     List<String> declared = List.copyOf(settings.columns().keySet());
-    List<Shape.Field> fields = new ArrayList<>();
-    for (Evidence.Column column : evidence.columns) {
+    List<ReadSchema.Field> fields = new ArrayList<>();
+    for (ObservedTypes.Column column : evidence.columns) {
       int position =
-          Names.find(declared, column.name()) < 0 ? Names.find(names, column.name()) : -1;
+          ColumnNaming.find(declared, column.name()) < 0
+              ? ColumnNaming.find(names, column.name())
+              : -1;
       Type type = position < 0 ? null : lent.get(names.get(position));
       if (type != null && borrows(column.seen(), type)) {
-        fields.add(new Shape.Field(column.name(), type, false, Shape.Origin.INFERRED));
+        fields.add(new ReadSchema.Field(column.name(), type, false, ReadSchema.Origin.INFERRED));
       }
     }
     return fields;
   }
 
   /** Clean numbers and times keep their own type: the table's may be what the transform made. */
-  private static boolean borrows(Seen seen, Type type) {
+  private static boolean borrows(ValueSummary seen, Type type) {
     return seen.suits(type)
         && (type.typeId() == Type.TypeID.STRING
             || type.isNestedType()
@@ -146,8 +150,8 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
             || seen.isInconclusive());
   }
 
-  private static List<Shape.Field> inFileOrder(Shape shape, Evidence evidence) {
-    List<Shape.Field> fields = new ArrayList<>();
+  private static List<ReadSchema.Field> inFileOrder(ReadSchema shape, ObservedTypes evidence) {
+    List<ReadSchema.Field> fields = new ArrayList<>();
     for (int position : NameRules.match(shape.names(), evidence.names())) {
       fields.add(shape.fields().get(position));
     }
@@ -161,23 +165,24 @@ record TransformInput(Shape shape, Evidence evidence, long rows) {
    */
   private static boolean supply(
       BadFileException refusal,
-      List<Shape.Field> fields,
+      List<ReadSchema.Field> fields,
       Map<String, Type> known,
       Set<String> supplied) {
     String message = requireNonNull(refusal.getMessage());
     Matcher unknown = UNKNOWN_COLUMN.matcher(message);
     String name = unknown.find() ? unknown.group(1).toLowerCase(Locale.ROOT) : "";
-    List<String> names = fields.stream().map(Shape.Field::name).toList();
+    List<String> names = fields.stream().map(ReadSchema.Field::name).toList();
     if (name.isEmpty() || names.contains(name) || !supplied.add(name)) {
       return false;
     }
-    int alike = Names.find(names, name);
+    int alike = ColumnNaming.find(names, name);
     if (alike >= 0) {
-      Shape.Field own = fields.get(alike);
-      fields.set(alike, new Shape.Field(name, own.type(), own.required(), own.origin()));
+      ReadSchema.Field own = fields.get(alike);
+      fields.set(alike, new ReadSchema.Field(name, own.type(), own.required(), own.origin()));
       return true;
     }
     Type type = message.contains("in EXCLUDE list") ? Types.StringType.get() : known.get(name);
-    return type != null && fields.add(new Shape.Field(name, type, false, Shape.Origin.FIXED));
+    return type != null
+        && fields.add(new ReadSchema.Field(name, type, false, ReadSchema.Origin.FIXED));
   }
 }

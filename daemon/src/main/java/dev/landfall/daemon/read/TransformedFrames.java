@@ -31,8 +31,8 @@ final class TransformedFrames implements Frames {
   private final RowRules rules;
   private final MergeConfig merge;
   private final @Nullable OperationColumn operation;
-  private final Shape input;
-  private final Fitting fitting;
+  private final ReadSchema input;
+  private final RowConverter fitting;
   private final long afterLine;
   private final QualityConfig quality;
   private final long rowsInFile;
@@ -56,7 +56,8 @@ final class TransformedFrames implements Frames {
     quality = config.quality();
     rowsInFile = input.rows();
     fitting =
-        new Fitting(TransformInput.settings(config, operation), input.shape(), input.evidence());
+        new RowConverter(
+            TransformInput.settings(config, operation), input.shape(), input.evidence());
   }
 
   @Override
@@ -68,7 +69,7 @@ final class TransformedFrames implements Frames {
     RowBatch values = requireNonNull(fitting.fit(in));
     Redaction redaction = rules.redaction();
     if (redaction != null) {
-      redaction.redactMisfits(in);
+      redaction.redactConversionErrors(in);
     }
     // A full export needs the keys of its rejected rows too, as the transform makes them.
     int[] sent =
@@ -91,7 +92,7 @@ final class TransformedFrames implements Frames {
     List<String> names =
         NameRules.distinct(result.fields().stream().map(Types.NestedField::name).toList());
     boolean carried = operation != null && operation.position(in.names) >= 0;
-    if (operation != null && carried && Names.find(names, operation.name()) < 0) {
+    if (operation != null && carried && ColumnNaming.find(names, operation.name()) < 0) {
       ChangeFrames.readOperations(in, operation, operation.position(in.names));
     }
     TransformGaps gaps = new TransformGaps(in, input.names());
@@ -156,7 +157,8 @@ final class TransformedFrames implements Frames {
 
   /** The input's column, if it is a key that the transform has passed on as it was in every row. */
   private @Nullable Column untouchedKey(String name, RowBatch values, Column made, int[] origins) {
-    int position = Names.find(merge.key(), name) < 0 ? -1 : Names.find(input.names(), name);
+    int position =
+        ColumnNaming.find(merge.key(), name) < 0 ? -1 : ColumnNaming.find(input.names(), name);
     if (position < 0
         || origins.length == 0
         || !values.column(position).type().equals(made.type())) {

@@ -6,8 +6,8 @@ import dev.landfall.catalog.rows.RowBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some rows in the columns of the {@link Shape}, in order. Only {@link #values} outlives the call
- * that hands them over.
+ * Some rows in the columns of the {@link ReadSchema}, in order. Only {@link #values} outlives the
+ * call that hands them over.
  */
 public interface TypedRows {
   /**

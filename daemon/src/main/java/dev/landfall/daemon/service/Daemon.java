@@ -4,12 +4,12 @@ import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Event;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import dev.landfall.daemon.pipeline.Request;
-import dev.landfall.daemon.pipeline.Summary;
-import dev.landfall.daemon.pipeline.Supervisor;
-import dev.landfall.daemon.pipeline.TablePoller;
+import dev.landfall.daemon.poll.Alert;
+import dev.landfall.daemon.poll.LoadRuntime;
+import dev.landfall.daemon.poll.PollOptions;
+import dev.landfall.daemon.poll.Summary;
+import dev.landfall.daemon.poll.Supervisor;
+import dev.landfall.daemon.poll.TablePoller;
 import java.io.Closeable;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * The tables of one configuration, each on its own thread, and the server and webhook that report
  * on them.
  */
-final class Daemon implements Closeable, Watch.Host {
+final class Daemon implements Closeable, TableThread.Host {
   private static final Logger LOG = LoggerFactory.getLogger(Daemon.class);
 
   /**
@@ -38,9 +38,9 @@ final class Daemon implements Closeable, Watch.Host {
    */
   private static final long HEAP_PER_BATCH = 200L << 20;
 
-  private final Lakehouse lakehouse;
-  private final List<Vitals> vitals;
-  private final List<Watch> watches;
+  private final LoadRuntime runtime;
+  private final List<TableHealth> health;
+  private final List<TableThread> watches;
   private final Metrics metrics;
   private final Consumer<Summary> afterCommit;
   private final Webhook webhook;
@@ -53,21 +53,21 @@ final class Daemon implements Closeable, Watch.Host {
   Daemon(
       Config config,
       List<TableConfig> tables,
-      Request request,
+      PollOptions request,
       Progress progress,
       Consumer<Summary> afterCommit) {
     this.afterCommit = afterCommit;
-    lakehouse = new Lakehouse(config);
-    vitals = tables.stream().map(table -> new Vitals(table, Clock.systemUTC())).toList();
-    metrics = new Metrics(vitals);
+    runtime = new LoadRuntime(config);
+    health = tables.stream().map(table -> new TableHealth(table, Clock.systemUTC())).toList();
+    metrics = new Metrics(health);
     server =
         config.http() == null
             ? null
-            : new StatusServer(config.http(), vitals, metrics, new StatusPage(lakehouse, vitals));
+            : new StatusServer(config.http(), health, metrics, new StatusPage(runtime, health));
     webhook = new Webhook(config.webhook());
     Semaphore turns =
         new Semaphore((int) Math.max(1, Runtime.getRuntime().maxMemory() / HEAP_PER_BATCH), true);
-    watches = vitals.stream().map(table -> new Watch(table, this, turns, progress)).toList();
+    watches = health.stream().map(table -> new TableThread(table, this, turns, progress)).toList();
     folders =
         new FolderWatch(
             watches.stream()
@@ -79,14 +79,15 @@ final class Daemon implements Closeable, Watch.Host {
                     Collectors.groupingBy(
                         watch -> Path.of(watch.table().source().path()),
                         Collectors.mapping(watch -> (Runnable) watch::wake, Collectors.toList()))));
-    LOG.info("Watching {}.", vitals.stream().map(Vitals::name).collect(Collectors.joining(", ")));
+    LOG.info(
+        "Watching {}.", health.stream().map(TableHealth::name).collect(Collectors.joining(", ")));
     watches.forEach(
         watch ->
             threads.add(
                 Threads.start("landfall-" + watch.table().name(), () -> run(watch, request))));
   }
 
-  private void run(Watch watch, Request request) {
+  private void run(TableThread watch, PollOptions request) {
     try {
       watch.run(request);
     } catch (Error e) {
@@ -103,10 +104,10 @@ final class Daemon implements Closeable, Watch.Host {
     if (error != null) {
       throw error;
     }
-    if (vitals.stream().allMatch(table -> table.failure instanceof UsageException)) {
+    if (health.stream().allMatch(table -> table.failure instanceof UsageException)) {
       throw new UsageException(
           "No table can be loaded as it is configured. "
-              + vitals.stream()
+              + health.stream()
                   .map(table -> table.failure)
                   .filter(Objects::nonNull)
                   .findFirst()
@@ -116,18 +117,18 @@ final class Daemon implements Closeable, Watch.Host {
   }
 
   boolean makesProgress() {
-    return vitals.stream().filter(Vitals::isStalled).count() == 0;
+    return health.stream().filter(TableHealth::isStalled).count() == 0;
   }
 
   /** As {@code shop.orders: loading; 4 up to date}. */
   String statusLine() {
     Map<String, List<String>> byState =
-        vitals.stream()
+        health.stream()
             .collect(
                 Collectors.groupingBy(
-                    Vitals::state,
+                    TableHealth::state,
                     TreeMap::new,
-                    Collectors.mapping(Vitals::name, Collectors.toList())));
+                    Collectors.mapping(TableHealth::name, Collectors.toList())));
     return byState.entrySet().stream()
         .map(
             state ->
@@ -141,12 +142,12 @@ final class Daemon implements Closeable, Watch.Host {
 
   @Override
   public TablePoller poller(TableConfig table, Supervisor supervisor) {
-    return lakehouse.poller(table, supervisor);
+    return runtime.poller(table, supervisor);
   }
 
   @Override
   public LandfallException explain(RuntimeException failure) {
-    return lakehouse.explain(failure);
+    return runtime.explain(failure);
   }
 
   @Override
@@ -158,7 +159,7 @@ final class Daemon implements Closeable, Watch.Host {
             watch ->
                 watch.table().derivation() != null
                     && watch.table().derivation().from().equals(commit.table()))
-        .forEach(Watch::wake);
+        .forEach(TableThread::wake);
     synchronized (afterCommit) {
       afterCommit.accept(commit);
     }
@@ -168,14 +169,14 @@ final class Daemon implements Closeable, Watch.Host {
   public void failed(TableConfig table, LandfallException failure, boolean first) {
     metrics.failed(table.name());
     if (first) {
-      webhook.send(Event.outage(table.name(), failure));
+      webhook.send(Alert.outage(table.name(), failure));
     }
   }
 
   /** Returns once every table has committed or given up its batch. */
   @Override
   public void close() {
-    watches.forEach(Watch::stop);
+    watches.forEach(TableThread::stop);
     try {
       for (Thread thread : threads) {
         thread.join();
@@ -188,6 +189,6 @@ final class Daemon implements Closeable, Watch.Host {
       server.close();
     }
     webhook.close();
-    lakehouse.close();
+    runtime.close();
   }
 }

@@ -3,7 +3,7 @@ package dev.landfall.daemon.service;
 import dev.landfall.catalog.manifest.FileStatus;
 import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.daemon.inspect.TableStatus;
-import dev.landfall.daemon.pipeline.Summary;
+import dev.landfall.daemon.poll.Summary;
 import io.prometheus.metrics.core.metrics.Counter;
 import io.prometheus.metrics.core.metrics.GaugeWithCallback;
 import io.prometheus.metrics.core.metrics.Histogram;
@@ -26,7 +26,7 @@ final class Metrics {
   static final String CONTENT_TYPE = PrometheusTextFormatWriter.CONTENT_TYPE;
 
   private final PrometheusRegistry registry = new PrometheusRegistry();
-  private final List<Vitals> tables;
+  private final List<TableHealth> tables;
   private final Counter rows =
       Counter.builder()
           .name("landfall_rows_total")
@@ -54,9 +54,9 @@ final class Metrics {
           .classicUpperBounds(0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300, 1800)
           .register(registry);
 
-  Metrics(List<Vitals> tables) {
+  Metrics(List<TableHealth> tables) {
     this.tables = tables;
-    for (Vitals table : tables) {
+    for (TableHealth table : tables) {
       // A series that exists from the start lets increase() see its first step.
       Arrays.stream(RowCounts.Outcome.values())
           .forEach(outcome -> rows.initLabelValues(table.name(), outcome.label()));
@@ -110,14 +110,14 @@ final class Metrics {
     return out.toByteArray();
   }
 
-  private void gauge(String name, String help, Function<Vitals, @Nullable Number> value) {
+  private void gauge(String name, String help, Function<TableHealth, @Nullable Number> value) {
     GaugeWithCallback.builder()
         .name(name)
         .help(help)
         .labelNames("table")
         .callback(
             gauge -> {
-              for (Vitals table : tables) {
+              for (TableHealth table : tables) {
                 Number number = value.apply(table);
                 if (number != null) {
                   gauge.call(number.doubleValue(), table.name());

@@ -1,9 +1,9 @@
 package dev.landfall.daemon.service;
 
-import dev.landfall.daemon.choose.Choice;
+import dev.landfall.daemon.files.FilePlan;
 import dev.landfall.daemon.inspect.TableStatus;
 import dev.landfall.daemon.log.Log;
-import dev.landfall.daemon.pipeline.Supervisor;
+import dev.landfall.daemon.poll.Supervisor;
 import java.io.Closeable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -51,7 +51,7 @@ public final class Progress implements Closeable {
     var unused = timer.scheduleWithFixedDelay(this::show, 250, 250, TimeUnit.MILLISECONDS);
   }
 
-  public void due(TableIdentifier table, Choice.Backlog backlog) {
+  public void due(TableIdentifier table, FilePlan.Backlog backlog) {
     if (backlog.files() == 0) {
       if (loads.remove(table) != null && terminal) {
         show();
@@ -80,7 +80,7 @@ public final class Progress implements Closeable {
       }
 
       @Override
-      public void due(Choice.Backlog backlog) {
+      public void due(FilePlan.Backlog backlog) {
         Progress.this.due(table, backlog);
       }
 

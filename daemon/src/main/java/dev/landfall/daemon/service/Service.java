@@ -5,10 +5,10 @@ import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.inspect.Fitness;
-import dev.landfall.daemon.pipeline.Lakehouse;
-import dev.landfall.daemon.pipeline.Request;
-import dev.landfall.daemon.pipeline.Summary;
+import dev.landfall.daemon.inspect.ConfigCheck;
+import dev.landfall.daemon.poll.LoadRuntime;
+import dev.landfall.daemon.poll.PollOptions;
+import dev.landfall.daemon.poll.Summary;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -55,9 +55,9 @@ public final class Service {
   }
 
   /** {@code stopsWithin} waits for at most the given time, and tells whether to stop. */
-  public void run(Request request, Predicate<Duration> stopsWithin) {
+  public void run(PollOptions request, Predicate<Duration> stopsWithin) {
     Setup setup = reader.get();
-    Fitness.checkEngine(setup.config());
+    ConfigCheck.checkEngine(setup.config());
     Daemon daemon = start(setup, request);
     try {
       systemd.send("READY=1");
@@ -69,12 +69,12 @@ public final class Service {
           systemd.send("RELOADING=1");
           daemon.close();
           try {
-            daemon = start(next, Request.PLAIN);
+            daemon = start(next, PollOptions.PLAIN);
             setup = next;
             LOG.info("The new configuration is in force.");
           } catch (LandfallException e) {
             keepOld(e);
-            daemon = start(setup, Request.PLAIN);
+            daemon = start(setup, PollOptions.PLAIN);
           }
           systemd.send("READY=1");
         }
@@ -85,7 +85,7 @@ public final class Service {
     }
   }
 
-  private Daemon start(Setup setup, Request request) {
+  private Daemon start(Setup setup, PollOptions request) {
     return new Daemon(setup.config(), setup.tables(), request, progress, afterCommit);
   }
 
@@ -93,10 +93,10 @@ public final class Service {
   private @Nullable Setup readAgain() {
     try {
       Setup next = reader.get();
-      Fitness.checkEngine(next.config());
-      check(next, Fitness::checkSettings);
-      try (Lakehouse lakehouse = new Lakehouse(next.config())) {
-        check(next, table -> Fitness.checkRows(lakehouse, table));
+      ConfigCheck.checkEngine(next.config());
+      check(next, ConfigCheck::checkSettings);
+      try (LoadRuntime runtime = new LoadRuntime(next.config())) {
+        check(next, table -> ConfigCheck.checkRows(runtime, table));
       } catch (OutageException e) {
         LOG.warn(
             "The new configuration could not be checked against the catalog: {}", e.getMessage());

@@ -7,7 +7,7 @@ import dev.landfall.catalog.manifest.FileRecord;
 import dev.landfall.catalog.manifest.Rejects;
 import dev.landfall.catalog.table.ManagedTable;
 import dev.landfall.daemon.inspect.TableStatus;
-import dev.landfall.daemon.pipeline.Lakehouse;
+import dev.landfall.daemon.poll.LoadRuntime;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -60,20 +60,20 @@ final class StatusPage {
   private record Stored(
       TableStatus status, List<Rejects.Row> rejects, Instant read, List<Object> seen) {}
 
-  private final Lakehouse lakehouse;
-  private final List<Vitals> tables;
+  private final LoadRuntime runtime;
+  private final List<TableHealth> tables;
   private final Map<String, Stored> known = new ConcurrentHashMap<>();
   private final java.util.concurrent.locks.Lock reading =
       new java.util.concurrent.locks.ReentrantLock();
 
-  StatusPage(Lakehouse lakehouse, List<Vitals> tables) {
-    this.lakehouse = lakehouse;
+  StatusPage(LoadRuntime runtime, List<TableHealth> tables) {
+    this.runtime = runtime;
     this.tables = tables;
   }
 
   String html() {
     Html page = new Html().add(HEAD);
-    for (Vitals table : tables) {
+    for (TableHealth table : tables) {
       String state = table.state();
       page.add(
           "<section><h2>{}<span class=\"state {}\">{}</span></h2>", table.name(), state, state);
@@ -98,7 +98,7 @@ final class StatusPage {
    * One request at a time reads the catalog; the others, and all during an outage, show what was
    * read last.
    */
-  private @Nullable Stored stored(Vitals table) {
+  private @Nullable Stored stored(TableHealth table) {
     Stored last = known.get(table.name());
     List<Object> seen = List.of(table.recent(), table.files);
     boolean fresh =
@@ -110,7 +110,7 @@ final class StatusPage {
       AtomicReference<Stored> read =
           new AtomicReference<>(
               new Stored(TableStatus.empty(table.table.name()), List.of(), Instant.now(), seen));
-      lakehouse.read(
+      runtime.read(
           table.table,
           state ->
               read.set(
@@ -149,7 +149,7 @@ final class StatusPage {
     return rows;
   }
 
-  private static void facts(Html page, Vitals table, TableStatus status) {
+  private static void facts(Html page, TableHealth table, TableStatus status) {
     String fact = "<div><dt>{}</dt><dd>{}</dd></div>";
     page.add("<dl>")
         .add(fact, "Rows", grouped(status.rows()))
@@ -177,13 +177,13 @@ final class StatusPage {
     page.add("</dl>");
   }
 
-  private static void plots(Html page, Vitals table) {
-    List<Vitals.Point> points = table.recent();
+  private static void plots(Html page, TableHealth table) {
+    List<TableHealth.Point> points = table.recent();
     if (points.isEmpty()) {
       return;
     }
     page.add("<div class=\"plots\">");
-    plot(page, "Rows in each recent batch", points, Vitals.Point::rows, StatusPage::grouped);
+    plot(page, "Rows in each recent batch", points, TableHealth.Point::rows, StatusPage::grouped);
     if (!table.table.isDerived()) {
       plot(
           page,
@@ -199,8 +199,8 @@ final class StatusPage {
   private static void plot(
       Html page,
       String title,
-      List<Vitals.Point> points,
-      ToLongFunction<Vitals.Point> value,
+      List<TableHealth.Point> points,
+      ToLongFunction<TableHealth.Point> value,
       LongFunction<String> spell) {
     long greatest = points.stream().mapToLong(value).max().orElseThrow();
     int step = PLOT_WIDTH / Math.max(20, points.size());

@@ -24,12 +24,13 @@ final class StatusServer implements Closeable {
   private final HttpServer server;
   private final ExecutorService threads =
       Executors.newFixedThreadPool(8, work -> Threads.named("landfall-http", work));
-  private final List<Vitals> tables;
+  private final List<TableHealth> tables;
   private final Metrics metrics;
   private final StatusPage page;
   private final boolean loopback;
 
-  StatusServer(InetSocketAddress address, List<Vitals> tables, Metrics metrics, StatusPage page) {
+  StatusServer(
+      InetSocketAddress address, List<TableHealth> tables, Metrics metrics, StatusPage page) {
     this.tables = tables;
     this.metrics = metrics;
     this.page = page;
@@ -71,7 +72,7 @@ final class StatusServer implements Closeable {
         case "/metrics" -> reply(exchange, 200, Metrics.CONTENT_TYPE, metrics.text());
         case "/healthz" -> {
           List<String> stalled =
-              tables.stream().filter(Vitals::isStalled).map(Vitals::name).toList();
+              tables.stream().filter(TableHealth::isStalled).map(TableHealth::name).toList();
           reply(
               exchange,
               stalled.isEmpty() ? 200 : 503,

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.work.Backoff;
-import dev.landfall.daemon.pipeline.Event;
+import dev.landfall.daemon.poll.Alert;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
@@ -47,7 +47,7 @@ public final class Webhook implements Closeable {
     this.address = address;
   }
 
-  public void send(Event event) {
+  public void send(Alert event) {
     if (address == null) {
       return;
     }
@@ -72,7 +72,7 @@ public final class Webhook implements Closeable {
     sender.execute(() -> post(request.build(), event));
   }
 
-  private void post(HttpRequest request, Event event) {
+  private void post(HttpRequest request, Alert event) {
     if (client == null) {
       client =
           HttpClient.newBuilder()

@@ -23,28 +23,28 @@ public interface Source extends Closeable {
    * @param enter is asked about the path of each folder whose parent was entered. Nothing below a
    *     folder that it refuses is reported, and that folder need not be readable.
    */
-  void list(Predicate<String> enter, Consumer<Listed> files);
+  void list(Predicate<String> enter, Consumer<SourceFile> files);
 
   /**
    * The bytes of exactly the listed version. The end of the stream is reported only if all were of
    * that version.
    */
-  InputStream open(Listed file);
+  InputStream open(SourceFile file);
 
   /**
    * The same, for reading in ranges. {@code close} fails if the version may have changed meanwhile.
    */
-  SeekableByteChannel openRanges(Listed file);
+  SeekableByteChannel openRanges(SourceFile file);
 
   /** Deletes the file if it is still the listed version. */
-  void delete(Listed file);
+  void delete(SourceFile file);
 
   /**
    * Moves the file, if it is still the listed version, to the same path below {@code folder}, which
    * is in the same store. Never overwrites: a name that is taken gets a number. Repeating a move
    * that was cut short finishes it.
    */
-  void move(Listed file, String folder);
+  void move(SourceFile file, String folder);
 
   /** How many files are worth fetching at once; 1 where fetching ahead gains nothing. */
   int filesInFlight();
@@ -56,10 +56,10 @@ public interface Source extends Closeable {
   void close();
 
   /** A listed file that in truth lies in another folder of the same server, as another file. */
-  record Moved(String folder, Listed as) {}
+  record Moved(String folder, SourceFile as) {}
 
   /** For another process that is to read the file; null if it is where it was listed. */
-  default @Nullable Moved moved(Listed file) {
+  default @Nullable Moved moved(SourceFile file) {
     return null;
   }
 }

@@ -10,7 +10,7 @@ public final class UnreadableFileException extends RuntimeException {
   }
 
   /** The version is the listed one, and yet its bytes do not come to the listed size. */
-  public static UnreadableFileException wrongLength(Listed file) {
+  public static UnreadableFileException wrongLength(SourceFile file) {
     return new UnreadableFileException(
         "the store lists it with %d bytes but sends another number, so nothing shows that it came whole; have the store send it as stored, without unpacking it or converting its line ends"
             .formatted(file.size()),

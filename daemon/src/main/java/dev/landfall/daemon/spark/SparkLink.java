@@ -3,7 +3,7 @@ package dev.landfall.daemon.spark;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.landfall.catalog.cluster.Engine;
+import dev.landfall.catalog.cluster.ClusterBackend;
 import dev.landfall.catalog.error.LandfallException;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.Secrets;
@@ -18,8 +18,8 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Apache Spark as an {@link Engine}. Spark and Landfall need different versions of Parquet, Hadoop
- * and Jackson, so neither sees the other's classes, and calls cross by name.
+ * Apache Spark as an {@link ClusterBackend}. Spark and Landfall need different versions of Parquet,
+ * Hadoop and Jackson, so neither sees the other's classes, and calls cross by name.
  */
 public final class SparkLink {
   private static final String ENGINE = "dev.landfall.spark.SparkEngine";
@@ -35,12 +35,12 @@ public final class SparkLink {
   }
 
   /** Spark is neither loaded nor started until there is work for it. */
-  public static Engine open(SparkConfig config) {
+  public static ClusterBackend open(SparkConfig config) {
     SparkLink link = new SparkLink(config);
-    return (Engine)
+    return (ClusterBackend)
         Proxy.newProxyInstance(
-            Engine.class.getClassLoader(),
-            new Class<?>[] {Engine.class},
+            ClusterBackend.class.getClassLoader(),
+            new Class<?>[] {ClusterBackend.class},
             (proxy, method, arguments) -> link.call(method, arguments));
   }
 

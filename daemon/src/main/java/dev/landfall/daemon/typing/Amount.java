@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * A number as it is shown to people: with a currency or a percent sign, negative by brackets or a
  * trailing minus, or in another script's digits.
  *
- * @param figure the same number for {@link Numeral}, in ASCII but for its spaces
+ * @param figure the same number for {@link NumberParser}, in ASCII but for its spaces
  * @param hasOwnMark whether its script has a decimal mark of its own, which is now a point
  * @param doubtful whether it may as well be a label, as {@code (1)} and {@code TOP 10} may
  */

@@ -18,13 +18,17 @@ import java.util.stream.Collectors;
  * @param nulls the markers, as {@code \N}, that have stood for null in columns without text
  */
 public record Conventions(
-    Map<String, Map<String, Mark>> marks, Map<String, String> currencies, Set<String> nulls) {
+    Map<String, Map<String, DecimalMark>> marks,
+    Map<String, String> currencies,
+    Set<String> nulls) {
   public static final Conventions NONE = new Conventions(Map.of(), Map.of(), Set.of());
 
   /** From what {@link #writeTo} wrote; a missing node gives none. */
   public static Conventions of(JsonNode json) {
     return new Conventions(
-        map(json.path("decimal-marks"), all -> map(all, mark -> Mark.valueOf(mark.asText()))),
+        map(
+            json.path("decimal-marks"),
+            all -> map(all, mark -> DecimalMark.valueOf(mark.asText()))),
         map(json.path("currencies"), JsonNode::asText),
         json.path("nulls").valueStream().map(JsonNode::asText).collect(Collectors.toSet()));
   }

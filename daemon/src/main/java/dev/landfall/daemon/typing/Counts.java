@@ -38,6 +38,8 @@ public record Counts(long numbers, long moments, long booleans, long words) {
     if (most == 0 || !areStrays(all() - most, all())) {
       return 0;
     }
-    return most == numbers ? Seen.NUMBER : most == moments ? Seen.MOMENT : Seen.BOOLEAN;
+    return most == numbers
+        ? ValueSummary.NUMBER
+        : most == moments ? ValueSummary.MOMENT : ValueSummary.BOOLEAN;
   }
 }

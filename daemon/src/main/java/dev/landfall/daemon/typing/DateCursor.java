@@ -32,7 +32,7 @@ abstract class DateCursor {
   }
 
   final void ordinal() {
-    if (at + 2 < end && !isLetter(at + 2) && Words.isAny(bytes, at, at + 2, ORDINALS)) {
+    if (at + 2 < end && !isLetter(at + 2) && Keywords.isAny(bytes, at, at + 2, ORDINALS)) {
       at += 2;
     }
   }

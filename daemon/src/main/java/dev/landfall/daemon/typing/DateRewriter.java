@@ -12,9 +12,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites the dates of other databases and languages in a spelling that {@link Moment} reads. It
- * takes out the time and the zone wherever they stand; what is left must be two numbers and a
- * month, or three numbers, among words that one language writes in dates.
+ * Rewrites the dates of other databases and languages in a spelling that {@link DateTimeParser}
+ * reads. It takes out the time and the zone wherever they stand; what is left must be two numbers
+ * and a month, or three numbers, among words that one language writes in dates.
  */
 final class DateRewriter {
   /** Dates that run into their time: ISO 8601's basic form, and those of SAS, web logs and EXIF. */

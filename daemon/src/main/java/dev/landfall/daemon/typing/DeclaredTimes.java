@@ -25,8 +25,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads, into a {@link Moment}, the spellings that only a declared type explains: the column's own
- * pattern, bare digits, and counts from 1970. Each method returns null if it has read the text.
+ * Reads, into a {@link DateTimeParser}, the spellings that only a declared type explains: the
+ * column's own pattern, bare digits, and counts from 1970. Each method returns null if it has read
+ * the text.
  */
 final class DeclaredTimes {
   private static final int MAX_LENGTH = 256;
@@ -58,7 +59,7 @@ final class DeclaredTimes {
           18, ChronoUnit.NANOS,
           19, ChronoUnit.NANOS);
 
-  private final Moment moment;
+  private final DateTimeParser moment;
   private final boolean zoned;
   private final Century century;
   private final boolean shortYears;
@@ -67,7 +68,8 @@ final class DeclaredTimes {
   /** The column's own, or that of the file's first count. */
   private @Nullable ChronoUnit unit;
 
-  DeclaredTimes(FormatConfig format, @Nullable DatePattern pattern, boolean zoned, Moment moment) {
+  DeclaredTimes(
+      FormatConfig format, @Nullable DatePattern pattern, boolean zoned, DateTimeParser moment) {
     this.moment = moment;
     this.zoned = zoned;
     century = new Century(format);
@@ -76,24 +78,24 @@ final class DeclaredTimes {
     shortYears = pattern != null && pattern.hasTwoDigitYear();
   }
 
-  @Nullable Misfit scanPattern(byte[] bytes, int start, int end, boolean timeOfDay) {
+  @Nullable ConversionError scanPattern(byte[] bytes, int start, int end, boolean timeOfDay) {
     String text = text(bytes, start, end);
     if (formatter == null) {
       return COUNT.matcher(text).matches()
           ? count(new BigDecimal(text), requireNonNull(unit))
-          : Misfit.OTHER_PATTERN;
+          : ConversionError.OTHER_PATTERN;
     }
     if (!parse(text, formatter, timeOfDay)) {
-      return Misfit.OTHER_PATTERN;
+      return ConversionError.OTHER_PATTERN;
     }
-    return shortYears && century.isInDoubt(year()) ? Misfit.YEAR_IN_DOUBT : null;
+    return shortYears && century.isInDoubt(year()) ? ConversionError.YEAR_IN_DOUBT : null;
   }
 
-  @Nullable Misfit scanTime(byte[] bytes, int start, int end) {
-    return parse(text(bytes, start, end), ISO_TIME, true) ? null : Misfit.NOT_A_DATE;
+  @Nullable ConversionError scanTime(byte[] bytes, int start, int end) {
+    return parse(text(bytes, start, end), ISO_TIME, true) ? null : ConversionError.NOT_A_DATE;
   }
 
-  @Nullable Misfit scan(byte[] bytes, int start, int end) {
+  @Nullable ConversionError scan(byte[] bytes, int start, int end) {
     String text = text(bytes, start, end);
     BigDecimal count = COUNT.matcher(text).matches() ? new BigDecimal(text) : null;
     ChronoUnit shown = count == null ? null : UNITS.get(count.precision() - count.scale());
@@ -101,17 +103,17 @@ final class DeclaredTimes {
       if (ISO_DAYS.stream().anyMatch(form -> parse(text, form, false))) {
         return null;
       }
-      return count == null ? Misfit.NOT_A_DATE : Misfit.UNIT_IN_DOUBT;
+      return count == null ? ConversionError.NOT_A_DATE : ConversionError.UNIT_IN_DOUBT;
     }
     boolean likeMinutes = text.length() == 12 && parse(text, MINUTES, false) && year() / 200 == 10;
     if (likeMinutes || (unit != null && unit != shown)) {
-      return Misfit.UNIT_IN_DOUBT;
+      return ConversionError.UNIT_IN_DOUBT;
     }
     unit = shown;
     return count(count, shown);
   }
 
-  private @Nullable Misfit count(BigDecimal count, ChronoUnit of) {
+  private @Nullable ConversionError count(BigDecimal count, ChronoUnit of) {
     BigDecimal exact = count.multiply(BigDecimal.valueOf(of.getDuration().toNanos(), 9));
     BigDecimal seconds = exact.setScale(0, RoundingMode.FLOOR);
     try {
@@ -121,9 +123,9 @@ final class DeclaredTimes {
               exact.subtract(seconds).movePointRight(9).intValue(),
               ZoneOffset.UTC);
       moment.set(utc, true, zoned && of != ChronoUnit.DAYS ? ZoneOffset.UTC : null);
-      return isInRange(utc.getYear()) ? null : Misfit.NO_SUCH_TIME;
+      return isInRange(utc.getYear()) ? null : ConversionError.NO_SUCH_TIME;
     } catch (ArithmeticException | DateTimeException e) {
-      return Misfit.NO_SUCH_TIME;
+      return ConversionError.NO_SUCH_TIME;
     }
   }
 

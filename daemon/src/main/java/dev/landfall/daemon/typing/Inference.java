@@ -56,7 +56,7 @@ public final class Inference {
   }
 
   /** The type for the column. It equals the stored one unless the values need another. */
-  public Type type(String name, @Nullable Type stored, Seen seen) {
+  public Type type(String name, @Nullable Type stored, ValueSummary seen) {
     Type type = choose(name, stored, seen);
     return type.isPrimitiveType() || type.equals(stored)
         ? type
@@ -68,17 +68,18 @@ public final class Inference {
     return untyped;
   }
 
-  private Type choose(String path, @Nullable Type stored, Seen seen) {
+  private Type choose(String path, @Nullable Type stored, ValueSummary seen) {
     if (stored == null || untypedBefore.contains(path)) {
       return fresh(path, seen);
     }
     if (stored.isNestedType()) {
-      return nested(path, stored, seen.has(Seen.family(stored)) ? seen : Seen.NOTHING);
+      return nested(
+          path, stored, seen.has(ValueSummary.family(stored)) ? seen : ValueSummary.NOTHING);
     }
     return widens ? widened(path, stored, seen) : stored;
   }
 
-  private Type nested(String path, Type stored, Seen seen) {
+  private Type nested(String path, Type stored, ValueSummary seen) {
     List<NestedField> fields = new ArrayList<>();
     for (NestedField field : stored.asNestedType().fields()) {
       Type type = choose(path + "." + field.name(), field.type(), seen.child(field.name()));
@@ -106,125 +107,129 @@ public final class Inference {
         : Types.MapType.ofRequired(first.fieldId(), value.fieldId(), first.type(), value.type());
   }
 
-  private Type fresh(String path, Seen seen) {
+  private Type fresh(String path, ValueSummary seen) {
     long families = seen.families();
     Type typed = seen.typed();
     if (typed != null
-        && (families == 0 || (families == Seen.family(typed) && !seen.has(Seen.SPELT)))) {
+        && (families == 0
+            || (families == ValueSummary.family(typed) && !seen.has(ValueSummary.SPELT)))) {
       return typed;
     }
     // Parquet cannot hold a struct without fields, so that too waits for its first values.
     if (seen.isEmpty()
         || seen.hasOnlyBareNans()
         || (role == Role.FREE && !path.contains(".") && seen.hasOnlyStandIns())
-        || (families == Seen.STRUCT && seen.children().isEmpty())) {
+        || (families == ValueSummary.STRUCT && seen.children().isEmpty())) {
       untyped.add(path);
       return STRING;
     }
-    if (families == Seen.STRUCT) {
+    if (families == ValueSummary.STRUCT) {
       return nested(path, Types.StructType.of(), seen);
     }
-    if (families == Seen.LIST) {
-      return Types.ListType.ofOptional(0, part(path, Seen.ELEMENT, seen));
+    if (families == ValueSummary.LIST) {
+      return Types.ListType.ofOptional(0, part(path, ValueSummary.ELEMENT, seen));
     }
-    if (families == Seen.MAP) {
+    if (families == ValueSummary.MAP) {
       return Types.MapType.ofOptional(
-          0, 0, part(path, Seen.KEY, seen), part(path, Seen.VALUE, seen));
+          0, 0, part(path, ValueSummary.KEY, seen), part(path, ValueSummary.VALUE, seen));
     }
-    if (families == Seen.NUMBER || families == Seen.MOMENT) {
-      return families == Seen.NUMBER ? number(seen) : moment(seen);
+    if (families == ValueSummary.NUMBER || families == ValueSummary.MOMENT) {
+      return families == ValueSummary.NUMBER ? number(seen) : moment(seen);
     }
-    if (families == Seen.BOOLEAN) {
+    if (families == ValueSummary.BOOLEAN) {
       return Types.BooleanType.get();
     }
-    return families == Seen.BINARY ? Types.BinaryType.get() : STRING;
+    return families == ValueSummary.BINARY ? Types.BinaryType.get() : STRING;
   }
 
-  private Type part(String path, String name, Seen seen) {
+  private Type part(String path, String name, ValueSummary seen) {
     return fresh(path + "." + name, seen.child(name));
   }
 
   /** Whether a numeric type would lose something that the spelling of these numbers says. */
-  private boolean isText(Seen seen) {
-    return seen.has(Seen.CODE)
-        || (role == Role.KEY && seen.has(Seen.FRACTION_TEXT))
-        || (role == Role.VERSION && seen.has(Seen.POINTED_TEXT));
+  private boolean isText(ValueSummary seen) {
+    return seen.has(ValueSummary.CODE)
+        || (role == Role.KEY && seen.has(ValueSummary.FRACTION_TEXT))
+        || (role == Role.VERSION && seen.has(ValueSummary.POINTED_TEXT));
   }
 
-  private Type number(Seen seen) {
+  private Type number(ValueSummary seen) {
     if (isText(seen)
-        || !seen.has(Seen.FINITE)
+        || !seen.has(ValueSummary.FINITE)
         || !seen.hasOneUnit()
-        || (role == Role.KEY && seen.has(Seen.RESPELT))) {
+        || (role == Role.KEY && seen.has(ValueSummary.RESPELT))) {
       return STRING;
     }
     boolean decimal =
-        !seen.has(Seen.NOT_DECIMAL | Seen.NON_FINITE)
+        !seen.has(ValueSummary.NOT_DECIMAL | ValueSummary.NON_FINITE)
             && seen.digits() + seen.scale() <= MAX_PRECISION;
     if (decimal && seen.typed() instanceof Types.DecimalType own) {
       return decimal(own, seen);
     }
-    if (!seen.has((role == Role.KEY ? Seen.FRACTION : Seen.POINTED) | Seen.NON_FINITE)) {
+    if (!seen.has(
+        (role == Role.KEY ? ValueSummary.FRACTION : ValueSummary.POINTED)
+            | ValueSummary.NON_FINITE)) {
       return !decimal
           ? STRING
-          : seen.has(Seen.PAST_LONG)
+          : seen.has(ValueSummary.PAST_LONG)
               ? Types.DecimalType.of(MAX_PRECISION, 0)
               : Types.LongType.get();
     }
-    if (!seen.has(Seen.NOT_DOUBLE)) {
+    if (!seen.has(ValueSummary.NOT_DOUBLE)) {
       return Types.DoubleType.get();
     }
     return decimal ? Types.DecimalType.of(MAX_PRECISION, seen.scale()) : STRING;
   }
 
-  private Type moment(Seen seen) {
-    if (!seen.has(Seen.ZONED | Seen.ZONELESS)
-        || seen.has(Seen.MONTH_IN_DOUBT)
-        || (role == Role.VERSION && seen.has(Seen.VERSION))
-        || (role == Role.KEY && seen.has(Seen.PAST_MICROS))) {
+  private Type moment(ValueSummary seen) {
+    if (!seen.has(ValueSummary.ZONED | ValueSummary.ZONELESS)
+        || seen.has(ValueSummary.MONTH_IN_DOUBT)
+        || (role == Role.VERSION && seen.has(ValueSummary.VERSION))
+        || (role == Role.KEY && seen.has(ValueSummary.PAST_MICROS))) {
       return STRING;
     }
-    if (seen.has(Seen.ZONED)) {
+    if (seen.has(ValueSummary.ZONED)) {
       return Types.TimestampType.withZone();
     }
-    return seen.has(Seen.CLOCK) ? Types.TimestampType.withoutZone() : Types.DateType.get();
+    return seen.has(ValueSummary.CLOCK) ? Types.TimestampType.withoutZone() : Types.DateType.get();
   }
 
-  private Type widened(String path, Type stored, Seen seen) {
+  private Type widened(String path, Type stored, ValueSummary seen) {
     return switch (stored.typeId()) {
       case INTEGER, LONG -> widenedWhole(path, stored, seen);
-      case FLOAT -> seen.has(Seen.NOT_FLOAT) ? Types.DoubleType.get() : stored;
+      case FLOAT -> seen.has(ValueSummary.NOT_FLOAT) ? Types.DoubleType.get() : stored;
       case DECIMAL -> decimal((Types.DecimalType) stored, seen);
       // A feed gives a duration as a string among the times of its column.
-      case TIME -> stored.equals(seen.typed()) && seen.has(Seen.SPELT) ? STRING : stored;
-      case DATE -> seen.has(Seen.PAST_MIDNIGHT) ? Types.TimestampType.withoutZone() : stored;
+      case TIME -> stored.equals(seen.typed()) && seen.has(ValueSummary.SPELT) ? STRING : stored;
+      case DATE ->
+          seen.has(ValueSummary.PAST_MIDNIGHT) ? Types.TimestampType.withoutZone() : stored;
       default -> stored;
     };
   }
 
-  private Type widenedWhole(String path, Type stored, Seen seen) {
-    if (isText(seen) || seen.has(Seen.LETTERED_CODE)) {
+  private Type widenedWhole(String path, Type stored, ValueSummary seen) {
+    if (isText(seen) || seen.has(ValueSummary.LETTERED_CODE)) {
       return STRING;
     }
-    if (seen.has(Seen.PERCENT)) {
+    if (seen.has(ValueSummary.PERCENT)) {
       // The stored 12 may well have meant 12%.
       return stored;
     }
     boolean isLong = stored.typeId() == Type.TypeID.LONG;
-    boolean fractions = seen.has(Seen.FRACTION | Seen.NON_FINITE);
+    boolean fractions = seen.has(ValueSummary.FRACTION | ValueSummary.NON_FINITE);
     if (fractions
-        && !seen.has(Seen.NOT_DOUBLE)
+        && !seen.has(ValueSummary.NOT_DOUBLE)
         && !(seen.typed() instanceof Types.DecimalType)
         && !(isLong && holdsWideLongs.test(path))) {
       return Types.DoubleType.get();
     }
-    if (seen.scale() > 0 || seen.has(Seen.PAST_LONG)) {
+    if (seen.scale() > 0 || seen.has(ValueSummary.PAST_LONG)) {
       return decimal(Types.DecimalType.of(isLong ? LONG_DIGITS : INT_DIGITS, 0), seen, true);
     }
-    return seen.has(Seen.PAST_INT) ? Types.LongType.get() : stored;
+    return seen.has(ValueSummary.PAST_INT) ? Types.LongType.get() : stored;
   }
 
-  private static Type decimal(Types.DecimalType stored, Seen seen) {
+  private static Type decimal(Types.DecimalType stored, ValueSummary seen) {
     return decimal(stored, seen, false);
   }
 
@@ -232,7 +237,7 @@ public final class Inference {
    * A decimal that holds all that the stored one does, and as much of the values as 38 digits
    * allow.
    */
-  private static Type decimal(Types.DecimalType stored, Seen seen, boolean always) {
+  private static Type decimal(Types.DecimalType stored, ValueSummary seen, boolean always) {
     int digits = stored.precision() - stored.scale();
     if (!always && seen.digits() <= digits && seen.scale() <= stored.scale()) {
       return stored;

@@ -17,20 +17,21 @@ final class NearMisses {
   }
 
   /** Why the column is text although it hardly looks it; null if it is not, or plainly is. */
-  @Nullable String reason(Seen seen) {
-    if (seen.has(Seen.CODE | Seen.STRUCT | Seen.LIST) || seen.needsDecimalMark()) {
+  @Nullable String reason(ValueSummary seen) {
+    if (seen.has(ValueSummary.CODE | ValueSummary.STRUCT | ValueSummary.LIST)
+        || seen.needsDecimalMark()) {
       return null;
     }
-    if (seen.has(Seen.ZONE_IN_DOUBT) && seen.hasText()) {
+    if (seen.has(ValueSummary.ZONE_IN_DOUBT) && seen.hasText()) {
       return "several zones go by the abbreviation in its times, and `format.time-zone` does not say which";
     }
     if (!seen.looksTyped()) {
       return null;
     }
-    if (seen.has(Seen.MONTH_IN_DOUBT)) {
+    if (seen.has(ValueSummary.MONTH_IN_DOUBT)) {
       return "languages disagree on which months it names";
     }
-    if (seen.has(Seen.CURRENCIES_DIFFER | Seen.PERCENT) && !seen.hasOneUnit()) {
+    if (seen.has(ValueSummary.CURRENCIES_DIFFER | ValueSummary.PERCENT) && !seen.hasOneUnit()) {
       return "its numbers are in several currencies, or only some are percentages";
     }
     if (!seen.isMix()) {

@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
  * decimal mark, since only the whole file settles which it is.
  */
 final class NumberProfile {
-  private final Numeral number = new Numeral();
-  private final Tally common;
-  private final Map<Mark, Tally> byMark = new EnumMap<>(Mark.class);
+  private final NumberParser number = new NumberParser();
+  private final ValueTraits common;
+  private final Map<DecimalMark, ValueTraits> byMark = new EnumMap<>(DecimalMark.class);
   private long pointVotes;
   private long commaVotes;
 
@@ -22,7 +22,7 @@ final class NumberProfile {
   private long either;
 
   /** Numbers that need no mark go to this tally. */
-  NumberProfile(Tally common) {
+  NumberProfile(ValueTraits common) {
     this.common = common;
   }
 
@@ -44,33 +44,33 @@ final class NumberProfile {
    * @param dotsGroup whether {@code 1.234.567} alone is taken for a number
    * @param commasPart whether commas part the fields, so that the one in {@code $1,234} groups
    */
-  @Nullable Mark mark(boolean dotsGroup, boolean commasPart) {
+  @Nullable DecimalMark mark(boolean dotsGroup, boolean commasPart) {
     long comma = commaVotes + (dotsGroup || either + common.numbers + commaVotes > 0 ? dotted : 0);
     if (pointVotes + comma == 0) {
       return commasPart
               && either > 0
-              && (tally(Mark.POINT).traits & Seen.MONEY) != 0
-              && tally(Mark.PLAIN).numbers == 0
-          ? Mark.POINT
+              && (tally(DecimalMark.POINT).traits & ValueSummary.MONEY) != 0
+              && tally(DecimalMark.PLAIN).numbers == 0
+          ? DecimalMark.POINT
           : null;
     }
     if (either > 0 && !Counts.areStrays(Math.min(pointVotes, comma), pointVotes + comma)) {
-      return Mark.UNKNOWN;
+      return DecimalMark.UNKNOWN;
     }
-    return comma > pointVotes ? Mark.COMMA : Mark.POINT;
+    return comma > pointVotes ? DecimalMark.COMMA : DecimalMark.POINT;
   }
 
   /** What the numbers that need a mark show under this one. */
-  Seen seen(Mark mark) {
-    Tally marked = byMark.get(mark);
-    return marked == null ? Seen.NOTHING : marked.seen();
+  ValueSummary seen(DecimalMark mark) {
+    ValueTraits marked = byMark.get(mark);
+    return marked == null ? ValueSummary.NOTHING : marked.seen();
   }
 
   private boolean add(byte[] bytes, int start, int end, @Nullable Amount amount) {
     if (hasMark(bytes, start, end) && (amount == null || !amount.hasOwnMark())) {
       return addMarked(bytes, start, end, amount);
     }
-    boolean good = number.scan(bytes, start, end, Mark.PLAIN);
+    boolean good = number.scan(bytes, start, end, DecimalMark.PLAIN);
     if (good) {
       common.addText(number, amount);
     }
@@ -87,33 +87,33 @@ final class NumberProfile {
   }
 
   private boolean addMarked(byte[] bytes, int start, int end, @Nullable Amount amount) {
-    boolean plain = number.scan(bytes, start, end, Mark.PLAIN);
-    boolean point = plain || number.scan(bytes, start, end, Mark.POINT);
+    boolean plain = number.scan(bytes, start, end, DecimalMark.PLAIN);
+    boolean point = plain || number.scan(bytes, start, end, DecimalMark.POINT);
     if (plain) {
-      tally(Mark.PLAIN).addText(number, amount);
+      tally(DecimalMark.PLAIN).addText(number, amount);
     }
     if (point) {
-      tally(Mark.POINT).addText(number, amount);
+      tally(DecimalMark.POINT).addText(number, amount);
     }
-    boolean comma = number.scan(bytes, start, end, Mark.COMMA);
+    boolean comma = number.scan(bytes, start, end, DecimalMark.COMMA);
     if (!point && !comma) {
       return false;
     }
     boolean address = comma && number.isDoubtful();
     boolean likeVersion = !point && amount == null && Placeholders.isVersion(bytes, start, end);
-    long unread = likeVersion ? Seen.VERSION : Seen.MARK_IN_DOUBT;
+    long unread = likeVersion ? ValueSummary.VERSION : ValueSummary.MARK_IN_DOUBT;
     if (comma) {
-      tally(Mark.COMMA).addText(number, amount);
+      tally(DecimalMark.COMMA).addText(number, amount);
     } else {
-      addWord(Mark.COMMA, 0);
+      addWord(DecimalMark.COMMA, 0);
     }
     if (!point) {
-      addWord(Mark.POINT, likeVersion ? Seen.VERSION : 0);
+      addWord(DecimalMark.POINT, likeVersion ? ValueSummary.VERSION : 0);
     }
     if (!plain) {
-      addWord(Mark.PLAIN, unread);
+      addWord(DecimalMark.PLAIN, unread);
     }
-    addWord(Mark.UNKNOWN, unread);
+    addWord(DecimalMark.UNKNOWN, unread);
     if (point && comma) {
       either++;
     } else if (point) {
@@ -126,13 +126,13 @@ final class NumberProfile {
     return true;
   }
 
-  private void addWord(Mark mark, long traits) {
-    Tally tally = tally(mark);
+  private void addWord(DecimalMark mark, long traits) {
+    ValueTraits tally = tally(mark);
     tally.words++;
     tally.traits |= traits;
   }
 
-  private Tally tally(Mark mark) {
-    return byMark.computeIfAbsent(mark, unused -> new Tally());
+  private ValueTraits tally(DecimalMark mark) {
+    return byMark.computeIfAbsent(mark, unused -> new ValueTraits());
   }
 }

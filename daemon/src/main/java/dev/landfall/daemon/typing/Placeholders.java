@@ -43,7 +43,7 @@ final class Placeholders {
       return true;
     }
     if (end - start > 1 && isLetter(bytes[start]) && isLetter(bytes[start + 1])) {
-      return "nu".indexOf(bytes[start] | 32) >= 0 && Words.isAny(bytes, start, end, WORDS);
+      return "nu".indexOf(bytes[start] | 32) >= 0 && Keywords.isAny(bytes, start, end, WORDS);
     }
     return mayBeNull(bytes, start, end)
         && (matches(NOTHING, bytes, start, end) || matches(MARKER, bytes, start, end));

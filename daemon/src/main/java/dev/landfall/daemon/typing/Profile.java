@@ -21,7 +21,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** Watches the values at one path of one file, and sums them up as {@link Seen}. */
+/** Watches the values at one path of one file, and sums them up as {@link ValueSummary}. */
 public final class Profile {
   /**
    * Past this many words, which outnumber the rest, only plain numbers and dates are still looked
@@ -34,14 +34,14 @@ public final class Profile {
   private final FormatConfig format;
   private final @Nullable Type stored;
   private final AtomicInteger fieldsInFile;
-  private final Numeral number = new Numeral();
-  private final Tally common = new Tally();
+  private final NumberParser number = new NumberParser();
+  private final ValueTraits common = new ValueTraits();
   private final NumberProfile numbers = new NumberProfile(common);
-  private final MomentProfile moments;
+  private final DateTimeProfile moments;
   private final NearMisses nearMisses = new NearMisses();
   private final Set<String> markers = new HashSet<>();
   private final Map<String, Profile> children = new LinkedHashMap<>();
-  private Seen declared = Seen.NOTHING;
+  private ValueSummary declared = ValueSummary.NOTHING;
   private @Nullable Type lastDeclared;
   private long readable;
 
@@ -61,14 +61,14 @@ public final class Profile {
     this.format = format;
     this.stored = stored;
     this.fieldsInFile = fieldsInFile;
-    moments = new MomentProfile(format, common);
+    moments = new DateTimeProfile(format, common);
   }
 
   /** Takes in these rows of a batch. In those that are {@code literal}, a null marks nothing. */
   public void add(Values values, BitSet rows, IntPredicate literal) {
     if (values instanceof Values.Typed typed) {
       declare(typed.column().type());
-      if (Numeral.isWhole(typed.column().type())) {
+      if (NumberParser.isWhole(typed.column().type())) {
         wholes((LongColumn) typed.column(), rows);
         return;
       }
@@ -81,7 +81,7 @@ public final class Profile {
       }
       if (values instanceof Values.Text text && text.cells().kind(row) != Cells.NESTED) {
         Cells cells = text.cells();
-        common.traits |= Seen.SPELT;
+        common.traits |= ValueSummary.SPELT;
         if (!scalar(cells.kind(row), cells.buffer(), cells.start(row), cells.end(row))) {
           addNull(
               cells.buffer(),
@@ -99,17 +99,17 @@ public final class Profile {
   }
 
   /** The decimal mark that this column's own values show, or null. */
-  public @Nullable Mark mark(@Nullable String delimiter) {
+  public @Nullable DecimalMark mark(@Nullable String delimiter) {
     return numbers.mark(";".equals(delimiter) || stored != null, ",".equals(delimiter));
   }
 
   /** Whether what is seen depends on the decimal mark. */
   public boolean needsMark() {
-    return !numbers.seen(Mark.UNKNOWN).isEmpty();
+    return !numbers.seen(DecimalMark.UNKNOWN).isEmpty();
   }
 
   /** Why values that look like numbers or dates make a string column; null if they do not. */
-  public @Nullable String whyText(Seen seen) {
+  public @Nullable String whyText(ValueSummary seen) {
     return nearMisses.reason(seen);
   }
 
@@ -123,9 +123,9 @@ public final class Profile {
   }
 
   /** What the values show if they have this decimal mark. */
-  public Seen seen(Mark mark) {
-    Map<String, Seen> below = new LinkedHashMap<>();
-    children.forEach((name, child) -> below.put(name, child.seen(Mark.PLAIN)));
+  public ValueSummary seen(DecimalMark mark) {
+    Map<String, ValueSummary> below = new LinkedHashMap<>();
+    children.forEach((name, child) -> below.put(name, child.seen(DecimalMark.PLAIN)));
     return common
         .seen()
         .with(moments.summary(), below.isEmpty() ? Map.of() : below)
@@ -142,8 +142,10 @@ public final class Profile {
     long greatest = Long.MIN_VALUE;
     for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
       long value = column.getLong(row);
-      boolean notFloat = (common.traits & Seen.NOT_FLOAT) == 0 && (long) (float) value != value;
-      boolean notDouble = (common.traits & Seen.NOT_DOUBLE) == 0 && (long) (double) value != value;
+      boolean notFloat =
+          (common.traits & ValueSummary.NOT_FLOAT) == 0 && (long) (float) value != value;
+      boolean notDouble =
+          (common.traits & ValueSummary.NOT_DOUBLE) == 0 && (long) (double) value != value;
       if (!column.isNull(row) && (value < least || value > greatest || notFloat || notDouble)) {
         least = Math.min(least, value);
         greatest = Math.max(greatest, value);
@@ -154,16 +156,17 @@ public final class Profile {
 
   /** Whether more values of this type would add nothing. */
   private boolean isSettled(Type type) {
-    long family = Seen.family(type);
-    if (family == Seen.MOMENT) {
+    long family = ValueSummary.family(type);
+    if (family == ValueSummary.MOMENT) {
       return type.typeId() == Type.TypeID.DATE
-          || (common.traits & (Seen.ZONED | Seen.PAST_MIDNIGHT)) != 0;
+          || (common.traits & (ValueSummary.ZONED | ValueSummary.PAST_MIDNIGHT)) != 0;
     }
-    return (family & (Seen.BOOLEAN | Seen.BINARY)) != 0 || (family == Seen.TEXT && !isWhole());
+    return (family & (ValueSummary.BOOLEAN | ValueSummary.BINARY)) != 0
+        || (family == ValueSummary.TEXT && !isWhole());
   }
 
   private boolean isWhole() {
-    return stored != null && Numeral.isWhole(stored);
+    return stored != null && NumberParser.isWhole(stored);
   }
 
   private void declare(Type type) {
@@ -172,7 +175,7 @@ public final class Profile {
     }
     lastDeclared = type;
     if (type.isNestedType()) {
-      common.traits |= Seen.family(type);
+      common.traits |= ValueSummary.family(type);
       List<Types.NestedField> fields = type.asNestedType().fields();
       List<String> names =
           NameRules.distinct(fields.stream().map(Types.NestedField::name).toList());
@@ -181,7 +184,7 @@ public final class Profile {
       }
     } else if (type.typeId() != Type.TypeID.STRING) {
       // Writers give the type string to columns of which they know nothing, so its values decide.
-      declared = declared.and(Seen.ofType(inMicros(type)));
+      declared = declared.and(ValueSummary.ofType(inMicros(type)));
     }
   }
 
@@ -196,43 +199,45 @@ public final class Profile {
 
   private void add(Node node) {
     if (node instanceof Node.Scalar scalar) {
-      common.traits |= Seen.SPELT;
+      common.traits |= ValueSummary.SPELT;
       scalar(scalar);
     } else if (node instanceof Node.Typed typed) {
       typed(typed);
     } else if (stored != null && stored.isPrimitiveType() && !(node instanceof Node.Blank)) {
       // It becomes JSON text, or is rejected, whatever it holds.
-      common.traits |= Seen.TEXT;
+      common.traits |= ValueSummary.TEXT;
     } else if (node instanceof Node.Struct struct && stored != null && stored.isMapType()) {
-      common.traits |= Seen.MAP;
-      struct.names().forEach(key -> child(Seen.KEY).add(new Node.Scalar(Cells.STRING, key)));
-      struct.values().forEach(child(Seen.VALUE)::add);
+      common.traits |= ValueSummary.MAP;
+      struct
+          .names()
+          .forEach(key -> child(ValueSummary.KEY).add(new Node.Scalar(Cells.STRING, key)));
+      struct.values().forEach(child(ValueSummary.VALUE)::add);
     } else if (node instanceof Node.Struct struct) {
-      common.traits |= Seen.STRUCT;
+      common.traits |= ValueSummary.STRUCT;
       List<String> names = NameRules.distinct(struct.names());
       for (int i = 0; i < names.size(); i++) {
         child(names.get(i)).add(struct.values().get(i));
       }
     } else if (node instanceof Node.Items items) {
-      common.traits |= Seen.LIST;
-      items.values().forEach(child(Seen.ELEMENT)::add);
+      common.traits |= ValueSummary.LIST;
+      items.values().forEach(child(ValueSummary.ELEMENT)::add);
     } else if (node instanceof Node.Pairs pairs) {
-      common.traits |= Seen.MAP;
-      pairs.keys().forEach(child(Seen.KEY)::add);
-      pairs.values().forEach(child(Seen.VALUE)::add);
+      common.traits |= ValueSummary.MAP;
+      pairs.keys().forEach(child(ValueSummary.KEY)::add);
+      pairs.values().forEach(child(ValueSummary.VALUE)::add);
     }
   }
 
   private void typed(Node.Typed typed) {
     declare(typed.type());
-    long family = Seen.family(typed.type());
+    long family = ValueSummary.family(typed.type());
     common.traits |= family;
     if (typed.type().typeId() == Type.TypeID.STRING) {
-      common.traits |= Seen.SPELT;
+      common.traits |= ValueSummary.SPELT;
       if (isWhole()) {
         scalar(requireNonNull(typed.spelt()));
       }
-    } else if (family == Seen.NUMBER || family == Seen.MOMENT) {
+    } else if (family == ValueSummary.NUMBER || family == ValueSummary.MOMENT) {
       scalar(requireNonNull(typed.spelt()));
     }
   }
@@ -263,25 +268,26 @@ public final class Profile {
   private boolean scalar(byte kind, byte[] bytes, int start, int end) {
     boolean text = kind == Cells.TEXT;
     if (text && !format.inferTypes() && (stored == null || stored.typeId() == Type.TypeID.STRING)) {
-      common.traits |= Seen.TEXT;
+      common.traits |= ValueSummary.TEXT;
     }
-    if (kind != Cells.NUMBER && Words.isNull(bytes, start, end)) {
+    if (kind != Cells.NUMBER && Keywords.isNull(bytes, start, end)) {
       return false;
     }
     if ((text ? numbers.add(bytes, start, end) : addNumber(kind, bytes, start, end))
         || moments.add(bytes, start, end, isOpen())) {
       readable++;
       if (end - start == 4 && Placeholders.hasYear(bytes, start, end)) {
-        common.traits |= Seen.YEAR;
+        common.traits |= ValueSummary.YEAR;
       }
     } else if (!isOpen()) {
       common.words++;
-    } else if (kind != Cells.STRING && Words.truth(bytes, start, end) != null) {
-      common.traits |= Seen.BOOLEAN;
+    } else if (kind != Cells.STRING && Keywords.truth(bytes, start, end) != null) {
+      common.traits |= ValueSummary.BOOLEAN;
       common.booleans++;
-    } else if (Words.nonFinite(bytes, start, end) != 0) {
-      long bare = Words.is(bytes, start, end, "nan") ? Seen.BARE_NAN : Seen.FINITE;
-      common.traits |= Seen.NON_FINITE | (kind == Cells.NUMBER ? bare : 0);
+    } else if (Keywords.nonFinite(bytes, start, end) != 0) {
+      long bare =
+          Keywords.is(bytes, start, end, "nan") ? ValueSummary.BARE_NAN : ValueSummary.FINITE;
+      common.traits |= ValueSummary.NON_FINITE | (kind == Cells.NUMBER ? bare : 0);
     } else if (Placeholders.isError(bytes, start, end)) {
       addNullWord(bytes, start, end);
     } else if (text && numbers.addAmount(bytes, start, end)) {
@@ -310,13 +316,13 @@ public final class Profile {
 
   private void addNullWord(byte[] bytes, int start, int end) {
     boolean lasting =
-        (common.traits & Seen.LASTING_WORD) != 0
+        (common.traits & ValueSummary.LASTING_WORD) != 0
             || !StandIns.includes(new String(bytes, start, end - start, UTF_8));
-    common.traits |= Seen.NULL_WORD | (lasting ? Seen.LASTING_WORD : 0);
+    common.traits |= ValueSummary.NULL_WORD | (lasting ? ValueSummary.LASTING_WORD : 0);
   }
 
   private boolean addNumber(byte kind, byte[] bytes, int start, int end) {
-    if (!number.scan(bytes, start, end, Mark.PLAIN)) {
+    if (!number.scan(bytes, start, end, DecimalMark.PLAIN)) {
       return false;
     }
     if (kind == Cells.STRING) {
@@ -331,11 +337,12 @@ public final class Profile {
     common.words++;
     nearMisses.addWord(bytes, start, end);
     if (Placeholders.hasYear(bytes, start, end)) {
-      common.traits |= Seen.YEAR;
+      common.traits |= ValueSummary.YEAR;
     }
     if (Placeholders.isCode(bytes, start, end)) {
       common.traits |=
-          Seen.LETTERED_CODE | (Placeholders.isVersion(bytes, start, end) ? Seen.VERSION : 0);
+          ValueSummary.LETTERED_CODE
+              | (Placeholders.isVersion(bytes, start, end) ? ValueSummary.VERSION : 0);
     }
   }
 }

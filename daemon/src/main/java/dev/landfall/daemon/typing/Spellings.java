@@ -13,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  * @param monthNames those in the column, which tell its language
  */
 public record Spellings(
-    Mark mark,
+    DecimalMark mark,
     @Nullable String currency,
     @Nullable Set<String> nulls,
     Inference.Role role,
     @Nullable DatePattern pattern,
     Set<String> monthNames) {
   public static final Spellings PLAIN =
-      new Spellings(Mark.PLAIN, null, null, Inference.Role.QUANTITY, null, Set.of());
+      new Spellings(DecimalMark.PLAIN, null, null, Inference.Role.QUANTITY, null, Set.of());
 
   /** Whether two spellings of a number must not become one value. */
   boolean key() {

@@ -8,8 +8,8 @@ import dev.landfall.catalog.merge.RowCounts;
 import dev.landfall.catalog.scan.StoredFile;
 import dev.landfall.catalog.table.Batch;
 import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.work.Workers;
-import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -408,7 +408,8 @@ class RemovalsTest extends DerivedTest {
             new ManagedTable(
                 lake.catalog(),
                 TableIdentifier.parse(DERIVED),
-                new Workshop(workers, lake.root.resolve("engine"), Clock.systemUTC(), 1 << 20))) {
+                new TaskResources(
+                    workers, lake.root.resolve("engine"), Clock.systemUTC(), 1 << 20))) {
       table.refreshToWrite(false);
       JsonNode notes = JsonUtil.parse(table.manifest().notes(), all -> all);
       ((ObjectNode) notes.get("upstream"))

@@ -8,11 +8,11 @@ import dev.landfall.catalog.error.IntegrityException;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.open.CatalogSettings;
 import dev.landfall.catalog.open.Catalogs;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Summary;
-import dev.landfall.daemon.pipeline.TablePoller;
+import dev.landfall.daemon.poll.Summary;
+import dev.landfall.daemon.poll.TablePoller;
 import dev.landfall.daemon.source.open.Sources;
 import java.io.Closeable;
 import java.io.IOException;
@@ -209,7 +209,7 @@ abstract class CommitContract {
     load("c.csv", "op,id,at\nU,1,2\n");
     assertThat(rows("id", "at")).containsExactly("1,2");
     assertThat(rejects()).isEmpty();
-    assertThat(Observed.of(catalog, workshop()).files()).containsOnlyKeys("a.csv", "c.csv");
+    assertThat(Observed.of(catalog, resources()).files()).containsOnlyKeys("a.csv", "c.csv");
   }
 
   @ParameterizedTest
@@ -374,19 +374,19 @@ abstract class CommitContract {
   }
 
   private List<String> rejects() {
-    return Observed.of(catalog, workshop()).rejects();
+    return Observed.of(catalog, resources()).rejects();
   }
 
   private TablePoller process(Catalog through) {
     TableConfig table = Polls.config(lake);
     processes.add(
         TablePoller.ofSource(
-            table, Sources.open(table.source()), through, workshop(), null, () -> false));
+            table, Sources.open(table.source()), through, resources(), null, () -> false));
     return processes.get(processes.size() - 1);
   }
 
-  private Workshop workshop() {
-    return Polls.workshop(lake.root.resolve("state" + processes.size()), Clock.systemUTC());
+  private TaskResources resources() {
+    return Polls.resources(lake.root.resolve("state" + processes.size()), Clock.systemUTC());
   }
 
   private static RuntimeException timeOut() {

@@ -1,8 +1,8 @@
 package dev.landfall.daemon.faults;
 
 import dev.landfall.catalog.error.OutageException;
-import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -13,12 +13,12 @@ import java.util.function.Predicate;
 /** A real source whose requests are steps that can fail. */
 record FaultySource(Source real, Injector injector) implements Source {
   @Override
-  public void list(Predicate<String> enter, Consumer<Listed> files) {
+  public void list(Predicate<String> enter, Consumer<SourceFile> files) {
     step(Step.LIST_SOURCE, "", () -> real.list(enter, files));
   }
 
   @Override
-  public InputStream open(Listed file) {
+  public InputStream open(SourceFile file) {
     InputStream in = real.open(file);
     return new java.io.FilterInputStream(in) {
       @Override
@@ -30,18 +30,18 @@ record FaultySource(Source real, Injector injector) implements Source {
   }
 
   @Override
-  public SeekableByteChannel openRanges(Listed file) {
+  public SeekableByteChannel openRanges(SourceFile file) {
     step(Step.READ_SOURCE, file.path(), () -> {});
     return real.openRanges(file);
   }
 
   @Override
-  public void delete(Listed file) {
+  public void delete(SourceFile file) {
     step(Step.TAKE_AWAY, file.path(), () -> real.delete(file));
   }
 
   @Override
-  public void move(Listed file, String folder) {
+  public void move(SourceFile file, String folder) {
     step(Step.TAKE_AWAY, file.path(), () -> real.move(file, folder));
   }
 

@@ -1,14 +1,14 @@
 package dev.landfall.daemon.faults;
 
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.work.Workers;
-import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.ConfigFile;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Reload;
-import dev.landfall.daemon.pipeline.Request;
-import dev.landfall.daemon.pipeline.Summary;
-import dev.landfall.daemon.pipeline.TablePoller;
+import dev.landfall.daemon.poll.PollOptions;
+import dev.landfall.daemon.poll.Reload;
+import dev.landfall.daemon.poll.Summary;
+import dev.landfall.daemon.poll.TablePoller;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.util.Map;
@@ -24,23 +24,23 @@ final class Polls {
     return ConfigFile.load(lake.root.resolve("landfall.yaml"), Map.of()).tables().get(0);
   }
 
-  static Workshop workshop(Path stateDir, Clock clock) {
-    return new Workshop(new Workers(1), stateDir, clock, 64 << 10);
+  static TaskResources resources(Path stateDir, Clock clock) {
+    return new TaskResources(new Workers(1), stateDir, clock, 64 << 10);
   }
 
   static Summary plain(TablePoller poller) {
-    return poll(poller, Request.PLAIN);
+    return poll(poller, PollOptions.PLAIN);
   }
 
   static Summary trusting(TablePoller poller) {
-    return poll(poller, new Request(true, path -> false));
+    return poll(poller, new PollOptions(true, path -> false));
   }
 
   static void reload(TablePoller poller, Reload what) {
-    poll(poller, new Request(false, path -> false, what, false));
+    poll(poller, new PollOptions(false, path -> false, what, false));
   }
 
-  private static Summary poll(TablePoller poller, Request request) {
+  private static Summary poll(TablePoller poller, PollOptions request) {
     Summary summary = new Summary(NAME);
     poller.poll(request, summary, commit -> {});
     return summary;

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.landfall.catalog.commit.Cursor;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.LakeTest;
-import dev.landfall.daemon.load.Notes;
+import dev.landfall.daemon.load.LoadState;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +93,7 @@ class StoredFormatTest extends LakeTest {
 
     JsonNode storedNotes =
         parse(fixture(Cursor.FORMAT_VERSION, "t__files").get("rows").findValue("notes").asText());
-    JsonNode writtenNotes = parse(Notes.of(storedNotes.toString()).toJson());
+    JsonNode writtenNotes = parse(LoadState.of(storedNotes.toString()).toJson());
     storedNotes
         .properties()
         .forEach(

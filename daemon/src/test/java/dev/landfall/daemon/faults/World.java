@@ -1,14 +1,14 @@
 package dev.landfall.daemon.faults;
 
 import dev.landfall.catalog.table.ManagedTable;
-import dev.landfall.catalog.work.Workshop;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.TableConfig;
 import dev.landfall.daemon.log.Log;
-import dev.landfall.daemon.pipeline.Reload;
-import dev.landfall.daemon.pipeline.TablePoller;
+import dev.landfall.daemon.maintenance.MaintenanceSchedule;
+import dev.landfall.daemon.poll.Reload;
+import dev.landfall.daemon.poll.TablePoller;
 import dev.landfall.daemon.source.open.Sources;
-import dev.landfall.daemon.upkeep.Upkeep;
 import java.io.Closeable;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -124,7 +124,7 @@ final class World implements Closeable {
   /** Runs a command that needs no source. */
   void onTable(Consumer<ManagedTable> command) {
     try (ManagedTable table =
-        new ManagedTable(new FaultyCatalog(server, injector), Polls.NAME, workshop(state))) {
+        new ManagedTable(new FaultyCatalog(server, injector), Polls.NAME, resources(state))) {
       table.refresh(false);
       command.accept(table);
     }
@@ -137,14 +137,14 @@ final class World implements Closeable {
 
   void rivalMaintains() {
     try (ManagedTable table =
-        new ManagedTable(other.catalog(), Polls.NAME, workshop(lake.root.resolve("rival")))) {
+        new ManagedTable(other.catalog(), Polls.NAME, resources(lake.root.resolve("rival")))) {
       table.refresh(false);
       maintain(table);
     }
   }
 
   private void maintain(ManagedTable table) {
-    new Upkeep(config, table, () -> {}).now();
+    new MaintenanceSchedule(config, table, () -> {}).now();
   }
 
   /**
@@ -268,8 +268,8 @@ final class World implements Closeable {
     }
   }
 
-  private Workshop workshop(Path stateDir) {
-    return Polls.workshop(stateDir, ((InstantSource) () -> now).withZone(ZoneOffset.UTC));
+  private TaskResources resources(Path stateDir) {
+    return Polls.resources(stateDir, ((InstantSource) () -> now).withZone(ZoneOffset.UTC));
   }
 
   private TablePoller start(Injector through, Path stateDir) {
@@ -277,7 +277,7 @@ final class World implements Closeable {
         config,
         new FaultySource(Sources.open(config.source()), through),
         new FaultyCatalog(server, through),
-        workshop(stateDir),
+        resources(stateDir),
         null,
         this::tick);
   }

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.modes;
 
-import dev.landfall.catalog.cluster.Engine;
 import dev.landfall.daemon.Lake;
 import java.util.Random;
 

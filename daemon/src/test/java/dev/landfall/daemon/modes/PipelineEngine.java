@@ -3,14 +3,14 @@ package dev.landfall.daemon.modes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.work.Workers;
-import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.ConfigFile;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Request;
-import dev.landfall.daemon.pipeline.Summary;
-import dev.landfall.daemon.pipeline.TablePoller;
+import dev.landfall.daemon.poll.PollOptions;
+import dev.landfall.daemon.poll.Summary;
+import dev.landfall.daemon.poll.TablePoller;
 import dev.landfall.daemon.source.open.Sources;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -44,13 +44,14 @@ public final class PipelineEngine implements ModeContract.Engine {
   /** Of two state folders, so that a restart finds one that is empty, behind, or up to date. */
   private TablePoller start() {
     Path state = lake.root.resolve("state-" + random.nextInt(2));
-    Workshop workshop =
-        new Workshop(workers, state, Clock.systemUTC(), random.nextInt(4) == 0 ? 1 << 20 : 512);
+    TaskResources resources =
+        new TaskResources(
+            workers, state, Clock.systemUTC(), random.nextInt(4) == 0 ? 1 << 20 : 512);
     return TablePoller.ofSource(
         config,
         Sources.open(config.source()),
         lake.catalog(),
-        workshop,
+        resources,
         clusters.get(),
         () -> false);
   }
@@ -66,7 +67,7 @@ public final class PipelineEngine implements ModeContract.Engine {
       restart();
     }
     Summary summary = new Summary(config.name());
-    poller.poll(Request.PLAIN, summary, commit -> {});
+    poller.poll(PollOptions.PLAIN, summary, commit -> {});
     assertThat(poller.troubled()).isEmpty();
     return summary.rows().byLabel();
   }

@@ -54,9 +54,9 @@ class PushdownTest {
     assertThat(rows(sql)).isEqualTo(rows(sql.replace("db.t ", "(select * from db.t) ")));
   }
 
-  private static Input input(String sql) {
+  private static TableInput input(String sql) {
     try (SqlSession session = new SqlSession(64 << 20)) {
-      return new Input(TableState.now(lake.table()), Mention.in(session.parse(sql)));
+      return new TableInput(TableState.now(lake.table()), TableReference.in(session.parse(sql)));
     }
   }
 

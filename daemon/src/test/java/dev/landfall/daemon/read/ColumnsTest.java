@@ -25,11 +25,11 @@ class ColumnsTest {
 
   @Test
   void aNameFindsItsColumnOnlyWhenNothingElseCouldBeMeant() {
-    assertThat(Names.find(List.of("a", "order_id"), "OrderID")).isEqualTo(1);
-    assertThat(Names.find(List.of("OrderID"), "order_id")).isZero();
-    assertThat(Names.find(List.of("order_id", "orderid"), "OrderID")).isEqualTo(1);
-    assertThat(Names.find(List.of("a_bc", "ab_c"), "ABC")).isEqualTo(-1);
-    assertThat(Names.find(List.of("q1_1"), "q11")).isEqualTo(-1);
+    assertThat(ColumnNaming.find(List.of("a", "order_id"), "OrderID")).isEqualTo(1);
+    assertThat(ColumnNaming.find(List.of("OrderID"), "order_id")).isZero();
+    assertThat(ColumnNaming.find(List.of("order_id", "orderid"), "OrderID")).isEqualTo(1);
+    assertThat(ColumnNaming.find(List.of("a_bc", "ab_c"), "ABC")).isEqualTo(-1);
+    assertThat(ColumnNaming.find(List.of("q1_1"), "q11")).isEqualTo(-1);
   }
 
   @Test

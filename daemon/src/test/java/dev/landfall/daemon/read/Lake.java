@@ -65,7 +65,7 @@ public final class Lake {
 
   private final Path folder;
   private final TableConfig config;
-  public Shape shape = Shape.EMPTY;
+  public ReadSchema shape = ReadSchema.EMPTY;
   public Map<String, String> pathColumns = Map.of();
   public boolean wideLongs;
   public long afterLine;
@@ -104,24 +104,27 @@ public final class Lake {
   /** Loads the files in one commit. */
   public List<Loaded> loadFiles(List<Path> files) {
     List<Loaded> results = files.stream().map(file -> new Loaded()).toList();
-    Evidence[] known = new Evidence[files.size()];
-    Shape grown = shape;
+    ObservedTypes[] known = new ObservedTypes[files.size()];
+    ReadSchema grown = shape;
     try (RowReader reader = new RowReader(config, folder)) {
       for (int round = 0; !readAll(reader, files, grown, known, results); round++) {
         assertThat(round).as("rounds of growth").isLessThan(4);
         grown = fold(reader, known, results);
       }
     }
-    List<Shape.Field> fields =
+    List<ReadSchema.Field> fields =
         grown.fields().stream()
             .map(
                 field ->
-                    field.origin() == Shape.Origin.FIXED
+                    field.origin() == ReadSchema.Origin.FIXED
                         ? field
-                        : new Shape.Field(
-                            field.name(), field.type(), field.required(), Shape.Origin.INFERRED))
+                        : new ReadSchema.Field(
+                            field.name(),
+                            field.type(),
+                            field.required(),
+                            ReadSchema.Origin.INFERRED))
             .toList();
-    shape = new Shape(fields, grown.untyped(), grown.dateOrders()).with(grown.conventions());
+    shape = new ReadSchema(fields, grown.untyped(), grown.dateOrders()).with(grown.conventions());
     return results;
   }
 
@@ -137,7 +140,11 @@ public final class Lake {
   }
 
   private boolean readAll(
-      RowReader reader, List<Path> files, Shape grown, Evidence[] known, List<Loaded> results) {
+      RowReader reader,
+      List<Path> files,
+      ReadSchema grown,
+      ObservedTypes[] known,
+      List<Loaded> results) {
     boolean done = true;
     for (int i = 0; i < files.size(); i++) {
       Loaded loaded = results.get(i);
@@ -162,8 +169,8 @@ public final class Lake {
     return done;
   }
 
-  private Shape fold(RowReader reader, Evidence[] known, List<Loaded> results) {
-    Shape grown = shape;
+  private ReadSchema fold(RowReader reader, ObservedTypes[] known, List<Loaded> results) {
+    ReadSchema grown = shape;
     for (int i = 0; i < known.length; i++) {
       try {
         grown =

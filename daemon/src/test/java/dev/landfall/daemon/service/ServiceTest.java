@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
-import dev.landfall.catalog.work.Pulse;
+import dev.landfall.catalog.work.Heartbeat;
 import dev.landfall.catalog.work.Workers;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.LakeTest;
@@ -208,8 +208,8 @@ class ServiceTest extends LakeTest {
   @Test
   void onlyWorkWithoutASignOfLifeIsAStall() throws InterruptedException {
     AtomicReference<Instant> now = new AtomicReference<>(Instant.EPOCH);
-    Vitals vitals =
-        new Vitals(
+    TableHealth health =
+        new TableHealth(
             ConfigFile.load(lake.root.resolve("landfall.yaml"), Map.of()).tables().get(0),
             new Clock() {
               @Override
@@ -229,17 +229,17 @@ class ServiceTest extends LakeTest {
             });
     BooleanSupplier muchLater =
         () -> {
-          now.updateAndGet(time -> time.plus(Vitals.STALL).plusSeconds(1));
-          return vitals.isStalled();
+          now.updateAndGet(time -> time.plus(TableHealth.STALL).plusSeconds(1));
+          return health.isStalled();
         };
     assertThat(muchLater.getAsBoolean()).isFalse();
-    vitals.working(true);
+    health.working(true);
     assertThat(muchLater.getAsBoolean()).isFalse();
     assertThat(muchLater.getAsBoolean()).isTrue();
-    Pulse.beat();
+    Heartbeat.beat();
     assertThat(muchLater.getAsBoolean()).isFalse();
 
-    Threads.start("another table", Pulse::beat).join();
+    Threads.start("another table", Heartbeat::beat).join();
     assertThat(muchLater.getAsBoolean()).isTrue();
 
     Thread own = Thread.currentThread();
@@ -250,7 +250,7 @@ class ServiceTest extends LakeTest {
           item -> {
             assertThatCode(both::await).doesNotThrowAnyException();
             if (!Thread.currentThread().equals(own)) {
-              Pulse.beat();
+              Heartbeat.beat();
             }
           });
     }

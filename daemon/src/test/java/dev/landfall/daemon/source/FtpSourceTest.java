@@ -103,7 +103,7 @@ class FtpSourceTest extends SourceContract {
   @Test
   void aServerWithPlainListingsGivesTheSameTimes() throws IOException {
     put("in/x/b c.csv", "second");
-    Map<String, Listed> withFacts = list(source);
+    Map<String, SourceFile> withFacts = list(source);
     listsFacts = false;
     assertThat(list(open(address("in"), options()))).isEqualTo(withFacts).hasSize(2);
   }
@@ -154,7 +154,7 @@ class FtpSourceTest extends SourceContract {
   @Test
   void aFileThatIsWithdrawnOnceFetchedCanBeReadAgainAndAgain() throws IOException {
     put("in/mailbox", LARGE);
-    Listed file = listed("mailbox");
+    SourceFile file = listed("mailbox");
     assertThat(read(source, file)).isEqualTo(LARGE);
     assertThat(onDisk("in/mailbox")).doesNotExist();
     assertThat(read(source, file)).isEqualTo(LARGE);
@@ -207,7 +207,7 @@ class FtpSourceTest extends SourceContract {
   @Test
   void aNameThatCannotBeDecodedFailsItsFile() throws IOException {
     put("in/caf\uFFFD.csv", "id\n1\n");
-    Listed file = listed("caf\uFFFD.csv");
+    SourceFile file = listed("caf\uFFFD.csv");
     assertThat(file.refusal()).isNull();
     assertThatThrownBy(() -> read(source, file))
         .isInstanceOf(UnreadableFileException.class)

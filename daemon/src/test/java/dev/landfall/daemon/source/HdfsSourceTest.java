@@ -57,7 +57,7 @@ class HdfsSourceTest extends SourceContract {
     try (FSDataOutputStream out = server.files().create(inHdfs("in/open.csv"), (short) 1)) {
       out.writeBytes("so far");
       out.hsync();
-      Listed open = listed("open.csv");
+      SourceFile open = listed("open.csv");
       for (ThrowingCallable use :
           List.<ThrowingCallable>of(
               () -> read(source, open),

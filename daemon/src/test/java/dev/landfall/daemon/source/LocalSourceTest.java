@@ -41,7 +41,7 @@ class LocalSourceTest extends SourceContract {
 
   @Test
   void aReplacementOfTheSameSizeAndTimeIsAnotherVersion() throws IOException {
-    Listed before = listed("a.csv");
+    SourceFile before = listed("a.csv");
     put("draft", "other");
     Files.setLastModifiedTime(onDisk("draft"), Files.getLastModifiedTime(onDisk("in/a.csv")));
     Files.move(onDisk("draft"), onDisk("in/a.csv"), StandardCopyOption.ATOMIC_MOVE);
@@ -112,7 +112,7 @@ class LocalSourceTest extends SourceContract {
   @Test
   void filesAndFoldersMayVanishDuringAListing() throws IOException {
     put("in/b.csv", "second");
-    List<Listed> seen = new ArrayList<>();
+    List<SourceFile> seen = new ArrayList<>();
     source.list(
         folder -> true,
         file -> {
@@ -131,9 +131,9 @@ class LocalSourceTest extends SourceContract {
   @Test
   void foldersThatAreNotWantedAreNotEntered() throws IOException {
     put("in/x/y/b.csv", "second");
-    List<Listed> seen = new ArrayList<>();
+    List<SourceFile> seen = new ArrayList<>();
     source.list(folder -> !folder.equals("x/y"), seen::add);
-    assertThat(seen).extracting(Listed::path).containsExactly("a.csv");
+    assertThat(seen).extracting(SourceFile::path).containsExactly("a.csv");
   }
 
   @Test
@@ -150,7 +150,7 @@ class LocalSourceTest extends SourceContract {
 
   @Test
   void aMoveThatWasCutShortIsFinishedWithoutASecondCopy() throws IOException {
-    Listed file = listed("a.csv");
+    SourceFile file = listed("a.csv");
     Files.createLink(Files.createDirectory(onDisk("done")).resolve("a.csv"), onDisk("in/a.csv"));
     source.move(file, address("done"));
     assertThat(onDisk("in")).isEmptyDirectory();
@@ -161,7 +161,7 @@ class LocalSourceTest extends SourceContract {
   void movesAcrossFileSystemsAndKeepsTheTime() throws IOException {
     assumeThat(Path.of("/dev/shm")).isDirectory().isWritable();
     Path other = Files.createTempDirectory(Path.of("/dev/shm"), "landfall");
-    Listed file = listed("a.csv");
+    SourceFile file = listed("a.csv");
     try {
       source.move(file, other.toString());
       assertThat(onDisk("in")).isEmptyDirectory();

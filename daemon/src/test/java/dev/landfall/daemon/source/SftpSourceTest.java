@@ -131,9 +131,9 @@ class SftpSourceTest extends SourceContract {
   @Test
   void aFolderMayVanishDuringAListing() throws IOException {
     Files.createDirectory(onDisk("in/x"));
-    List<Listed> seen = new ArrayList<>();
+    List<SourceFile> seen = new ArrayList<>();
     source.list(folder -> onDisk("in/x").toFile().delete(), seen::add);
-    assertThat(seen).extracting(Listed::path).containsExactly("a.csv");
+    assertThat(seen).extracting(SourceFile::path).containsExactly("a.csv");
   }
 
   @Test
@@ -149,7 +149,7 @@ class SftpSourceTest extends SourceContract {
   @Tag("slow")
   void aServerWhoseDiskHangsTimesOut() throws IOException {
     put("in/hung", "never");
-    Listed file = listed("hung");
+    SourceFile file = listed("hung");
     try {
       assertThatThrownBy(() -> read(open(address("in"), with("timeout", "1s")), file))
           .isInstanceOf(OutageException.class);

@@ -151,7 +151,7 @@ public abstract class SourceContract {
 
   @Test
   void aListingChangesOnlyWithTheFile() throws IOException {
-    Listed before = listed("a.csv");
+    SourceFile before = listed("a.csv");
     assertThat(before.size()).isEqualTo(5);
     assertThat(Instant.EPOCH.plus(before.modifiedMicros(), ChronoUnit.MICROS))
         .isBetween(Instant.now().minusSeconds(600), Instant.now().plusSeconds(5));
@@ -191,7 +191,7 @@ public abstract class SourceContract {
   @Test
   void aBrokenTransferResumes() throws IOException {
     put("in/large", LARGE);
-    Listed file = listed("large");
+    SourceFile file = listed("large");
     breakNextTransfer();
     assertThat(Arrays.mismatch(read(source, file), LARGE)).isEqualTo(-1);
   }
@@ -215,8 +215,8 @@ public abstract class SourceContract {
   @Test
   void manyThreadsMayReadAndAbandonStreams() throws IOException {
     put("in/large", LARGE);
-    Listed large = listed("large");
-    Listed small = listed("a.csv");
+    SourceFile large = listed("large");
+    SourceFile small = listed("a.csv");
     try (InputStream abandoned = source.open(large)) {
       assertThat(abandoned.read()).isEqualTo(LARGE[0] & 0xFF);
     }
@@ -226,7 +226,7 @@ public abstract class SourceContract {
 
   @Test
   void anotherVersionIsNeverReadMovedOrDeleted() throws IOException {
-    Listed stale = listed("a.csv");
+    SourceFile stale = listed("a.csv");
     put("in/a.csv", "changed");
     assertEveryUseFindsItChanged(stale);
     assertThat(contents(source)).containsOnly(entry("a.csv", "changed"));
@@ -234,7 +234,7 @@ public abstract class SourceContract {
 
   @Test
   void aVanishedFileIsNoOutage() throws IOException {
-    Listed gone = listed("a.csv");
+    SourceFile gone = listed("a.csv");
     remove("in/a.csv");
     assertEveryUseFindsItChanged(gone);
   }
@@ -283,7 +283,7 @@ public abstract class SourceContract {
 
   @Test
   void anOutageBlamesNoFileAndEndsByItself() throws IOException {
-    Listed file = listed("a.csv");
+    SourceFile file = listed("a.csv");
     try (Closeable down = outage()) {
       assertThatThrownBy(() -> list(source))
           .isInstanceOf(OutageException.class)
@@ -302,7 +302,7 @@ public abstract class SourceContract {
         .hasMessageNotContaining("hunter2");
   }
 
-  private void assertEveryUseFindsItChanged(Listed file) {
+  private void assertEveryUseFindsItChanged(SourceFile file) {
     assertThatThrownBy(() -> read(source, file)).isInstanceOf(FileChangedException.class);
     assertThatThrownBy(
             () -> {
@@ -364,12 +364,12 @@ public abstract class SourceContract {
     return opened;
   }
 
-  protected Listed listed(String path) {
+  protected SourceFile listed(String path) {
     return list(source).get(path);
   }
 
-  protected static Map<String, Listed> list(Source from) {
-    Map<String, Listed> files = new TreeMap<>();
+  protected static Map<String, SourceFile> list(Source from) {
+    Map<String, SourceFile> files = new TreeMap<>();
     from.list(folder -> true, file -> assertThat(files.put(file.path(), file)).isNull());
     return files;
   }
@@ -379,14 +379,15 @@ public abstract class SourceContract {
     return list(from).values().stream()
         .collect(
             Collectors.toMap(
-                Listed::path, file -> file.refusal() == null ? text(from, file) : file.refusal()));
+                SourceFile::path,
+                file -> file.refusal() == null ? text(from, file) : file.refusal()));
   }
 
-  protected static String text(Source from, Listed file) {
+  protected static String text(Source from, SourceFile file) {
     return new String(read(from, file), UTF_8);
   }
 
-  protected static byte[] read(Source from, Listed file) {
+  protected static byte[] read(Source from, SourceFile file) {
     try (InputStream in = from.open(file)) {
       return in.readAllBytes();
     } catch (IOException e) {

@@ -1,6 +1,6 @@
 package dev.landfall.daemon.spark;
 
-import dev.landfall.catalog.cluster.Engine;
+import dev.landfall.catalog.cluster.ClusterBackend;
 import dev.landfall.catalog.cluster.TaskRun;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,7 +19,7 @@ import java.util.concurrent.Future;
  * An engine in this thread that does the worst it may: it runs tasks twice, forgets their packets
  * and makes them again, and delivers in any order.
  */
-final class ForgetfulEngine implements Engine {
+final class ForgetfulEngine implements ClusterBackend {
   private final Map<Long, Round> rounds = new HashMap<>();
   private final Random random;
   private final Path scratch;

@@ -1,7 +1,6 @@
 package dev.landfall.daemon.spark;
 
 import dev.landfall.catalog.cluster.Cluster;
-import dev.landfall.catalog.cluster.Engine;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.SparkConfig;
 import dev.landfall.daemon.modes.ModeContract;
@@ -19,7 +18,7 @@ import org.junit.jupiter.api.Tag;
  */
 @Tag("slow")
 class SparkModesTest {
-  private static dev.landfall.catalog.cluster.Engine spark;
+  private static dev.landfall.catalog.cluster.ClusterBackend spark;
 
   @BeforeAll
   static void start() {

@@ -7,16 +7,16 @@ import dev.landfall.catalog.Seeds;
 import dev.landfall.catalog.cluster.Cluster;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.work.TaskResources;
 import dev.landfall.catalog.work.Workers;
-import dev.landfall.catalog.work.Workshop;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.config.Config;
 import dev.landfall.daemon.config.ConfigFile;
 import dev.landfall.daemon.config.TableConfig;
-import dev.landfall.daemon.pipeline.Reload;
-import dev.landfall.daemon.pipeline.Request;
-import dev.landfall.daemon.pipeline.Summary;
-import dev.landfall.daemon.pipeline.TablePoller;
+import dev.landfall.daemon.poll.PollOptions;
+import dev.landfall.daemon.poll.Reload;
+import dev.landfall.daemon.poll.Summary;
+import dev.landfall.daemon.poll.TablePoller;
 import dev.landfall.daemon.source.open.Sources;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -68,7 +68,7 @@ class SpreadLoadTest {
     land("b.csv", "id,n\n5,x\n6,y\n7,z\n8,8\n");
     land("c.csv", "id,n\n9,\"9\n");
     land("d.md", "no data");
-    loadBoth(Request.PLAIN, "id", "n");
+    loadBoth(PollOptions.PLAIN, "id", "n");
     assertThat(spread.rows("id")).containsExactly("1", "4");
     assertThat(spread.rejects()).hasSize(5);
   }
@@ -77,7 +77,7 @@ class SpreadLoadTest {
   void totalsAreCountedAndListedTheSame() {
     configure("", "mode: append");
     land("a.csv", "id,n\n1,12\n2,30\nAll,42\n");
-    assertThat(loadBoth(Request.PLAIN, "id", "n")).containsEntry("filtered", 1L);
+    assertThat(loadBoth(PollOptions.PLAIN, "id", "n")).containsEntry("filtered", 1L);
     assertThat(spread.rejects()).isEmpty();
     assertThat(spread.expect(0, "rejects", "db.t", "--passed-over", "--json").json())
         .extracting(row -> row.get("raw").asText())
@@ -89,9 +89,9 @@ class SpreadLoadTest {
     configure("", "columns: {day: {type: date, format: yyyyDDD}}, max-rejects: 1");
     land("a.csv", "fee;day;note\n" + "1,50 €;2024085;a\n".repeat(60) + "NULL;2024085;b\n");
     land("b.csv", "fee;day;note\n" + "2.500 €;2024086;NULL\n".repeat(60) + "soon;2024086;c\n");
-    loadBoth(Request.PLAIN, "fee", "day", "note");
+    loadBoth(PollOptions.PLAIN, "fee", "day", "note");
     land("c.csv", "fee;day;note\n3.000 €;2024087;NULL\n");
-    loadBoth(Request.PLAIN, "fee", "day", "note");
+    loadBoth(PollOptions.PLAIN, "fee", "day", "note");
     assertThat(spread.rows("fee", "day", "note"))
         .containsOnly(
             "1.5,2024-03-25,a",
@@ -105,10 +105,10 @@ class SpreadLoadTest {
   void columnsAreAddedAndWidenedAndTheTableRewritten() {
     configure("", "key: id, partition-by: 'bucket(3, id)'");
     land("a.jsonl", "{\"id\":1,\"n\":1,\"o\":{\"a\":[1]}}\n{\"id\":2,\"n\":2}\n");
-    loadBoth(Request.PLAIN, "id", "n", "o");
+    loadBoth(PollOptions.PLAIN, "id", "n", "o");
     land("b.jsonl", "{\"id\":2,\"n\":2.5,\"o\":{\"b\":\"x\"}}\n");
     land("c.jsonl", "{\"id\":\"003\",\"note\":\"new\"}\n");
-    loadBoth(Request.PLAIN, "id", "n", "o", "note");
+    loadBoth(PollOptions.PLAIN, "id", "n", "o", "note");
     assertThat(spread.rows("id", "n")).hasSize(3);
     assertThat(spread.table().schema().findType("id").toString()).isEqualTo("string");
   }
@@ -127,7 +127,7 @@ class SpreadLoadTest {
       }
       land("f" + file + ".csv", text.toString());
     }
-    Map<String, Long> counts = loadBoth(Request.PLAIN, "region", "n");
+    Map<String, Long> counts = loadBoth(PollOptions.PLAIN, "region", "n");
     assertThat(counts.get(late.equals("skip") ? "late" : "rejected")).isPositive();
     assertThat(spread.statuses().stream().anyMatch(status -> status.contains("failed")))
         .isEqualTo(late.equals("reject"));
@@ -138,8 +138,10 @@ class SpreadLoadTest {
     configure("after-load: {move-to: archive}, settle: 0s", "key: id");
     land("a.csv", "id,n\n1,1\n2,2\n");
     land("b.csv", "id,n\n2,3\n");
-    loadBoth(Request.PLAIN, "id", "n");
-    assertThat(loadBoth(new Request(false, path -> false, new Reload.All(false), false), "id", "n"))
+    loadBoth(PollOptions.PLAIN, "id", "n");
+    assertThat(
+            loadBoth(
+                new PollOptions(false, path -> false, new Reload.All(false), false), "id", "n"))
         .containsEntry("read", 3L);
   }
 
@@ -154,7 +156,7 @@ class SpreadLoadTest {
           "op,id,n\nU,%d,%d\nU,%d,%d\nD,%d,%d\n"
               .formatted(file, file, file + 50, file, file - 3, file));
     }
-    loadBoth(Request.PLAIN, "id", "n");
+    loadBoth(PollOptions.PLAIN, "id", "n");
     assertThat(spread.table().snapshots())
         .anyMatch(snapshot -> snapshot.operation().equals("replace"));
     spread.expect(0, "verify");
@@ -165,7 +167,7 @@ class SpreadLoadTest {
     spread.configure("key: id, transform: 'select id, random() as r from rows'");
     spread.land("a.csv", "id\n1\n2\n3\n");
     engine = new ForgetfulEngine(new Random(1), folder.resolve("executor"), 1);
-    assertThatThrownBy(() -> load(spread, true, Request.PLAIN))
+    assertThatThrownBy(() -> load(spread, true, PollOptions.PLAIN))
         .isInstanceOf(OutageException.class)
         .hasMessageContaining("gave other rows");
     assertThat(spread.table().snapshots()).isEmpty();
@@ -192,9 +194,9 @@ class SpreadLoadTest {
     configure(
         "", "mode: replace-partitions, columns: {p: '%s'}, partition-by: '%s'".formatted(type, by));
     land("a.csv", "n,p\n1,%s\n2,%s\n3,\n".formatted(kept, replaced));
-    loadBoth(Request.PLAIN, "n");
+    loadBoth(PollOptions.PLAIN, "n");
     land("b.csv", "n,p\n4,%s\n5,\n".formatted(replaced));
-    loadBoth(Request.PLAIN, "n");
+    loadBoth(PollOptions.PLAIN, "n");
     assertThat(spread.rows("n")).containsExactly("1", "4", "5");
   }
 
@@ -203,16 +205,16 @@ class SpreadLoadTest {
     configure("", "cdc: debezium, key: id, sequence-by: source.lsn");
     String event = "{\"op\":\"%s\",\"before\":null,\"after\":%s,\"source\":{\"lsn\":%d}}\n";
     land("a.jsonl", event.formatted("c", "{\"id\":1,\"t\":\"x\",\"n\":1}", 1));
-    loadBoth(Request.PLAIN, "id", "t", "n");
+    loadBoth(PollOptions.PLAIN, "id", "t", "n");
     land(
         "b.jsonl",
         event.formatted("t", "null", 2)
             + event.formatted("c", "{\"id\":2,\"t\":\"long\",\"n\":1}", 3));
-    loadBoth(Request.PLAIN, "id", "t", "n");
+    loadBoth(PollOptions.PLAIN, "id", "t", "n");
     land(
         "c.jsonl",
         event.formatted("u", "{\"id\":2,\"t\":\"__debezium_unavailable_value\",\"n\":2}", 4));
-    loadBoth(Request.PLAIN, "id", "t", "n");
+    loadBoth(PollOptions.PLAIN, "id", "t", "n");
     assertThat(spread.rows("id", "t", "n")).containsExactly("2,long,2");
   }
 
@@ -220,7 +222,7 @@ class SpreadLoadTest {
   void anExecutorThatSeesAnotherFolderIsAnErrorAndNoEndlessWait() {
     local.land("a.csv", "id\n1\n");
     driversView = local.landing;
-    assertThatThrownBy(() -> load(spread, true, Request.PLAIN))
+    assertThatThrownBy(() -> load(spread, true, PollOptions.PLAIN))
         .isInstanceOf(OutageException.class)
         .hasMessageContaining("does not see a.csv as the driver does");
   }
@@ -247,7 +249,7 @@ class SpreadLoadTest {
     }
     for (int i = 0; i < files.length; i++) {
       land(i + ".jsonl", files[i].toString());
-      loadBoth(Request.PLAIN, "id", "body");
+      loadBoth(PollOptions.PLAIN, "id", "body");
     }
     assertThat(spread.rows("id", "body"))
         .hasSize(900)
@@ -262,7 +264,7 @@ class SpreadLoadTest {
     Stream.of(local, spread).forEach(lake -> lake.land(name, content));
   }
 
-  private Map<String, Long> loadBoth(Request request, String... columns) {
+  private Map<String, Long> loadBoth(PollOptions request, String... columns) {
     Map<String, Long> counts = load(spread, true, request);
     assertThat(counts).isEqualTo(load(local, false, request));
     assertThat(spread.rows(columns)).isNotEmpty().isEqualTo(local.rows(columns));
@@ -274,7 +276,7 @@ class SpreadLoadTest {
     return counts;
   }
 
-  private Map<String, Long> load(Lake lake, boolean onCluster, Request request) {
+  private Map<String, Long> load(Lake lake, boolean onCluster, PollOptions request) {
     Config config = ConfigFile.load(lake.root.resolve("landfall.yaml"), Map.of());
     TableConfig table = config.tables().get(0);
     Summary summary = new Summary(table.name());
@@ -287,7 +289,7 @@ class SpreadLoadTest {
                         ? table.source()
                         : table.source().at(driversView.toString())),
                 lake.catalog(),
-                new Workshop(workers, config.stateDir(), Clock.systemUTC(), 1 << 20),
+                new TaskResources(workers, config.stateDir(), Clock.systemUTC(), 1 << 20),
                 onCluster ? new Cluster(engine, 64 << 10, () -> {}) : null,
                 () -> false)) {
       poller.poll(request, summary, commit -> {});

@@ -1,7 +1,6 @@
 package dev.landfall.daemon.spark;
 
 import dev.landfall.catalog.cluster.Cluster;
-import dev.landfall.catalog.cluster.Engine;
 import dev.landfall.daemon.Lake;
 import dev.landfall.daemon.modes.ModeContract;
 import dev.landfall.daemon.modes.PipelineEngine;

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.landfall.catalog.cluster.Task;
-import dev.landfall.catalog.merge.Follow;
 import dev.landfall.catalog.merge.Restatement;
+import dev.landfall.catalog.merge.UpstreamAppend;
 import dev.landfall.daemon.cli.Main;
 import java.io.Serializable;
 import java.lang.reflect.Field;
@@ -56,7 +56,7 @@ class TravelTest {
           DeleteFile.class,
           UnaryOperator.class,
           Object.class,
-          Follow.class,
+          UpstreamAppend.class,
           Restatement.class);
 
   private final List<Class<?>> product =

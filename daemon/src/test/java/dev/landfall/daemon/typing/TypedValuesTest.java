@@ -19,10 +19,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TypedValuesTest {
-  private static final Reading READING =
-      new Reading(
+  private static final ParseOptions READING =
+      new ParseOptions(
           FormatConfig.DEFAULT,
-          Reading.Latitude.EXACT,
+          ParseOptions.Latitude.EXACT,
           Spellings.PLAIN,
           path -> null,
           Set.of(),
@@ -93,14 +93,14 @@ class TypedValuesTest {
   }
 
   private static Column fit(Values values, Type type) {
-    return new ColumnFitter("v", type, READING, false)
-        .fit(values, 1, (row, misfit, path, message) -> true);
+    return new ColumnConverter("v", type, READING, false)
+        .fit(values, 1, (row, conversionError, path, message) -> true);
   }
 
   private static Type chosen(Type stored, Values values) {
     Profile profile = new Profile(FormatConfig.DEFAULT, null, new AtomicInteger());
     profile.add(values, BitSet.valueOf(new long[] {1}), row -> false);
     return new Inference(true, Inference.Role.QUANTITY, Set.of(), path -> false)
-        .type("v", stored, profile.seen(Mark.PLAIN));
+        .type("v", stored, profile.seen(DecimalMark.PLAIN));
   }
 }

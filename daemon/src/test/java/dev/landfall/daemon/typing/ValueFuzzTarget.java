@@ -8,7 +8,7 @@ import dev.landfall.daemon.config.DatePattern;
 import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.config.FormatConfig.DateOrder;
 import dev.landfall.daemon.format.Cells;
-import dev.landfall.daemon.typing.Reading.Latitude;
+import dev.landfall.daemon.typing.ParseOptions.Latitude;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -81,8 +81,8 @@ public enum ValueFuzzTarget {
             new Cells(bytes, new int[] {0}, new int[] {bytes.length}, new byte[] {Cells.TEXT}));
     Profile profile = new Profile(FormatConfig.DEFAULT, null, new AtomicInteger());
     profile.add(cell, BitSet.valueOf(new long[] {1}), row -> true);
-    Mark mark = profile.mark(",") == null ? Mark.PLAIN : profile.mark(",");
-    Seen seen = profile.seen(mark);
+    DecimalMark mark = profile.mark(",") == null ? DecimalMark.PLAIN : profile.mark(",");
+    ValueSummary seen = profile.seen(mark);
     Type inferred =
         new Inference(true, Inference.Role.QUANTITY, Set.of(), path -> false).type("v", null, seen);
     DateOrder order = seen.dateOrder() == null ? DateOrder.DMY : seen.dateOrder();
@@ -90,9 +90,9 @@ public enum ValueFuzzTarget {
         new Spellings(
             mark, seen.soleCurrency(), null, Inference.Role.QUANTITY, null, profile.monthNames());
 
-    List<Misfit> misfits = new ArrayList<>();
+    List<ConversionError> misfits = new ArrayList<>();
     Object value = fit(cell, inferred, Latitude.EXACT, spellings, order, misfits);
-    assertThat(misfits).as("'%s' as %s", text, inferred).isSubsetOf(Misfit.YEAR_IN_DOUBT);
+    assertThat(misfits).as("'%s' as %s", text, inferred).isSubsetOf(ConversionError.YEAR_IN_DOUBT);
     compareWithJdk(text, value);
 
     for (String name : types.split(" ", -1)) {
@@ -122,9 +122,9 @@ public enum ValueFuzzTarget {
       Latitude latitude,
       Spellings spellings,
       DateOrder order,
-      List<Misfit> misfits) {
-    Reading reading =
-        new Reading(
+      List<ConversionError> misfits) {
+    ParseOptions reading =
+        new ParseOptions(
             FormatConfig.DEFAULT,
             latitude,
             spellings,
@@ -133,8 +133,8 @@ public enum ValueFuzzTarget {
             false,
             notice -> {});
     Column column =
-        new ColumnFitter("v", type, reading, false)
-            .fit(cell, 1, (row, misfit, path, message) -> misfits.add(misfit));
+        new ColumnConverter("v", type, reading, false)
+            .fit(cell, 1, (row, conversionError, path, message) -> misfits.add(conversionError));
     assertThat(column.size()).isOne();
     return column.get(0);
   }

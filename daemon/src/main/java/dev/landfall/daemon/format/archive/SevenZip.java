@@ -12,7 +12,7 @@ import org.apache.commons.compress.archivers.sevenz.SevenZFile;
 import org.jspecify.annotations.Nullable;
 
 /** A 7z archive. The library verifies each entry's checksum at its end. */
-public final class SevenZip implements Entries, Closeable {
+public final class SevenZip implements ArchiveEntries, Closeable {
   private static final String FORMAT = "7z";
 
   private final SevenZFile file;

@@ -26,7 +26,7 @@ import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** An archive without a directory, which is read from its start: tar and its like. */
-public final class StreamedArchive implements Entries {
+public final class StreamedArchive implements ArchiveEntries {
   /** The formats. */
   public enum Kind {
     TAR,

@@ -63,9 +63,9 @@ public final class Zip implements Closeable {
     return Collections.unmodifiableSet(entries.keySet());
   }
 
-  public Entries entries() {
+  public ArchiveEntries entries() {
     Iterator<String> remaining = names().iterator();
-    return new Entries() {
+    return new ArchiveEntries() {
       @Override
       public @Nullable Entry next() {
         String name = remaining.hasNext() ? remaining.next() : null;

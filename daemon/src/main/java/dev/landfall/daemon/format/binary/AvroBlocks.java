@@ -30,14 +30,14 @@ final class AvroBlocks implements Closeable {
   private static final int BUFFER_BYTES = 1 << 20;
   private static final int LONG_BYTES = 10;
 
-  private final Ranges file;
+  private final RangeReader file;
   private final Map<String, String> metadata = new HashMap<>();
   private final byte[] sync;
   private final Inflater inflater;
   private long position;
   private InputStream block = InputStream.nullInputStream();
 
-  AvroBlocks(Ranges file) throws IOException {
+  AvroBlocks(RangeReader file) throws IOException {
     this.file = file;
     readAhead();
     if (!Arrays.equals(take(DataFileConstants.MAGIC.length), DataFileConstants.MAGIC)) {
@@ -100,7 +100,7 @@ final class AvroBlocks implements Closeable {
       case DataFileConstants.SNAPPY_CODEC -> snappy(in, length);
       case DataFileConstants.ZSTANDARD_CODEC -> new ZstdInputStreamNoFinalizer(in);
       case DataFileConstants.BZIP2_CODEC -> new BZip2CompressorInputStream(in, true);
-      case DataFileConstants.XZ_CODEC -> new XZInputStream(in, Audit.HELD_BYTES >> 10);
+      case DataFileConstants.XZ_CODEC -> new XZInputStream(in, LimitChecker.HELD_BYTES >> 10);
       default ->
           throw new BadFileException(
               "the Avro codec "
@@ -111,10 +111,10 @@ final class AvroBlocks implements Closeable {
   }
 
   private static InputStream snappy(InputStream in, long length) throws IOException {
-    Audit.limitHeld(length, "a block", "write it with smaller blocks");
-    byte[] packed = Ranges.take(in, (int) length);
+    LimitChecker.limitHeld(length, "a block", "write it with smaller blocks");
+    byte[] packed = RangeReader.take(in, (int) length);
     int size = SnappyDecompressor.getUncompressedLength(packed, 0);
-    Audit.limitHeld(length + size, "a block", "write it with smaller blocks");
+    LimitChecker.limitHeld(length + size, "a block", "write it with smaller blocks");
     byte[] records = new byte[size];
     int end = packed.length - Integer.BYTES;
     new SnappyDecompressor().decompress(packed, 0, end, records, 0, size);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads an Avro container file. Data that is not a record is one column, named {@code value}. */
 final class AvroDecoder implements Decoder {
-  private final Audit audit;
+  private final LimitChecker audit;
   private final AvroBlocks blocks;
   private final List<Types.NestedField> fields = new ArrayList<>();
   private final List<AvroNode> nodes = new ArrayList<>();
@@ -31,7 +31,7 @@ final class AvroDecoder implements Decoder {
       DecoderFactory.get().binaryDecoder(InputStream.nullInputStream(), null);
   private long rowsLeft;
 
-  AvroDecoder(Ranges file, Audit audit) throws IOException {
+  AvroDecoder(RangeReader file, LimitChecker audit) throws IOException {
     this.audit = audit;
     blocks = new AvroBlocks(file);
     Schema schema = parse(blocks.metadata().get(DataFileConstants.SCHEMA));
@@ -60,7 +60,7 @@ final class AvroDecoder implements Decoder {
   }
 
   private void addColumn(AvroSchema readers, String name, Schema schema) {
-    Place root = Place.root(audit);
+    FieldPosition root = FieldPosition.root(audit);
     AvroNode node = readers.node(schema, root.child(name));
     nodes.add(node);
     fields.add(root.field(name, node.type()));

@@ -67,7 +67,7 @@ sealed interface AvroNode {
   }
 
   /** A branch of a union of several types: a struct in which only its own field is set. */
-  record Member(Place place, GenericRecord template, int position, AvroNode value)
+  record Member(FieldPosition place, GenericRecord template, int position, AvroNode value)
       implements AvroNode {
     @Override
     public Type type() {
@@ -82,7 +82,8 @@ sealed interface AvroNode {
     }
   }
 
-  record Struct(Place place, GenericRecord template, List<AvroNode> members) implements AvroNode {
+  record Struct(FieldPosition place, GenericRecord template, List<AvroNode> members)
+      implements AvroNode {
     @Override
     public Type type() {
       return template.struct();
@@ -98,7 +99,7 @@ sealed interface AvroNode {
     }
   }
 
-  record ListOf(Place place, Type type, AvroNode element) implements AvroNode {
+  record ListOf(FieldPosition place, Type type, AvroNode element) implements AvroNode {
     @Override
     public Object next(BinaryDecoder in) throws IOException {
       List<@Nullable Object> list = new ArrayList<>();
@@ -109,7 +110,7 @@ sealed interface AvroNode {
     }
   }
 
-  record MapOf(Place place, Type type, AvroNode key, AvroNode value) implements AvroNode {
+  record MapOf(FieldPosition place, Type type, AvroNode key, AvroNode value) implements AvroNode {
     @Override
     public Object next(BinaryDecoder in) throws IOException {
       Map<Object, @Nullable Object> map = new LinkedHashMap<>();

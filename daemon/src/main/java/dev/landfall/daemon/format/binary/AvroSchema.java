@@ -24,7 +24,7 @@ final class AvroSchema {
     values = new AvroValues(calendar);
   }
 
-  AvroNode node(Schema schema, Place place) {
+  AvroNode node(Schema schema, FieldPosition place) {
     return switch (schema.getType()) {
       case RECORD -> struct(schema, place);
       case UNION -> union(schema.getTypes(), place);
@@ -41,7 +41,7 @@ final class AvroSchema {
     };
   }
 
-  private AvroNode struct(Schema record, Place place) {
+  private AvroNode struct(Schema record, FieldPosition place) {
     if (record.getFields().isEmpty()) {
       // A data file cannot hold a struct without fields.
       return new AvroNode.Scalar(
@@ -66,7 +66,7 @@ final class AvroSchema {
     return new AvroNode.Struct(place, GenericRecord.create(Types.StructType.of(fields)), members);
   }
 
-  private AvroNode union(List<Schema> branches, Place place) {
+  private AvroNode union(List<Schema> branches, FieldPosition place) {
     List<Schema> present = branches.stream().filter(branch -> !isNull(branch)).toList();
     List<AvroNode> nodes = alternatives(present, place);
     Iterator<AvroNode> next = nodes.iterator();
@@ -78,7 +78,7 @@ final class AvroSchema {
   }
 
   /** One node for each branch, all of one type. */
-  private List<AvroNode> alternatives(List<Schema> branches, Place place) {
+  private List<AvroNode> alternatives(List<Schema> branches, FieldPosition place) {
     if (branches.size() <= 1) {
       return branches.stream().map(branch -> node(branch, place)).toList();
     }
@@ -91,7 +91,7 @@ final class AvroSchema {
     List<AvroNode> members = new ArrayList<>();
     List<Types.NestedField> fields = new ArrayList<>();
     for (Schema branch : branches) {
-      String name = Place.memberName(members.size());
+      String name = FieldPosition.memberName(members.size());
       AvroNode member = node(branch, place.child(name));
       members.add(member);
       fields.add(place.field(name, member.type()));
@@ -102,7 +102,7 @@ final class AvroSchema {
         .toList();
   }
 
-  private List<AvroNode> widened(List<Schema> branches, Leaf wide, Place place) {
+  private List<AvroNode> widened(List<Schema> branches, Leaf wide, FieldPosition place) {
     return branches.stream()
         .<AvroNode>map(branch -> new AvroNode.Scalar(wide, values.of(branch, place).appender()))
         .toList();

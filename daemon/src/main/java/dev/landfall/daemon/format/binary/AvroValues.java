@@ -35,7 +35,7 @@ final class AvroValues {
     this.calendar = calendar;
   }
 
-  AvroNode.Scalar of(Schema schema, Place place) {
+  AvroNode.Scalar of(Schema schema, FieldPosition place) {
     String logical = Objects.requireNonNullElse(schema.getProp("logicalType"), "");
     return switch (schema.getType().getName() + " " + logical) {
       case "int date" ->
@@ -69,7 +69,7 @@ final class AvroValues {
     return !String.valueOf(schema.getObjectProp("adjust-to-utc")).equals("false");
   }
 
-  private AvroNode.Scalar plain(Schema schema, Place place) {
+  private AvroNode.Scalar plain(Schema schema, FieldPosition place) {
     return switch (schema.getType()) {
       case NULL -> scalar(place, Types.StringType.get(), (in, out) -> out.addNull());
       case BOOLEAN ->
@@ -96,27 +96,28 @@ final class AvroValues {
     };
   }
 
-  private static AvroNode.Scalar scalar(Place place, Type type, AvroNode.Appender appender) {
+  private static AvroNode.Scalar scalar(
+      FieldPosition place, Type type, AvroNode.Appender appender) {
     return new AvroNode.Scalar(new Leaf(place, type), appender);
   }
 
-  private static AvroNode.Scalar time(Place place, TimeUnit unit) {
+  private static AvroNode.Scalar time(FieldPosition place, TimeUnit unit) {
     Leaf leaf = new Leaf(place, Types.TimeType.get());
     return new AvroNode.Scalar(leaf, (in, out) -> leaf.addTime(out, in.readLong(), unit));
   }
 
-  private AvroNode.Scalar timestamp(Place place, TimeUnit unit, boolean instant) {
+  private AvroNode.Scalar timestamp(FieldPosition place, TimeUnit unit, boolean instant) {
     Leaf leaf = new Leaf(place, Leaf.timestampType(instant));
     return new AvroNode.Scalar(
         leaf, (in, out) -> calendar.addTimestamp(leaf, out, in.readLong(), unit, instant));
   }
 
-  private AvroNode.Scalar bytes(Schema schema, Place place, Type type) {
+  private AvroNode.Scalar bytes(Schema schema, FieldPosition place, Type type) {
     Leaf leaf = new Leaf(place, type);
     return buffered(schema, leaf, (out, length) -> leaf.addBytes(out, buffer, 0, length));
   }
 
-  private AvroNode.Scalar decimal(Schema schema, Place place) {
+  private AvroNode.Scalar decimal(Schema schema, FieldPosition place) {
     int scale = number(schema, "scale");
     Leaf leaf = new Leaf(place, Leaf.decimalType(number(schema, "precision"), scale));
     return buffered(schema, leaf, (out, length) -> leaf.addDecimal(out, buffer, 0, length, scale));
@@ -127,7 +128,7 @@ final class AvroValues {
   }
 
   /** Each value has a scale of its own, which only text can keep. */
-  private AvroNode.Scalar bigDecimal(Place place) {
+  private AvroNode.Scalar bigDecimal(FieldPosition place) {
     Leaf leaf = new Leaf(place, Types.StringType.get());
     return new AvroNode.Scalar(
         leaf,
@@ -144,7 +145,7 @@ final class AvroValues {
         });
   }
 
-  private AvroNode.Scalar uuid(Schema schema, Place place) {
+  private AvroNode.Scalar uuid(Schema schema, FieldPosition place) {
     Leaf leaf = new Leaf(place, Types.UUIDType.get());
     return buffered(
         schema,
@@ -159,7 +160,7 @@ final class AvroValues {
         });
   }
 
-  private AvroNode.Scalar duration(Schema schema, Place place) {
+  private AvroNode.Scalar duration(Schema schema, FieldPosition place) {
     return buffered(
         schema,
         new Leaf(place, Types.StringType.get()),

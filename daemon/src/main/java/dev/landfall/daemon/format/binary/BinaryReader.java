@@ -23,8 +23,8 @@ final class BinaryReader implements RawReader {
   private static final int FEWEST_ROWS = 64;
 
   private final String format;
-  private final Ranges file;
-  private final Audit audit = new Audit();
+  private final RangeReader file;
+  private final LimitChecker audit = new LimitChecker();
   private final Decoder decoder;
   private final List<String> names;
   private long expanded;
@@ -32,7 +32,7 @@ final class BinaryReader implements RawReader {
 
   BinaryReader(String format, Content content, Decoder.Opener opener) {
     this.format = format;
-    file = new Ranges(content);
+    file = new RangeReader(content);
     try {
       decoder = opener.open(file, audit);
       names = decoder.fields().stream().map(Types.NestedField::name).toList();

@@ -28,6 +28,6 @@ interface Decoder extends Closeable {
 
   /** Reads a file's schema. */
   interface Opener {
-    Decoder open(Ranges file, Audit audit) throws IOException;
+    Decoder open(RangeReader file, LimitChecker audit) throws IOException;
   }
 }

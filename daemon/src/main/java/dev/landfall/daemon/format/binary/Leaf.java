@@ -39,14 +39,14 @@ final class Leaf {
 
   private static final int SHOWN_BYTES = 64;
 
-  private final Place place;
+  private final FieldPosition place;
   private final Type type;
   private final BigInteger decimalBound;
   private final long shortDecimalBound;
   private @Nullable CharsetDecoder utf8;
   private @Nullable Column scratch;
 
-  Leaf(Place place, Type type) {
+  Leaf(FieldPosition place, Type type) {
     this.place = place;
     this.type = type;
     place.audit().countColumn();

@@ -24,7 +24,7 @@ final class OrcDecoder implements Decoder {
   private static final List<String> HIVE_TRANSACTION =
       List.of("operation", "originalTransaction", "bucket", "rowId", "currentTransaction", "row");
 
-  private final Audit audit;
+  private final LimitChecker audit;
   private final List<Types.NestedField> fields = new ArrayList<>();
   private final List<OrcNode> nodes = new ArrayList<>();
   private final Reader reader;
@@ -32,7 +32,7 @@ final class OrcDecoder implements Decoder {
   private final VectorizedRowBatch batch;
   private int next;
 
-  OrcDecoder(Ranges file, Audit audit) throws IOException {
+  OrcDecoder(RangeReader file, LimitChecker audit) throws IOException {
     this.audit = audit;
     file.expect(0, file.size());
     OrcFileSystem bytes = new OrcFileSystem(file);
@@ -46,7 +46,7 @@ final class OrcDecoder implements Decoder {
     TypeDescription schema = reader.getSchema();
     boolean struct = schema.getCategory() == TypeDescription.Category.STRUCT;
     List<String> names = struct ? schema.getFieldNames() : List.of("value");
-    Place root = Place.root(audit);
+    FieldPosition root = FieldPosition.root(audit);
     for (int i = 0; i < names.size(); i++) {
       OrcNode node =
           OrcNodes.of(struct ? schema.getChildren().get(i) : schema, root.child(names.get(i)));
@@ -69,7 +69,7 @@ final class OrcDecoder implements Decoder {
           "the file holds events of a transactional Hive table, not its rows; export the table");
     }
     for (StripeInformation stripe : reader.getStripes()) {
-      Audit.limitHeld(stripe.getLength(), "a stripe", "write it with smaller stripes");
+      LimitChecker.limitHeld(stripe.getLength(), "a stripe", "write it with smaller stripes");
     }
   }
 

@@ -17,9 +17,9 @@ import org.apache.hadoop.util.Progressable;
 final class OrcFileSystem extends FileSystem {
   static final Path PATH = new Path("file.orc");
 
-  private final Ranges file;
+  private final RangeReader file;
 
-  OrcFileSystem(Ranges file) {
+  OrcFileSystem(RangeReader file) {
     this.file = file;
   }
 

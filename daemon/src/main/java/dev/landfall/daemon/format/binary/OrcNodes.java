@@ -28,7 +28,7 @@ final class OrcNodes {
 
   private OrcNodes() {}
 
-  static OrcNode of(TypeDescription type, Place place) {
+  static OrcNode of(TypeDescription type, FieldPosition place) {
     return switch (type.getCategory()) {
       case BOOLEAN -> longs(place, Types.BooleanType.get());
       case BYTE, SHORT, INT -> ints(place, Types.IntegerType.get());
@@ -48,14 +48,14 @@ final class OrcNodes {
     };
   }
 
-  private static OrcNode longs(Place place, Type type) {
+  private static OrcNode longs(FieldPosition place, Type type) {
     return new OrcNode.Scalar(
         new Leaf(place, type),
         (vector, i, out) -> Leaf.addLong(out, ((LongColumnVector) vector).vector[i]));
   }
 
   /** These are stored in 64 bits, whatever their type. */
-  private static OrcNode ints(Place place, Type type) {
+  private static OrcNode ints(FieldPosition place, Type type) {
     Leaf leaf = new Leaf(place, type);
     return new OrcNode.Scalar(
         leaf,
@@ -69,13 +69,13 @@ final class OrcNodes {
         });
   }
 
-  private static OrcNode doubles(Place place, Type type) {
+  private static OrcNode doubles(FieldPosition place, Type type) {
     return new OrcNode.Scalar(
         new Leaf(place, type),
         (vector, i, out) -> Leaf.addDouble(out, ((DoubleColumnVector) vector).vector[i]));
   }
 
-  private static OrcNode bytes(Place place, Type type) {
+  private static OrcNode bytes(FieldPosition place, Type type) {
     Leaf leaf = new Leaf(place, type);
     return new OrcNode.Scalar(
         leaf,
@@ -90,7 +90,7 @@ final class OrcNodes {
         });
   }
 
-  private static OrcNode decimal(TypeDescription type, Place place) {
+  private static OrcNode decimal(TypeDescription type, FieldPosition place) {
     Leaf leaf = new Leaf(place, Leaf.decimalType(type.getPrecision(), type.getScale()));
     return new OrcNode.Scalar(
         leaf,
@@ -99,7 +99,7 @@ final class OrcNodes {
                 out, ((DecimalColumnVector) vector).vector[i].getHiveDecimal().bigDecimalValue()));
   }
 
-  private static OrcNode timestamp(Place place, boolean instant) {
+  private static OrcNode timestamp(FieldPosition place, boolean instant) {
     Leaf leaf = new Leaf(place, Leaf.timestampType(instant));
     return new OrcNode.Scalar(
         leaf,
@@ -112,7 +112,7 @@ final class OrcNodes {
         });
   }
 
-  private static OrcNode list(TypeDescription type, Place place) {
+  private static OrcNode list(TypeDescription type, FieldPosition place) {
     OrcNode element = of(type.getChildren().get(0), place.element());
     return new OrcNode.Nested(
         place.listOf(element.type()),
@@ -126,7 +126,7 @@ final class OrcNodes {
         });
   }
 
-  private static OrcNode map(TypeDescription type, Place place) {
+  private static OrcNode map(TypeDescription type, FieldPosition place) {
     OrcNode key = of(type.getChildren().get(0), place.element());
     OrcNode value = of(type.getChildren().get(1), place.element());
     return new OrcNode.Nested(
@@ -142,7 +142,7 @@ final class OrcNodes {
         });
   }
 
-  private static OrcNode struct(TypeDescription type, Place place) {
+  private static OrcNode struct(TypeDescription type, FieldPosition place) {
     if (type.getChildren().isEmpty()) {
       // A data file cannot hold a struct without fields.
       return new OrcNode.Scalar(
@@ -161,9 +161,9 @@ final class OrcNodes {
         });
   }
 
-  private static OrcNode union(TypeDescription type, Place place) {
+  private static OrcNode union(TypeDescription type, FieldPosition place) {
     List<OrcNode> members = new ArrayList<>();
-    GenericRecord template = members(type, Place::memberName, place, members);
+    GenericRecord template = members(type, FieldPosition::memberName, place, members);
     return new OrcNode.Nested(
         template.struct(),
         (vector, i) -> {
@@ -177,7 +177,7 @@ final class OrcNodes {
 
   /** Adds a node for each child to {@code members}, and gives an empty record of them all. */
   private static GenericRecord members(
-      TypeDescription type, IntFunction<String> names, Place place, List<OrcNode> members) {
+      TypeDescription type, IntFunction<String> names, FieldPosition place, List<OrcNode> members) {
     List<Types.NestedField> fields = new ArrayList<>();
     for (TypeDescription child : type.getChildren()) {
       String name = names.apply(members.size());

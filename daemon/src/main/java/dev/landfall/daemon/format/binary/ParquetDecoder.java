@@ -33,8 +33,8 @@ final class ParquetDecoder implements Decoder {
   private static final int TAIL_BYTES = 8;
   private static final int READ_AHEAD_BYTES = 8 << 20;
 
-  private final Ranges file;
-  private final Audit audit;
+  private final RangeReader file;
+  private final LimitChecker audit;
   private final ParquetSchema schema;
   private final Iterator<RowGroup> groups;
   private final VersionParser.@Nullable ParsedVersion writer;
@@ -43,7 +43,7 @@ final class ParquetDecoder implements Decoder {
   private final @Nullable String avroSchema;
   private long rowsLeft;
 
-  ParquetDecoder(Ranges file, Audit audit) throws IOException {
+  ParquetDecoder(RangeReader file, LimitChecker audit) throws IOException {
     this.file = file;
     this.audit = audit;
     FileMetaData footer = readFooter(file);
@@ -62,7 +62,7 @@ final class ParquetDecoder implements Decoder {
     variableWidth = IntStream.range(0, width).filter(i -> !isFixedWidth(i)).toArray();
   }
 
-  private static FileMetaData readFooter(Ranges file) throws IOException {
+  private static FileMetaData readFooter(RangeReader file) throws IOException {
     file.expect(0, file.size());
     ByteBuffer tail =
         ByteBuffer.wrap(file.read(Math.max(0, file.size() - TAIL_BYTES), TAIL_BYTES))
@@ -77,7 +77,7 @@ final class ParquetDecoder implements Decoder {
     int length = tail.getInt();
     InputStream bytes = file.stream(file.size() - TAIL_BYTES - length, length, 1 << 20);
     // Parsed, a footer takes several times its length.
-    Audit.limitHeld(4L * length, "the footer", "write it with fewer row groups");
+    LimitChecker.limitHeld(4L * length, "the footer", "write it with fewer row groups");
     return Util.readFileMetaData(bytes);
   }
 

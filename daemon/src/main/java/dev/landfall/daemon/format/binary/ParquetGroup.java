@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * takes one entry in each of its leaves.
  */
 abstract sealed class ParquetGroup implements ParquetNode {
-  final Place place;
+  final FieldPosition place;
   final ParquetLeaf first;
   private final Type type;
   private final List<ParquetLeaf> leaves;
@@ -23,7 +23,7 @@ abstract sealed class ParquetGroup implements ParquetNode {
   /** The definition level from which a struct is not null, or a list or map has entries. */
   private final int definition;
 
-  ParquetGroup(Place place, Type type, List<ParquetLeaf> leaves, int definition) {
+  ParquetGroup(FieldPosition place, Type type, List<ParquetLeaf> leaves, int definition) {
     this.place = place;
     this.type = type;
     this.leaves = leaves;
@@ -57,7 +57,7 @@ abstract sealed class ParquetGroup implements ParquetNode {
     private final List<ParquetNode> members;
 
     Struct(
-        Place place,
+        FieldPosition place,
         List<ParquetLeaf> leaves,
         int definition,
         Types.StructType type,
@@ -87,7 +87,7 @@ abstract sealed class ParquetGroup implements ParquetNode {
     private final ParquetNode element;
 
     ListOf(
-        Place place,
+        FieldPosition place,
         List<ParquetLeaf> leaves,
         int definition,
         int repetition,
@@ -118,7 +118,7 @@ abstract sealed class ParquetGroup implements ParquetNode {
     private final ParquetNode value;
 
     MapOf(
-        Place place,
+        FieldPosition place,
         List<ParquetLeaf> leaves,
         int definition,
         int repetition,

@@ -40,7 +40,7 @@ final class ParquetPages implements PageReader {
   private long pageBytes;
 
   /** {@code held} sums the bytes that all chunks of the row group have in memory. */
-  ParquetPages(Ranges file, ColumnMetaData chunk, int bufferBytes, AtomicLong held)
+  ParquetPages(RangeReader file, ColumnMetaData chunk, int bufferBytes, AtomicLong held)
       throws IOException {
     this.chunk = chunk;
     this.held = held;
@@ -147,8 +147,8 @@ final class ParquetPages implements PageReader {
     if (length < 0 || length > chunk.getTotal_compressed_size()) {
       throw damaged("a page is longer than its column chunk");
     }
-    Audit.limitHeld(length, "a page", "write it with smaller pages");
-    byte[] body = Ranges.take(in, length);
+    LimitChecker.limitHeld(length, "a page", "write it with smaller pages");
+    byte[] body = RangeReader.take(in, length);
     if (header.isSetCrc()) {
       CRC32 crc = new CRC32();
       crc.update(body);
@@ -164,7 +164,7 @@ final class ParquetPages implements PageReader {
   }
 
   private void hold(long bytes) {
-    Audit.limitHeld(
+    LimitChecker.limitHeld(
         held.addAndGet(bytes), "one page of each column", "write it with smaller pages");
   }
 

@@ -48,10 +48,10 @@ final class ParquetSchema {
     }
   }
 
-  ParquetSchema(FileMetaData footer, Audit audit) {
+  ParquetSchema(FileMetaData footer, LimitChecker audit) {
     values = new ParquetValues(footer);
     Iterator<SchemaElement> flat = footer.getSchema().iterator();
-    Place root = Place.root(audit);
+    FieldPosition root = FieldPosition.root(audit);
     for (Element element : children(flat, flat.next().getNum_children(), 0, 0, 0)) {
       ParquetNode node = field(element, root.child(element.name()));
       columns.add(node);
@@ -75,7 +75,7 @@ final class ParquetSchema {
   private static List<Element> children(
       Iterator<SchemaElement> flat, int count, int definition, int repetition, int depth) {
     // A list takes two elements for each level; this only keeps the stack short.
-    Audit.limitNesting(depth / 3);
+    LimitChecker.limitNesting(depth / 3);
     List<Element> children = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       SchemaElement self = flat.next();
@@ -89,7 +89,7 @@ final class ParquetSchema {
   }
 
   /** A repeated field outside any list is a list by itself. */
-  private ParquetNode field(Element element, Place place) {
+  private ParquetNode field(Element element, FieldPosition place) {
     if (!element.repeats()) {
       return value(element, place);
     }
@@ -99,7 +99,7 @@ final class ParquetSchema {
         place, since(first), element.definition, element.repetition, item);
   }
 
-  private ParquetNode value(Element element, Place place) {
+  private ParquetNode value(Element element, FieldPosition place) {
     if (element.children.isEmpty()) {
       ParquetLeaf leaf =
           new ParquetLeaf(
@@ -119,7 +119,7 @@ final class ParquetSchema {
   }
 
   /** Also for a map without values, which is a list of its keys. */
-  private ParquetNode list(Element list, Place place) {
+  private ParquetNode list(Element list, FieldPosition place) {
     Element repeated = list.children.get(0);
     boolean twoLevels =
         repeated.children.size() != 1
@@ -132,7 +132,7 @@ final class ParquetSchema {
         place, since(first), repeated.definition, repeated.repetition, item);
   }
 
-  private ParquetNode map(Element entry, Place place) {
+  private ParquetNode map(Element entry, FieldPosition place) {
     int first = leaves.size();
     ParquetNode key = field(entry.children.get(0), place.element());
     ParquetNode value = field(entry.children.get(1), place.element());
@@ -140,7 +140,7 @@ final class ParquetSchema {
         place, since(first), entry.definition, entry.repetition, key, value);
   }
 
-  private ParquetNode struct(Element group, Place place) {
+  private ParquetNode struct(Element group, FieldPosition place) {
     int first = leaves.size();
     List<ParquetNode> members = new ArrayList<>();
     List<Types.NestedField> named = new ArrayList<>();

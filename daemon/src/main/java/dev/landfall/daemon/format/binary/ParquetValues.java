@@ -40,7 +40,7 @@ final class ParquetValues {
     calendar = new SparkCalendar(metadata);
   }
 
-  Conversion of(SchemaElement element, Place place) {
+  Conversion of(SchemaElement element, FieldPosition place) {
     if (!element.isSetType()) {
       throw new BadFileException(
           "column " + place.path() + " is a group without fields; write the file without it");
@@ -73,7 +73,7 @@ final class ParquetValues {
     };
   }
 
-  private Conversion physical(SchemaElement element, Place place) {
+  private Conversion physical(SchemaElement element, FieldPosition place) {
     return switch (element.getType()) {
       case BOOLEAN -> longs(place, Types.BooleanType.get(), in -> in.getBoolean() ? 1 : 0);
       case INT32 -> longs(place, Types.IntegerType.get(), ColumnReader::getInteger);
@@ -86,18 +86,20 @@ final class ParquetValues {
     };
   }
 
-  private static Conversion longs(Place place, Type type, ToLongFunction<ColumnReader> value) {
+  private static Conversion longs(
+      FieldPosition place, Type type, ToLongFunction<ColumnReader> value) {
     return new Conversion(
         new Leaf(place, type), (in, out) -> Leaf.addLong(out, value.applyAsLong(in)));
   }
 
-  private static Conversion doubles(Place place, Type type, ToDoubleFunction<ColumnReader> value) {
+  private static Conversion doubles(
+      FieldPosition place, Type type, ToDoubleFunction<ColumnReader> value) {
     return new Conversion(
         new Leaf(place, type), (in, out) -> Leaf.addDouble(out, value.applyAsDouble(in)));
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // The offset is applied; a copy a value is slow.
-  private static Conversion bytes(Place place, Type type) {
+  private static Conversion bytes(FieldPosition place, Type type) {
     Leaf leaf = new Leaf(place, type);
     return new Conversion(
         leaf,
@@ -108,7 +110,7 @@ final class ParquetValues {
         });
   }
 
-  private static Conversion unsigned(SchemaElement element, Place place) {
+  private static Conversion unsigned(SchemaElement element, FieldPosition place) {
     if (isInt32(element)) {
       return longs(place, Types.LongType.get(), in -> Integer.toUnsignedLong(in.getInteger()));
     }
@@ -122,7 +124,8 @@ final class ParquetValues {
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // The offset is applied; a copy a value is slow.
-  private static Conversion decimal(SchemaElement element, ParquetAnnotation meaning, Place place) {
+  private static Conversion decimal(
+      SchemaElement element, ParquetAnnotation meaning, FieldPosition place) {
     int scale = meaning.scale();
     Leaf leaf = new Leaf(place, Leaf.decimalType(meaning.precision(), scale));
     if (!element.getType().name().endsWith("BYTE_ARRAY")) {
@@ -139,12 +142,13 @@ final class ParquetValues {
         });
   }
 
-  private static Conversion time(ToLongFunction<ColumnReader> value, TimeUnit unit, Place place) {
+  private static Conversion time(
+      ToLongFunction<ColumnReader> value, TimeUnit unit, FieldPosition place) {
     Leaf leaf = new Leaf(place, Types.TimeType.get());
     return new Conversion(leaf, (in, out) -> leaf.addTime(out, value.applyAsLong(in), unit));
   }
 
-  private Conversion timestamp(ParquetAnnotation meaning, Place place) {
+  private Conversion timestamp(ParquetAnnotation meaning, FieldPosition place) {
     Leaf leaf = new Leaf(place, Leaf.timestampType(meaning.instant()));
     TimeUnit unit = meaning.unit();
     return new Conversion(
@@ -152,7 +156,7 @@ final class ParquetValues {
   }
 
   /** An instant, as Spark, Hive and Iceberg take it. */
-  private Conversion int96(Place place) {
+  private Conversion int96(FieldPosition place) {
     Leaf leaf = new Leaf(place, Types.TimestampType.withZone());
     return new Conversion(
         leaf,

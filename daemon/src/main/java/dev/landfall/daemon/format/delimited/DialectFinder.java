@@ -6,7 +6,7 @@ import dev.landfall.daemon.config.FormatConfig;
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Limits;
 import dev.landfall.daemon.format.ReadHints;
-import dev.landfall.daemon.format.table.Look;
+import dev.landfall.daemon.format.table.CellKind;
 import dev.landfall.daemon.format.text.TextWindow;
 import java.util.List;
 import java.util.Objects;
@@ -221,7 +221,7 @@ final class DialectFinder {
     }
     List<String> texts =
         fields(rows.subList(1, rows.size()))
-            .filter(field -> opens.test(field) || Look.of(field) == Look.TEXT)
+            .filter(field -> opens.test(field) || CellKind.of(field) == CellKind.TEXT)
             .toList();
     return fields(rows.subList(0, 1)).allMatch(wrapped)
         || (texts.size() > 1 && texts.stream().allMatch(wrapped))
@@ -248,7 +248,7 @@ final class DialectFinder {
     for (String mark : candidates(String.join("", lines))) {
       List<String> cut = lines.stream().dropWhile(line -> !line.contains(mark)).toList();
       if (cut.size() * 2 > lines.size()
-          && Look.of(cut.get(0)) == Look.TEXT
+          && CellKind.of(cut.get(0)) == CellKind.TEXT
           && USUAL.contains(mark)
           && cut.stream().allMatch(line -> line.contains(mark))
           && !cut.get(0).contains(mark + " ")
@@ -269,7 +269,7 @@ final class DialectFinder {
     for (String mark : Stream.concat(marks, Stream.of(" ")).toList()) {
       List<List<String>> rows = evenlySplit(lines, "(?:" + Pattern.quote(mark) + ")++");
       boolean aligned = mark.equals(" ") && !evenlySplit(lines, " {2,}+").isEmpty();
-      if ((aligned || RowSample.headsValues(rows)) && Look.of(lines.get(1)) == Look.TEXT) {
+      if ((aligned || RowSample.headsValues(rows)) && CellKind.of(lines.get(1)) == CellKind.TEXT) {
         throw new BadFileException(
             "its fields seem to be separated by \""
                 + mark

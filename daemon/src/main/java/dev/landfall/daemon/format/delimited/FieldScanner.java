@@ -7,8 +7,8 @@ import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.format.Limits;
 import dev.landfall.daemon.format.grid.Grid;
+import dev.landfall.daemon.format.text.ByteSearch;
 import dev.landfall.daemon.format.text.TextWindow;
-import dev.landfall.daemon.format.text.Words;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.util.regex.Matcher;
@@ -40,7 +40,7 @@ final class FieldScanner {
     this.text = text;
     this.dialect = dialect;
     this.grid = grid;
-    this.quotes = dialect.quote.length == 0 ? 0 : Words.pattern(dialect.quote[0]);
+    this.quotes = dialect.quote.length == 0 ? 0 : ByteSearch.pattern(dialect.quote[0]);
   }
 
   void startRecord() {
@@ -101,7 +101,7 @@ final class FieldScanner {
     boolean multiline = false;
     int at = start;
     while (true) {
-      at = dialect.escape.length == 0 ? Words.findOrControl(bytes, at, quotes) : at;
+      at = dialect.escape.length == 0 ? ByteSearch.findOrControl(bytes, at, quotes) : at;
       if (at >= text.limit()) {
         return unclosed(start);
       }

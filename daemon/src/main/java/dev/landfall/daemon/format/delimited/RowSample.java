@@ -3,9 +3,9 @@ package dev.landfall.daemon.format.delimited;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.landfall.daemon.format.Limits;
-import dev.landfall.daemon.format.table.Look;
+import dev.landfall.daemon.format.table.CellKind;
+import dev.landfall.daemon.format.text.ByteSearch;
 import dev.landfall.daemon.format.text.TextWindow;
-import dev.landfall.daemon.format.text.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -92,13 +92,13 @@ final class RowSample {
   /** Whether the first of these rows of one width is text, and has a column of values below it. */
   static boolean headsValues(List<List<String>> rows) {
     return rows.size() > 1
-        && rows.get(0).stream().noneMatch(field -> look(field) == Look.VALUE)
+        && rows.get(0).stream().noneMatch(field -> look(field) == CellKind.VALUE)
         && IntStream.range(0, rows.get(0).size())
             .anyMatch(
                 position ->
                     rows.stream()
                                 .skip(1)
-                                .filter(row -> look(row.get(position)) == Look.VALUE)
+                                .filter(row -> look(row.get(position)) == CellKind.VALUE)
                                 .count()
                             * 2
                         >= rows.size());
@@ -110,16 +110,16 @@ final class RowSample {
     return headsValues()
         || ((even.size() > 2 || width > 2)
             && share() >= 0.5
-            && even.get(0).stream().noneMatch(field -> look(field) == Look.VALUE));
+            && even.get(0).stream().noneMatch(field -> look(field) == CellKind.VALUE));
   }
 
-  private static Look look(String field) {
-    return Look.of(QUOTES.matcher(field).replaceAll("").strip());
+  private static CellKind look(String field) {
+    return CellKind.of(QUOTES.matcher(field).replaceAll("").strip());
   }
 
   private void cut(int mostRows) {
     byte[] bytes = text.bytes();
-    long delimiters = Words.pattern(dialect.delimiter[0]);
+    long delimiters = ByteSearch.pattern(dialect.delimiter[0]);
     int end = Math.min(text.limit(), text.position() + BYTES);
     for (int at = text.position(); at < end && rows.size() < mostRows; at++) {
       at = dialect.skipSpaces(bytes, at);
@@ -129,9 +129,11 @@ final class RowSample {
       }
       List<String> row = new ArrayList<>();
       for (int start = at; ; start = at + dialect.delimiter.length) {
-        at = Words.findOrControl(bytes, skipQuoted(dialect.skipSpaces(bytes, start)), delimiters);
+        at =
+            ByteSearch.findOrControl(
+                bytes, skipQuoted(dialect.skipSpaces(bytes, start)), delimiters);
         while (!dialect.endsField(bytes, at)) {
-          at = Words.findOrControl(bytes, at + 1, delimiters);
+          at = ByteSearch.findOrControl(bytes, at + 1, delimiters);
         }
         if (row.size() <= Limits.COLUMNS) {
           row.add(new String(bytes, start, at - start, UTF_8));

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.landfall.daemon.format.BadFileException;
 import dev.landfall.daemon.format.grid.Grid;
-import dev.landfall.daemon.format.table.Look;
+import dev.landfall.daemon.format.table.CellKind;
 import java.util.BitSet;
 import java.util.List;
 
@@ -60,7 +60,8 @@ final class StrayQuotes {
                 && grid.buffer()[grid.start(grid.firstCell(row) + 1) - 1] == ' ';
       }
       for (int position = 0; position < grid.width(row); position++) {
-        values.set(position, values.get(position) || Look.of(grid, row, position) == Look.VALUE);
+        values.set(
+            position, values.get(position) || CellKind.of(grid, row, position) == CellKind.VALUE);
       }
     }
   }
@@ -101,8 +102,8 @@ final class StrayQuotes {
         return false;
       }
       if (values.isEmpty() ? end > start : values.get(position)) {
-        Look look = Look.of(line.substring(start, end).replace(quote, "").strip());
-        found += values.isEmpty() || look == Look.VALUE ? 1 : look == Look.TEXT ? -1 : 0;
+        CellKind look = CellKind.of(line.substring(start, end).replace(quote, "").strip());
+        found += values.isEmpty() || look == CellKind.VALUE ? 1 : look == CellKind.TEXT ? -1 : 0;
       }
     }
     return position == width && (values.isEmpty() ? width > 1 && found == width : found > 0);

@@ -3,8 +3,8 @@ package dev.landfall.daemon.format.delimited;
 import dev.landfall.daemon.format.Cells;
 import dev.landfall.daemon.format.Limits;
 import dev.landfall.daemon.format.grid.Grid;
+import dev.landfall.daemon.format.text.ByteSearch;
 import dev.landfall.daemon.format.text.TextWindow;
-import dev.landfall.daemon.format.text.Words;
 import java.util.BitSet;
 
 /**
@@ -36,7 +36,7 @@ final class Tokenizer {
     this.scanner = new FieldScanner(text, dialect, grid);
     this.simple = dialect.delimiter.length == 1 && dialect.escape.length == 0;
     this.delimiter = dialect.delimiter[0];
-    this.delimiters = Words.pattern(delimiter);
+    this.delimiters = ByteSearch.pattern(delimiter);
     special[' '] = true;
     special['='] = dialect.unguards;
     special['\''] = dialect.unguards;
@@ -110,8 +110,10 @@ final class Tokenizer {
    */
   private int readPlainFields(byte[] bytes, int from, int mostCells) {
     int start = from;
-    for (int block = from; grid.cells() + Words.BLOCK <= mostCells; block += Words.BLOCK) {
-      long marks = Words.markOrControl(bytes, block, delimiters);
+    for (int block = from;
+        grid.cells() + ByteSearch.BLOCK <= mostCells;
+        block += ByteSearch.BLOCK) {
+      long marks = ByteSearch.markOrControl(bytes, block, delimiters);
       for (; marks != 0; marks &= marks - 1) {
         int end = block + Long.numberOfTrailingZeros(marks);
         byte first = bytes[start];

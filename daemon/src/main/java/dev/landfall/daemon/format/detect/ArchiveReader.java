@@ -5,7 +5,7 @@ import dev.landfall.daemon.format.NotDataException;
 import dev.landfall.daemon.format.RawBatch;
 import dev.landfall.daemon.format.RawColumn;
 import dev.landfall.daemon.format.RawReader;
-import dev.landfall.daemon.format.archive.Entries;
+import dev.landfall.daemon.format.archive.ArchiveEntries;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -26,8 +26,8 @@ final class ArchiveReader implements RawReader {
       Pattern.compile(
           "(?s)(?:.*/)?(?:__MACOSX/.*|\\._[^/]*|\\.DS_Store|Thumbs\\.db|\\.[^/]*\\.crc)");
 
-  private final Entries entries;
-  private final Function<Entries.Entry, RawReader> opener;
+  private final ArchiveEntries entries;
+  private final Function<ArchiveEntries.Entry, RawReader> opener;
   private final List<String> unread = new ArrayList<>();
   private final List<String> notices = new ArrayList<>();
   private final Set<String> delimiters = new HashSet<>();
@@ -39,7 +39,7 @@ final class ArchiveReader implements RawReader {
   private boolean tabular = true;
   private boolean cutOff;
 
-  ArchiveReader(Entries entries, Function<Entries.Entry, RawReader> opener) {
+  ArchiveReader(ArchiveEntries entries, Function<ArchiveEntries.Entry, RawReader> opener) {
     this.entries = entries;
     this.opener = opener;
     openNext();
@@ -85,7 +85,7 @@ final class ArchiveReader implements RawReader {
 
   private void openNext() {
     while (current == null) {
-      Entries.Entry next = entries.next();
+      ArchiveEntries.Entry next = entries.next();
       if (next == null) {
         return;
       }
@@ -96,7 +96,7 @@ final class ArchiveReader implements RawReader {
     }
   }
 
-  private void open(Entries.Entry next) {
+  private void open(ArchiveEntries.Entry next) {
     try {
       if (isHidden(entry)) {
         hiddenData = FileName.of(entry).promisesData() ? entry : hiddenData;

@@ -7,8 +7,8 @@ import dev.landfall.daemon.format.NotDataException;
 import dev.landfall.daemon.format.RawReader;
 import dev.landfall.daemon.format.ReadHints;
 import dev.landfall.daemon.format.UnpackedTap;
+import dev.landfall.daemon.format.archive.ArchiveEntries;
 import dev.landfall.daemon.format.archive.Compression;
-import dev.landfall.daemon.format.archive.Entries;
 import dev.landfall.daemon.format.archive.Expansion;
 import dev.landfall.daemon.format.archive.SevenZip;
 import dev.landfall.daemon.format.archive.StreamedArchive;
@@ -170,7 +170,7 @@ final class Detection {
     return openEntries(zip.entries());
   }
 
-  private RawReader openEntries(Entries entries) {
+  private RawReader openEntries(ArchiveEntries entries) {
     unpacked = true;
     return new ArchiveReader(
         entries,

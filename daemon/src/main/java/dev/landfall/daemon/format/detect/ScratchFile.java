@@ -1,7 +1,7 @@
 package dev.landfall.daemon.format.detect;
 
 import dev.landfall.daemon.format.Content;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.version.LocalCopy;
 import dev.landfall.daemon.source.version.VersionChannel;
 import dev.landfall.daemon.source.version.VersionStream;
@@ -42,8 +42,8 @@ record ScratchFile(String path, LocalCopy copy) implements Content, Closeable {
     return new VersionChannel(version(), copy.reader());
   }
 
-  private Listed version() {
-    return new Listed(path, size(), 0, "", null);
+  private SourceFile version() {
+    return new SourceFile(path, size(), 0, "", null);
   }
 
   @Override

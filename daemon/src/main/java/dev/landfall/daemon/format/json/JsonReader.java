@@ -36,7 +36,7 @@ public final class JsonReader implements RawReader {
     // Change events have envelopes of their own.
     boolean sought = configured == null && !namedLines && !hints.passOverJsonNulls();
     String pointer =
-        sought ? Envelope.find(text, hints) : Objects.requireNonNullElse(configured, "");
+        sought ? JsonEnvelope.find(text, hints) : Objects.requireNonNullElse(configured, "");
     this.text = text;
     this.notices =
         sought && !pointer.isEmpty()

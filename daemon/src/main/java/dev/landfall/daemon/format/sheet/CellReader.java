@@ -107,7 +107,7 @@ final class CellReader {
       // This is how a spreadsheet keeps the leading zeros of a postcode.
       return Cell.of(Cells.TEXT, "0".repeat(style.digits() - number.length()) + number);
     }
-    if (style.shows() == Shows.NUMBER) {
+    if (style.shows() == NumberFormatKind.NUMBER) {
       return Cell.of(Cells.NUMBER, number);
     }
     String date = SerialDate.format(Double.parseDouble(number), style.shows(), from1904);
@@ -117,7 +117,7 @@ final class CellReader {
   }
 
   /** Strict Open XML stores dates as text, to more digits than a spreadsheet keeps. */
-  private static Cell isoDate(String value, Shows shows) {
+  private static Cell isoDate(String value, NumberFormatKind shows) {
     String local = value.endsWith("Z") ? value.substring(0, value.length() - 1) : value;
     try {
       if (local.indexOf(':') < 0) {
@@ -129,7 +129,7 @@ final class CellReader {
       LocalDateTime moment =
           day.atTime(LocalTime.parse(time)).plusNanos(500_000).truncatedTo(ChronoUnit.MILLIS);
       DateTimeFormatter whole =
-          shows == Shows.DATE && moment.toLocalTime().toSecondOfDay() == 0
+          shows == NumberFormatKind.DATE && moment.toLocalTime().toSecondOfDay() == 0
               ? DateTimeFormatter.ISO_LOCAL_DATE
               : DateTimeFormatter.ISO_LOCAL_DATE_TIME;
       return Cell.of(

@@ -22,14 +22,14 @@ final class SerialDate {
    * In ISO 8601, to the millisecond, and with a time that the format hides; null if the number is
    * no day of the years 1 to 9999.
    */
-  static @Nullable String format(double serial, Shows shows, boolean from1904) {
+  static @Nullable String format(double serial, NumberFormatKind shows, boolean from1904) {
     if (Math.abs(serial) > MOST_DAYS) {
       return null;
     }
     long millis = Math.round(serial * DAY_MILLIS);
     long days = Math.floorDiv(millis, DAY_MILLIS);
     LocalTime time = LocalTime.ofNanoOfDay(Math.floorMod(millis, DAY_MILLIS) * 1_000_000);
-    if (shows == Shows.TIME && serial >= 0 && serial <= 1) {
+    if (shows == NumberFormatKind.TIME && serial >= 0 && serial <= 1) {
       return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
     }
     boolean early = days > 0 && days < FALSE_LEAP_DAY;
@@ -38,7 +38,7 @@ final class SerialDate {
     if ((!from1904 && days == FALSE_LEAP_DAY) || date.getYear() < 1 || date.getYear() > 9999) {
       return null;
     }
-    return shows == Shows.DATE && time.toSecondOfDay() == 0
+    return shows == NumberFormatKind.DATE && time.toSecondOfDay() == 0
         ? date.toString()
         : DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(date.atTime(time));
   }

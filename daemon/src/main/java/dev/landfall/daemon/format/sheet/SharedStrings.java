@@ -11,13 +11,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The table of strings to which a workbook's text cells point. */
 final class SharedStrings implements Closeable {
-  private final Spool texts;
-  private final Spool offsets;
+  private final ByteSpool texts;
+  private final ByteSpool offsets;
   private long count;
 
   SharedStrings(Path scratch) {
-    this.texts = new Spool(scratch);
-    this.offsets = new Spool(scratch);
+    this.texts = new ByteSpool(scratch);
+    this.offsets = new ByteSpool(scratch);
   }
 
   void load(Zip zip, @Nullable String part) throws IOException {

@@ -2,7 +2,7 @@ package dev.landfall.daemon.format.sheet;
 
 import dev.landfall.daemon.format.ReadHints;
 import dev.landfall.daemon.format.grid.Grid;
-import dev.landfall.daemon.format.table.Look;
+import dev.landfall.daemon.format.table.CellKind;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -32,22 +32,23 @@ enum SheetKind {
     if (IntStream.range(0, rows)
         .anyMatch(
             row ->
-                grid.texts(row).stream().filter(hints::isKnown).count() * 2 > Look.filled(grid, row)
-                    && (row == 0 || Look.filled(grid, row) > 1))) {
+                grid.texts(row).stream().filter(hints::isKnown).count() * 2
+                        > CellKind.filled(grid, row)
+                    && (row == 0 || CellKind.filled(grid, row) > 1))) {
       return KNOWN;
     }
-    int[] wide = IntStream.range(0, rows).filter(row -> Look.filled(grid, row) > 1).toArray();
+    int[] wide = IntStream.range(0, rows).filter(row -> CellKind.filled(grid, row) > 1).toArray();
     if (wide.length > 1) {
       return isDetails(grid, wide) ? COVER : TABLE;
     }
     if (wide.length == 1) {
       return wide[0] == grid.rows() - 1
-              && Look.VALUE.countIn(grid, wide[0]) == 0
+              && CellKind.VALUE.countIn(grid, wide[0]) == 0
               && !isLabel(grid, wide[0])
           ? HEADER
           : COVER;
     }
-    if (IntStream.range(0, rows).filter(row -> Look.VALUE.countIn(grid, row) > 0).count() * 2
+    if (IntStream.range(0, rows).filter(row -> CellKind.VALUE.countIn(grid, row) > 0).count() * 2
         > rows) {
       return TABLE;
     }
@@ -66,13 +67,15 @@ enum SheetKind {
     if (rows.length > MOST_DETAILS
         || Arrays.stream(rows)
             .anyMatch(
-                row -> Look.filled(grid, row) > 2 || Look.of(firstText(grid, row)) != Look.TEXT)) {
+                row ->
+                    CellKind.filled(grid, row) > 2
+                        || CellKind.of(firstText(grid, row)) != CellKind.TEXT)) {
       return false;
     }
     long labels = Arrays.stream(rows).filter(row -> isLabel(grid, row)).count();
-    long values = Arrays.stream(rows).filter(row -> Look.VALUE.countIn(grid, row) > 0).count();
+    long values = Arrays.stream(rows).filter(row -> CellKind.VALUE.countIn(grid, row) > 0).count();
     long texts =
-        Arrays.stream(rows).skip(1).filter(row -> Look.TEXT.countIn(grid, row) == 2).count();
+        Arrays.stream(rows).skip(1).filter(row -> CellKind.TEXT.countIn(grid, row) == 2).count();
     return labels * 2 > rows.length || (values > 0 && texts * 2 >= values);
   }
 

@@ -20,13 +20,14 @@ final class Styles {
    *
    * @param digits to which its format pads a whole number, as {@code 00000} does; else 0
    */
-  record Style(Shows shows, int digits) {
+  record Style(NumberFormatKind shows, int digits) {
     static Style ofCode(String code) {
-      return new Style(Shows.ofCode(code), ZEROS.matcher(code).matches() ? code.length() : 0);
+      return new Style(
+          NumberFormatKind.ofCode(code), ZEROS.matcher(code).matches() ? code.length() : 0);
     }
   }
 
-  private static final Style PLAIN = new Style(Shows.NUMBER, 0);
+  private static final Style PLAIN = new Style(NumberFormatKind.NUMBER, 0);
 
   private final List<Style> styles = new ArrayList<>();
 
@@ -47,7 +48,8 @@ final class Styles {
           defined.put(formatId(xml), Style.ofCode(xml.attribute("formatCode")));
         } else if (inCellStyles && xml.is("xf")) {
           styles.add(
-              defined.getOrDefault(formatId(xml), new Style(Shows.ofBuiltIn(formatId(xml)), 0)));
+              defined.getOrDefault(
+                  formatId(xml), new Style(NumberFormatKind.ofBuiltIn(formatId(xml)), 0)));
         }
         if (defined.size() + styles.size() > MOST) {
           throw XmlPart.damaged("it has more styles than a workbook can");

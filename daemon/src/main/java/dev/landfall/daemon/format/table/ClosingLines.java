@@ -32,13 +32,13 @@ final class ClosingLines {
   private final RowSums sums;
   private final Grid grid;
   private final TableShape shape;
-  private final Map<Long, Verdict> verdicts;
+  private final Map<Long, RowVerdict> verdicts;
   private final List<Kept> rows;
 
   /** The first of the odd rows that end the table. */
   private final int tail;
 
-  private ClosingLines(RowSums sums, Map<Long, Verdict> verdicts) {
+  private ClosingLines(RowSums sums, Map<Long, RowVerdict> verdicts) {
     this.sums = sums;
     this.grid = sums.grid();
     this.shape = sums.shape;
@@ -52,7 +52,7 @@ final class ClosingLines {
   }
 
   /** Adds to the verdicts, which hold the totals by their ordinals. */
-  static void judge(RowSums sums, Map<Long, Verdict> verdicts) {
+  static void judge(RowSums sums, Map<Long, RowVerdict> verdicts) {
     ClosingLines lines = new ClosingLines(sums, verdicts);
     lines.judgeEnd();
     lines.judgeRest();
@@ -62,8 +62,8 @@ final class ClosingLines {
   static boolean mayBe(TableShape shape, Grid grid, int row) {
     int position = grid.indent(row);
     return position < shape.columns.size()
-        && Look.of(grid, row, position) == Look.TEXT
-        && (shape.columns.get(position).hasValues() || Look.filled(grid, row) <= 2);
+        && CellKind.of(grid, row, position) == CellKind.TEXT
+        && (shape.columns.get(position).hasValues() || CellKind.filled(grid, row) <= 2);
   }
 
   private void judgeEnd() {
@@ -89,15 +89,16 @@ final class ClosingLines {
     boolean closed = false;
     for (int i = summary ? lastTotal + 1 : Math.max(tail, lastTotal + 1); i < rows.size(); i++) {
       Kept row = rows.get(i);
-      Verdict verdict = atEnd(i);
+      RowVerdict verdict = atEnd(i);
       boolean sparse =
-          Look.filled(grid, row.row()) * 2 <= shape.width && shape.numbers(grid, row.row()) == 0;
+          CellKind.filled(grid, row.row()) * 2 <= shape.width
+              && shape.numbers(grid, row.row()) == 0;
       long oddOfTotal = summary ? rows.get(lastTotal).odd() : 0;
       if ((closed && sparse)
           || (oddOfTotal != 0 && (row.odd() & oddOfTotal) == oddOfTotal && isUnlikeData(row))) {
-        verdict = Verdict.CLOSING;
+        verdict = RowVerdict.CLOSING;
       } else if (verdict == null && summary) {
-        verdict = Verdict.MAYBE_CLOSING;
+        verdict = RowVerdict.MAYBE_CLOSING;
       }
       if (verdict != null) {
         verdicts.putIfAbsent(row.ordinal(), verdict);
@@ -113,48 +114,48 @@ final class ClosingLines {
       }
       boolean amongValues = isAmongValues(row);
       if (isRule(row)) {
-        verdicts.put(row.ordinal(), Verdict.RULE);
+        verdicts.put(row.ordinal(), RowVerdict.RULE);
       } else if (amongValues
-          && Look.filled(grid, row.row()) == 1
+          && CellKind.filled(grid, row.row()) == 1
           && firstText(row).contains(" ")
           && shape.width > 2) {
-        verdicts.put(row.ordinal(), Verdict.MAYBE_NOTE);
+        verdicts.put(row.ordinal(), RowVerdict.MAYBE_NOTE);
       } else if (amongValues
           && shape.numbers(grid, row.row()) > 0
           && TotalsLabel.of(grid, row.row()) == TotalsLabel.WHOLE) {
-        verdicts.put(row.ordinal(), Verdict.WRONG_TOTAL);
+        verdicts.put(row.ordinal(), RowVerdict.WRONG_TOTAL);
       }
     }
   }
 
-  private @Nullable Verdict atEnd(int index) {
+  private @Nullable RowVerdict atEnd(int index) {
     Kept row = rows.get(index);
     if (isRule(row)) {
-      return Verdict.RULE;
+      return RowVerdict.RULE;
     }
     int position = grid.indent(row.row());
     if (!isUnlikeData(row) || position >= shape.columns.size()) {
       return null;
     }
-    if (Look.of(grid, row.row(), position) != Look.TEXT
+    if (CellKind.of(grid, row.row(), position) != CellKind.TEXT
         || (shape.columns.get(position).hasValues() && !isAmongValues(row))) {
       // The date of a report, alone where the rows have a number.
       boolean date =
-          Look.filled(grid, row.row()) == 1
+          CellKind.filled(grid, row.row()) == 1
               && shape.width > 1
               && shape.numbers(grid, row.row()) == 0
-              && Look.of(grid, row.row(), position) == Look.VALUE;
-      return date && standsForId(row) ? Verdict.CLOSING : null;
+              && CellKind.of(grid, row.row(), position) == CellKind.VALUE;
+      return date && standsForId(row) ? RowVerdict.CLOSING : null;
     }
     if (isMean(row)) {
-      return Verdict.CLOSING;
+      return RowVerdict.CLOSING;
     }
     boolean counts = statesCount(index);
     if (TotalsLabel.of(grid, row.row()) == TotalsLabel.WHOLE && shape.width > 1) {
-      boolean figures = Look.VALUE.countIn(grid, row.row()) > 0;
+      boolean figures = CellKind.VALUE.countIn(grid, row.row()) > 0;
       return figures && !counts
-          ? Verdict.WRONG_TOTAL
-          : figures || isAmongValues(row) ? Verdict.CLOSING : Verdict.MAYBE_CLOSING;
+          ? RowVerdict.WRONG_TOTAL
+          : figures || isAmongValues(row) ? RowVerdict.CLOSING : RowVerdict.MAYBE_CLOSING;
     }
     boolean apart = index > 1 && isApart(index) && !isApart(index - 1);
     return isAmongValues(row) ? amongValues(row, counts, apart) : amongTexts(row, counts, apart);
@@ -164,14 +165,14 @@ final class ClosingLines {
    * Words where an id or a date belongs. With other cells filled, they may be a slip in a row of
    * data.
    */
-  private @Nullable Verdict amongValues(Kept row, boolean counts, boolean apart) {
+  private @Nullable RowVerdict amongValues(Kept row, boolean counts, boolean apart) {
     String text = firstText(row);
-    int filled = Look.filled(grid, row.row());
+    int filled = CellKind.filled(grid, row.row());
     boolean punctuated = PUNCTUATED.matcher(text).matches();
     if (shape.width == 1) {
       return text.contains(" ") && counts && punctuated
-          ? Verdict.CLOSING
-          : words(text) > 2 && !DIGITS.matcher(text).find() ? Verdict.MAYBE_CLOSING : null;
+          ? RowVerdict.CLOSING
+          : words(text) > 2 && !DIGITS.matcher(text).find() ? RowVerdict.MAYBE_CLOSING : null;
     }
     boolean code = isCode(text);
     if (filled == 1) {
@@ -181,20 +182,20 @@ final class ClosingLines {
               && !text.contains(" ")
               && !text.equals(text.toUpperCase(Locale.ROOT));
       return apart || punctuated || (code ? counts && text.length() > SENTENCE_WORDS : !slip)
-          ? Verdict.CLOSING
-          : slip && !code && standsForId(row) ? Verdict.MAYBE_CLOSING : null;
+          ? RowVerdict.CLOSING
+          : slip && !code && standsForId(row) ? RowVerdict.MAYBE_CLOSING : null;
     }
     if (code) {
       return null;
     }
     if (filled == shape.width && !punctuated && !apart) {
-      return text.contains(" ") && standsForId(row) ? Verdict.MAYBE_CLOSING : null;
+      return text.contains(" ") && standsForId(row) ? RowVerdict.MAYBE_CLOSING : null;
     }
     if (text.endsWith(":") || (filled < shape.width && (counts || apart))) {
-      return Verdict.CLOSING;
+      return RowVerdict.CLOSING;
     }
     return filled <= 2 || filled * 2 <= shape.width || (text.contains(" ") && standsForId(row))
-        ? Verdict.MAYBE_CLOSING
+        ? RowVerdict.MAYBE_CLOSING
         : null;
   }
 
@@ -206,16 +207,16 @@ final class ClosingLines {
   }
 
   /** Words in a column of names. It takes two signs that none of the names has to be sure. */
-  private @Nullable Verdict amongTexts(Kept row, boolean counts, boolean apart) {
+  private @Nullable RowVerdict amongTexts(Kept row, boolean counts, boolean apart) {
     String text = firstText(row);
-    int filled = Look.filled(grid, row.row());
+    int filled = CellKind.filled(grid, row.row());
     if (filled > 2 || (filled == 2 && !text.endsWith(":"))) {
       return null;
     }
     int position = grid.indent(row.row());
     List<String> names =
         rows.subList(0, tail).stream()
-            .limit(ColumnLook.SAMPLE_ROWS)
+            .limit(ColumnKinds.SAMPLE_ROWS)
             .filter(other -> position < grid.width(other.row()))
             .map(other -> grid.text(grid.firstCell(other.row()) + position))
             .toList();
@@ -236,10 +237,10 @@ final class ClosingLines {
             .count();
     // A long name with a number in it is also what a product has.
     if (signs > 1 && (apart || punctuated)) {
-      return Verdict.CLOSING;
+      return RowVerdict.CLOSING;
     }
     boolean weak = shape.width == 2 && !apart && !punctuated && longer < 3;
-    return signs > 1 || (signs == 1 && !weak) ? Verdict.MAYBE_CLOSING : null;
+    return signs > 1 || (signs == 1 && !weak) ? RowVerdict.MAYBE_CLOSING : null;
   }
 
   /**
@@ -254,8 +255,8 @@ final class ClosingLines {
             .toArray();
     return data.rows() > 2
         && numbers.length > 1
-        && Look.TEXT.countIn(grid, row.row()) == 1
-        && Look.VALUE.countIn(grid, row.row()) == numbers.length
+        && CellKind.TEXT.countIn(grid, row.row()) == 1
+        && CellKind.VALUE.countIn(grid, row.row()) == numbers.length
         && Arrays.stream(numbers)
             .anyMatch(
                 i ->

@@ -28,11 +28,11 @@ final class FirstRow {
   static boolean isData(Grid grid, int row, int firstBelow) {
     List<String> cells = grid.texts(row);
     if (firstBelow < grid.rows()
-        && Look.VALUE.countIn(grid, firstBelow) > 0
+        && CellKind.VALUE.countIn(grid, firstBelow) > 0
         && cells.stream()
             .flatMapToInt(String::chars)
             .noneMatch(c -> c == '@' || c == ':' || Character.isDigit(c))
-        && Look.TEXT.countIn(grid, row) == cells.size()) {
+        && CellKind.TEXT.countIn(grid, row) == cells.size()) {
       // Plain words above values, as most files have.
       return false;
     }
@@ -54,27 +54,30 @@ final class FirstRow {
               .map(other -> other.get(at))
               .filter(other -> !other.isEmpty())
               .toList();
-      Look look = Look.of(grid, row, at);
-      if (look == Look.VALUE) {
+      CellKind look = CellKind.of(grid, row, at);
+      if (look == CellKind.VALUE) {
         boolean alike =
             column.isEmpty()
                 || column.stream()
-                    .anyMatch(other -> Look.of(other) == Look.VALUE && isSameKind(other, cell));
+                    .anyMatch(
+                        other -> CellKind.of(other) == CellKind.VALUE && isSameKind(other, cell));
         like += alike ? 1 : 0;
         unlike += alike ? 0 : 1;
-      } else if (look == Look.TEXT && most(column, other -> Look.of(other) == Look.VALUE)) {
+      } else if (look == CellKind.TEXT
+          && most(column, other -> CellKind.of(other) == CellKind.VALUE)) {
         unlike++;
-      } else if (look == Look.TEXT
+      } else if (look == CellKind.TEXT
           && CODE.matcher(cell).matches()
           && most(column, other -> pattern(other).equals(pattern(cell)))) {
         like++;
-      } else if (look == Look.TEXT
+      } else if (look == CellKind.TEXT
           && column.size() > 1
           && column.stream().allMatch(other -> isSameSeries(other, cell))) {
         like++;
-      } else if (look == Look.TEXT) {
+      } else if (look == CellKind.TEXT) {
         recurring += Collections.frequency(column, cell);
-      } else if (look == Look.MISSING && most(column, other -> Look.of(other) == Look.VALUE)) {
+      } else if (look == CellKind.MISSING
+          && most(column, other -> CellKind.of(other) == CellKind.VALUE)) {
         missing++;
       }
     }
@@ -112,7 +115,7 @@ final class FirstRow {
       Grid grid, int row, List<List<String>> below, boolean besideName) {
     List<String> values =
         IntStream.range(0, grid.width(row))
-            .filter(at -> Look.of(grid, row, at) == Look.VALUE)
+            .filter(at -> CellKind.of(grid, row, at) == CellKind.VALUE)
             .mapToObj(grid.texts(row)::get)
             .toList();
     if (values.size() < 2 || !values.stream().allMatch(value -> value.matches("\\d{1,9}"))) {

@@ -44,9 +44,9 @@ final class HeaderFinder {
         row + 1 < rows;
         widest = Math.max(widest, grid.extent(row++))) {
       if (grid.extent(row) > widest
-          && Look.TEXT.countIn(grid, row) == grid.extent(row)
+          && CellKind.TEXT.countIn(grid, row) == grid.extent(row)
           && grid.extent(row + 1) == grid.extent(row)
-          && Look.VALUE.countIn(grid, row + 1) > 0) {
+          && CellKind.VALUE.countIn(grid, row + 1) > 0) {
         return row;
       }
     }
@@ -62,11 +62,11 @@ final class HeaderFinder {
     int best = byLooks;
     int most = matches(best, knownColumn);
     // A row below one that mostly matches is data or a repeat, whatever it holds.
-    int end = most * 2 > Math.max(Look.filled(grid, best), span(usualExtent)) ? best : rows;
+    int end = most * 2 > Math.max(CellKind.filled(grid, best), span(usualExtent)) ? best : rows;
     for (int row = 0; row < end; row++) {
       int matches = matches(row, knownColumn);
       // One value that happens to be a column's name does not make a header of its row.
-      boolean convincing = matches > 1 || row < byLooks || matches == Look.filled(grid, row);
+      boolean convincing = matches > 1 || row < byLooks || matches == CellKind.filled(grid, row);
       if (matches > most && convincing) {
         best = row;
         most = matches;
@@ -105,21 +105,21 @@ final class HeaderFinder {
   private boolean isWiderNames(int row, int below) {
     return grid.extent(row) > grid.extent(below)
         && (anyWidth || grid.width(row) == usualWidth)
-        && Look.TEXT.countIn(grid, row) * 2 > span(grid.extent(row))
-        && Look.VALUE.countIn(grid, row) == 0
-        && ColumnLook.of(grid, below, grid.extent(row) - 1).values() > 0;
+        && CellKind.TEXT.countIn(grid, row) * 2 > span(grid.extent(row))
+        && CellKind.VALUE.countIn(grid, row) == 0
+        && ColumnKinds.of(grid, below, grid.extent(row) - 1).values() > 0;
   }
 
   /** A header with years or a blank among its names, under rows of one cell; else the first row. */
   private int belowTitles() {
     int row = 0;
-    while (row < rows && Look.filled(grid, row) == 1) {
+    while (row < rows && CellKind.filled(grid, row) == 1) {
       row++;
     }
     if (row + 1 >= rows || span(usualExtent) < 2 || grid.extent(row) < usualExtent) {
       return 0;
     }
-    boolean names = Look.VALUE.countIn(grid, row) == 0 ? hasValuesBelow(row) : hasYears(row);
+    boolean names = CellKind.VALUE.countIn(grid, row) == 0 ? hasValuesBelow(row) : hasYears(row);
     return names ? row : 0;
   }
 
@@ -131,7 +131,7 @@ final class HeaderFinder {
             .mapToInt(Integer::parseInt)
             .toArray();
     return years.length > 1
-        && years.length == Look.VALUE.countIn(grid, row)
+        && years.length == CellKind.VALUE.countIn(grid, row)
         && IntStream.range(1, years.length).allMatch(i -> Math.abs(years[i] - years[i - 1]) == 1);
   }
 
@@ -140,7 +140,7 @@ final class HeaderFinder {
    * values, if a gap or a remark comes before those and no value has.
    */
   private int belowDetails(int first) {
-    for (int row = first + 1; row < rows && Look.VALUE.countIn(grid, row) == 0; row++) {
+    for (int row = first + 1; row < rows && CellKind.VALUE.countIn(grid, row) == 0; row++) {
       boolean apart =
           (row > first + 1 && followsGap(row) && !followsGap(row - 1))
               || (isRemark(first) && isRemark(row - 1));
@@ -165,7 +165,7 @@ final class HeaderFinder {
 
   private boolean headsValues(int row) {
     return IntStream.range(0, grid.extent(row))
-        .anyMatch(position -> ColumnLook.of(grid, row + 1, position).hasValues());
+        .anyMatch(position -> ColumnKinds.of(grid, row + 1, position).hasValues());
   }
 
   private int firstOfNames(int leastSpan) {
@@ -182,8 +182,8 @@ final class HeaderFinder {
   private boolean isNames(int row) {
     int extent = grid.extent(row);
     for (int position = 0; position < extent; position++) {
-      Look look = Look.of(grid, row, position);
-      if (look != Look.TEXT && !(look == Look.BLANK && position <= usualIndent)) {
+      CellKind look = CellKind.of(grid, row, position);
+      if (look != CellKind.TEXT && !(look == CellKind.BLANK && position <= usualIndent)) {
         return false;
       }
     }
@@ -200,16 +200,16 @@ final class HeaderFinder {
     }
     int other = row + 1 < rows ? row + 1 : row - 1;
     for (int position = 0; position < usualExtent; position++) {
-      if (Look.of(grid, row - 1, position) != Look.of(grid, other, position)) {
+      if (CellKind.of(grid, row - 1, position) != CellKind.of(grid, other, position)) {
         return false;
       }
     }
-    return Look.VALUE.countIn(grid, row - 1) > 0;
+    return CellKind.VALUE.countIn(grid, row - 1) > 0;
   }
 
   private boolean hasValuesBelow(int header) {
     for (int row = header + 1; row < rows; row++) {
-      if (Look.VALUE.countIn(grid, row) > 0) {
+      if (CellKind.VALUE.countIn(grid, row) > 0) {
         return true;
       }
     }
@@ -218,7 +218,7 @@ final class HeaderFinder {
 
   private int firstOverHalfFilled(int candidate) {
     int row = 0;
-    while (row < candidate && Look.filled(grid, row) * 2 <= span(grid.extent(candidate))) {
+    while (row < candidate && CellKind.filled(grid, row) * 2 <= span(grid.extent(candidate))) {
       row++;
     }
     return row;

@@ -71,14 +71,14 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
 
   /** Fails a file whose header would cost a row of data, or name too few of its columns. */
   private static void requireNames(Grid grid, int row, ReadHints hints) {
-    boolean isKnown = known(grid.texts(row), hints) * 2 > Look.filled(grid, row);
+    boolean isKnown = known(grid.texts(row), hints) * 2 > CellKind.filled(grid, row);
     boolean sparse =
-        row + 1 < grid.rows() && Look.filled(grid, row) * 2 < Look.filled(grid, row + 1);
+        row + 1 < grid.rows() && CellKind.filled(grid, row) * 2 < CellKind.filled(grid, row + 1);
     boolean interrupts =
         row > 0
             && grid.extent(row) > 2
             && grid.extent(row - 1) == grid.extent(row)
-            && Look.filled(grid, row - 1) > 2
+            && CellKind.filled(grid, row - 1) > 2
             && grid.ordinal(row - 1) + 1 == grid.ordinal(row)
             && row + 1 < grid.rows()
             && FirstRow.isData(grid, row - 1, row + 1);
@@ -127,12 +127,12 @@ record Heading(List<String> names, List<String> header, int firstDataRow, List<S
 
   /** Whether the row is text, and one of its cells heads a column of values. */
   private static boolean isTextAboveValues(Grid grid, int row) {
-    return Look.TEXT.countIn(grid, row) == Look.filled(grid, row)
+    return CellKind.TEXT.countIn(grid, row) == CellKind.filled(grid, row)
         && IntStream.range(0, grid.width(row))
             .anyMatch(
                 position -> {
-                  ColumnLook column = ColumnLook.of(grid, row + 1, position);
-                  return Look.of(grid, row, position) == Look.TEXT
+                  ColumnKinds column = ColumnKinds.of(grid, row + 1, position);
+                  return CellKind.of(grid, row, position) == CellKind.TEXT
                       && column.values() > 4 * column.texts();
                 });
   }

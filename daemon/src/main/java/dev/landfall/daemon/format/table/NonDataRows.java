@@ -21,7 +21,7 @@ final class NonDataRows {
   private final Supplier<RowSource> again;
   private final RepeatedHeader repeatedHeader;
   private final long firstOrdinal;
-  private Map<Long, Verdict> verdicts = Map.of();
+  private Map<Long, RowVerdict> verdicts = Map.of();
   private boolean settled;
 
   /** The supplier opens the same rows once more. */
@@ -38,7 +38,7 @@ final class NonDataRows {
   }
 
   /** By the ordinals of the rows. */
-  Map<Long, Verdict> verdicts() {
+  Map<Long, RowVerdict> verdicts() {
     return verdicts;
   }
 
@@ -63,7 +63,7 @@ final class NonDataRows {
                 + total.line()
                 + " is a subtotal, which only the end of the file shows; remove the subtotals, or set format.pass-over: false if they are data");
       }
-      verdicts.put(total.ordinal(), Verdict.TOTAL);
+      verdicts.put(total.ordinal(), RowVerdict.TOTAL);
     }
     ClosingLines.judge(sums, verdicts);
   }
@@ -90,7 +90,7 @@ final class NonDataRows {
 
   /** Whether the first row may be the total of those below it, or subtotals come soon after. */
   private boolean startsWithTotals(Grid grid, int from, boolean last) {
-    int end = Math.min(grid.rows(), from + ColumnLook.SAMPLE_ROWS);
+    int end = Math.min(grid.rows(), from + ColumnKinds.SAMPLE_ROWS);
     if (last
         && end == grid.rows()
         && (shape.mayHideTotals() || isLarge(grid, end - 1, -1) || isLarge(grid, from, 1))) {
@@ -124,7 +124,7 @@ final class NonDataRows {
 
   /** The first total of a table adds up all rows above it, and so at least those in its grid. */
   private boolean isHeavy(Grid grid, int row, int from, boolean first) {
-    boolean fewAbove = row - from < (first ? ColumnLook.SAMPLE_ROWS / 2 : MANY_ROWS);
+    boolean fewAbove = row - from < (first ? ColumnKinds.SAMPLE_ROWS / 2 : MANY_ROWS);
     return !(first && fewAbove && row < grid.rows() - 1)
         && shape.outweighs(grid, row, -1, row - from) > 0
         && (first || !fewAbove || shape.outweighs(grid, row, 1, MANY_ROWS) > 0);
@@ -140,6 +140,6 @@ final class NonDataRows {
 
   /** Where numbers cancel out, their sum need not be large. */
   private boolean isSigned() {
-    return shape.measures.stream().anyMatch(Measure::signed);
+    return shape.measures.stream().anyMatch(NumericColumn::signed);
   }
 }

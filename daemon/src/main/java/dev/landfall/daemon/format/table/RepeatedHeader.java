@@ -64,7 +64,7 @@ final class RepeatedHeader {
   }
 
   private static List<String> folded(List<String> cells) {
-    return cells.subList(0, Layout.extent(cells)).stream()
+    return cells.subList(0, ColumnLayout.extent(cells)).stream()
         .map(cell -> cell.toLowerCase(Locale.ROOT))
         .toList();
   }

@@ -37,7 +37,7 @@ final class RowSums {
    */
   @SuppressWarnings("ArrayRecordComponent")
   record Stretch(long rows, double[] figures) {
-    static Stretch empty(List<Measure> measures) {
+    static Stretch empty(List<NumericColumn> measures) {
       return new Stretch(0, new double[3 * measures.size()]);
     }
 

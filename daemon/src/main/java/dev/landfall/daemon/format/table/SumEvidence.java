@@ -37,7 +37,7 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
 
   /** Null if the row is no such total. The neighbour is the nearest row of the stretch. */
   static @Nullable SumEvidence of(RowSums sums, Kept row, Stretch stretch, Kept neighbour) {
-    List<Measure> measures = sums.shape.measures;
+    List<NumericColumn> measures = sums.shape.measures;
     double[] bits = new double[measures.size()];
     int best = -1;
     for (int i = 0; i < bits.length; i++) {
@@ -49,15 +49,15 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
 
   /** Negative unless the number is the sum. */
   private static double sumBits(
-      Measure measure, double number, Stretch stretch, int i, Stretch all) {
+      NumericColumn measure, double number, Stretch stretch, int i, Stretch all) {
     if (!(Math.abs(number) > 0) || stretch.addends(i) == 0) {
       return -1;
     }
     double gap = Math.abs(number - stretch.sum(i));
     double noise = stretch.magnitude(i) * 1e-12 + all.magnitude(i) * 1e-13;
     if (gap <= noise) {
-      long grain = Math.max(1, Measure.commonGrain(measure.grain(), number));
-      return Math.max(0, log2(Math.abs(number) * Measure.GRAINS / (double) grain));
+      long grain = Math.max(1, NumericColumn.commonGrain(measure.grain(), number));
+      return Math.max(0, log2(Math.abs(number) * NumericColumn.GRAINS / (double) grain));
     }
     // Printed totals are often sums of unrounded figures.
     double slack =
@@ -98,12 +98,12 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
     @Nullable SumEvidence weigh(double[] bits, int best) {
       double arithmetic = 0;
       List<Double> shares = new ArrayList<>();
-      List<Measure> measures = sums.shape.measures;
+      List<NumericColumn> measures = sums.shape.measures;
       for (int position = 0, i = 0;
           position < Math.min(grid.width(row.row()), sums.shape.columns.size());
           position++) {
         boolean measured = i < measures.size() && measures.get(i).position() == position;
-        Look look = Look.of(grid, row.row(), position);
+        CellKind look = CellKind.of(grid, row.row(), position);
         if (measured && bits[i] >= 0 && !continuesCount(i)) {
           // Columns in proportion, as net and gross are, say no more than one of them.
           double share = share(i);
@@ -111,10 +111,11 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
           arithmetic += known ? 0 : bits[i] + sizeBits(i);
           sumsApart += known ? 0 : 1;
           shares.add(share);
-        } else if (measured && look == Look.VALUE && !Double.isNaN(row.numbers()[i])) {
+        } else if (measured && look == CellKind.VALUE && !Double.isNaN(row.numbers()[i])) {
           weighNumber(i);
-        } else if (look == Look.TEXT
-            || (look == Look.VALUE && (measured || i < measures.size() || !isNumber(position)))) {
+        } else if (look == CellKind.TEXT
+            || (look == CellKind.VALUE
+                && (measured || i < measures.size() || !isNumber(position)))) {
           weighCell(position, look);
         }
         i += measured ? 1 : 0;
@@ -194,7 +195,7 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
     /** A total may also repeat its group's number, count its rows or give their mean. */
     private void weighNumber(int i) {
       double number = row.numbers()[i];
-      Measure measure = sums.shape.measures.get(i);
+      NumericColumn measure = sums.shape.measures.get(i);
       boolean mean =
           Math.abs(number - stretch.sum(i) / (double) stretch.rows()) <= measure.step() / 2
               && !measure.counts();
@@ -213,13 +214,13 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
       }
     }
 
-    private void weighCell(int position, Look look) {
+    private void weighCell(int position, CellKind look) {
       String text = text(row, position);
       String beside = text(neighbour, position);
       if (text.equals(beside)) {
         return;
       }
-      if (look == Look.VALUE) {
+      if (look == CellKind.VALUE) {
         ownValues++;
         return;
       }
@@ -231,7 +232,8 @@ record SumEvidence(Kept row, double bits, long addends, boolean marked) {
 
     /** Of a column beyond those that are added up. */
     private boolean isNumber(int position) {
-      return !Double.isNaN(new Measure(position, (byte) 0, 1, 0, false, false).in(grid, row.row()));
+      return !Double.isNaN(
+          new NumericColumn(position, (byte) 0, 1, 0, false, false).in(grid, row.row()));
     }
 
     private String text(Kept kept, int position) {

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the table that lies in some rows. */
 public final class TableReader implements RawReader {
   private final RowSource source;
-  private final Layout layout;
+  private final ColumnLayout layout;
   private final RepeatedHeader repeatedHeader;
   private final Supplier<RowSource> again;
   private final boolean verbatim;
@@ -34,8 +34,8 @@ public final class TableReader implements RawReader {
   private boolean lastRowIncomplete;
   private long repeats;
   private @Nullable NonDataRows nonData;
-  private Map<Long, Verdict> verdicts = Map.of();
-  private @Nullable Verdict units;
+  private Map<Long, RowVerdict> verdicts = Map.of();
+  private @Nullable RowVerdict units;
   private boolean inspected;
   private boolean endsWithNonData;
 
@@ -45,7 +45,7 @@ public final class TableReader implements RawReader {
     this.grid = first;
     this.nextRow = heading.firstDataRow();
     this.notices = new ArrayList<>(heading.notices());
-    this.layout = new Layout(heading.names(), source.sparse() && !heading.header().isEmpty());
+    this.layout = new ColumnLayout(heading.names(), source.sparse() && !heading.header().isEmpty());
     if (layout.namedWidth() == 0) {
       throw new BadFileException("the header has no names; set format.names or format.skip-rows");
     }
@@ -62,7 +62,7 @@ public final class TableReader implements RawReader {
             : null;
     this.padded = source.sparse() || hints.format().padShortRows();
     this.loneTextColumn =
-        layout.namedWidth() == 1 && ColumnLook.of(first, nextRow, 0).values() == 0;
+        layout.namedWidth() == 1 && ColumnKinds.of(first, nextRow, 0).values() == 0;
   }
 
   /**
@@ -137,7 +137,8 @@ public final class TableReader implements RawReader {
   private void choose(Grid rows, int row) {
     boolean isShort = layout.isShort(rows, row);
     lastRowIncomplete = isShort || rows.defect(row) != null;
-    Verdict verdict = units != null || verdicts.isEmpty() ? units : verdicts.get(rows.ordinal(row));
+    RowVerdict verdict =
+        units != null || verdicts.isEmpty() ? units : verdicts.get(rows.ordinal(row));
     units = null;
     // Rows that are added later could show it to be data after all.
     endsWithNonData = verdict != null;

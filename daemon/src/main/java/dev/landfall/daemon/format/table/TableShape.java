@@ -14,8 +14,8 @@ final class TableShape {
   private static final int MOST_PROBES = 4;
 
   final int width;
-  final List<ColumnLook> columns;
-  final List<Measure> measures;
+  final List<ColumnKinds> columns;
+  final List<NumericColumn> measures;
   private final List<String> units;
 
   /**
@@ -32,15 +32,16 @@ final class TableShape {
     this.width = width;
     this.columns =
         IntStream.range(0, Math.min(width, MOST_COLUMNS))
-            .mapToObj(at -> ColumnLook.of(grid, firstRow, at))
+            .mapToObj(at -> ColumnKinds.of(grid, firstRow, at))
             .toList();
     this.units =
         IntStream.range(0, columns.size())
             .mapToObj(at -> columns.get(at).values() > 0 ? lettersOfValues(grid, firstRow, at) : "")
             .toList();
-    List<Measure> found = new ArrayList<>();
+    List<NumericColumn> found = new ArrayList<>();
     for (int at = 0; at < columns.size() && found.size() < MOST_MEASURES; at++) {
-      Measure measure = columns.get(at).hasValues() ? Measure.of(grid, firstRow, at) : null;
+      NumericColumn measure =
+          columns.get(at).hasValues() ? NumericColumn.of(grid, firstRow, at) : null;
       if (measure != null) {
         found.add(measure);
       }
@@ -66,11 +67,11 @@ final class TableShape {
   long oddities(Grid grid, int row) {
     long odd = 0;
     for (int position = 0; position < columns.size(); position++) {
-      ColumnLook column = columns.get(position);
-      Look look = Look.of(grid, row, position);
-      if (look == Look.TEXT
+      ColumnKinds column = columns.get(position);
+      CellKind look = CellKind.of(grid, row, position);
+      if (look == CellKind.TEXT
           ? isWordAmongValues(grid, row, position)
-          : look != Look.VALUE && column.isUsuallyFilled()) {
+          : look != CellKind.VALUE && column.isUsuallyFilled()) {
         odd |= 1L << position;
       }
     }
@@ -82,7 +83,7 @@ final class TableShape {
    * them.
    */
   boolean isWordAmongValues(Grid grid, int row, int position) {
-    if (!columns.get(position).hasValues() || Look.of(grid, row, position) != Look.TEXT) {
+    if (!columns.get(position).hasValues() || CellKind.of(grid, row, position) != CellKind.TEXT) {
       return false;
     }
     String text = grid.text(grid.firstCell(row) + position);
@@ -92,7 +93,7 @@ final class TableShape {
   /** Those of the column's first value. */
   private static String lettersOfValues(Grid grid, int firstRow, int position) {
     int row = firstRow;
-    while (Look.of(grid, row, position) != Look.VALUE) {
+    while (CellKind.of(grid, row, position) != CellKind.VALUE) {
       row++;
     }
     return letters(grid.text(grid.firstCell(row) + position));
@@ -106,7 +107,7 @@ final class TableShape {
 
   /** Whether the first rows may hide a total that only adding them up would show. */
   boolean mayHideTotals() {
-    return onlyLabels || columns.stream().anyMatch(ColumnLook::hasOddCell);
+    return onlyLabels || columns.stream().anyMatch(ColumnKinds::hasOddCell);
   }
 
   /** The test that every row of a large file meets, which must cost next to nothing. */
@@ -132,13 +133,14 @@ final class TableShape {
    */
   int outweighs(Grid grid, int row, int direction, int rows) {
     int count = 0;
-    for (Measure measure : measures) {
+    for (NumericColumn measure : measures) {
       count += outweighs(measure, grid, row, direction, rows) ? 1 : 0;
     }
     return count;
   }
 
-  private static boolean outweighs(Measure measure, Grid grid, int row, int direction, int rows) {
+  private static boolean outweighs(
+      NumericColumn measure, Grid grid, int row, int direction, int rows) {
     double rest = Math.abs(measure.in(grid, row)) * 1.1;
     int other = row + direction;
     for (int seen = 0;

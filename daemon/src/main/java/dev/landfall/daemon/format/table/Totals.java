@@ -78,7 +78,7 @@ final class Totals {
       // The report of a day on which nothing happened has only its label to go by.
       boolean zero =
           sums.shape.numbers(sums.grid(), last.row()) > 0
-              && Look.TEXT.countIn(sums.grid(), last.row()) == 1;
+              && CellKind.TEXT.countIn(sums.grid(), last.row()) == 1;
       return zero && TotalsLabel.of(sums.grid(), last.row()) == TotalsLabel.WHOLE
           ? List.of(last)
           : List.of();
@@ -272,7 +272,7 @@ final class Totals {
     List<Kept> all = sums.kept;
     return row.ordinal() >= all.get(Math.max(0, all.size() - RowSums.TAIL_ROWS)).ordinal()
         && row.odd() != 0
-        && (Look.filled(sums.grid(), row.row()) == 1
+        && (CellKind.filled(sums.grid(), row.row()) == 1
             || (!upwards && isAtEdge(row) && follows(row)));
   }
 
@@ -283,7 +283,7 @@ final class Totals {
 
   /** A code such as A17 among numbers is no sign at all. */
   private double kindBits(Kept row, int position) {
-    if (Look.of(sums.grid(), row.row(), position) != Look.TEXT) {
+    if (CellKind.of(sums.grid(), row.row(), position) != CellKind.TEXT) {
       // Any row may lack a figure, but hardly its id.
       return sums.shape.measures.stream()
           .filter(measure -> measure.position() == position)

@@ -35,7 +35,7 @@ enum TotalsLabel {
         position++) {
       int cell = grid.firstCell(row) + position;
       if (grid.end(cell) - grid.start(cell) <= LONGEST
-          && Look.of(grid, row, position) == Look.TEXT) {
+          && CellKind.of(grid, row, position) == CellKind.TEXT) {
         texts++;
         String text = grid.text(cell);
         if (ALONE.matcher(text).matches()) {

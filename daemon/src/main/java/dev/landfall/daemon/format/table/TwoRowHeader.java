@@ -27,7 +27,7 @@ final class TwoRowHeader {
     List<String> lower = padded(grid, lowerRow, width);
     // One cell at the table's edge is a title, however far it reaches.
     boolean title =
-        Look.filled(grid, upperRow) == 1 && grid.indent(upperRow) <= grid.indent(lowerRow);
+        CellKind.filled(grid, upperRow) == 1 && grid.indent(upperRow) <= grid.indent(lowerRow);
     if (title
         || !hasGroups(upper, lower)
         || IntStream.range(0, width).anyMatch(at -> !mayBeName(grid, lowerRow, at))) {
@@ -51,7 +51,7 @@ final class TwoRowHeader {
       headsValues |=
           covered
               && (group < at || (at > 0 && above.equals(upper.get(at - 1))))
-              && ColumnLook.of(grid, lowerRow + 1, at).hasValues();
+              && ColumnKinds.of(grid, lowerRow + 1, at).hasValues();
     }
 
     boolean needed =
@@ -85,7 +85,7 @@ final class TwoRowHeader {
   }
 
   private static boolean mayBeName(Grid grid, int row, int position) {
-    return Look.of(grid, row, position) != Look.VALUE
+    return CellKind.of(grid, row, position) != CellKind.VALUE
         || FirstRow.isYear(grid.text(grid.firstCell(row) + position));
   }
 

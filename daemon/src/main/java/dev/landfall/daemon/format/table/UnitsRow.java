@@ -31,8 +31,8 @@ final class UnitsRow {
    * Null if the row is data. A cell that repeats the header's counts as blank, as where the two are
    * merged.
    */
-  static @Nullable Verdict judge(Grid grid, int row, List<String> header) {
-    if (row + 1 >= grid.rows() || Look.VALUE.countIn(grid, row) > 0) {
+  static @Nullable RowVerdict judge(Grid grid, int row, List<String> header) {
+    if (row + 1 >= grid.rows() || CellKind.VALUE.countIn(grid, row) > 0) {
       return null;
     }
     List<String> cells = grid.texts(row);
@@ -41,9 +41,9 @@ final class UnitsRow {
     boolean labelled = false;
     boolean lacksCell = false;
     for (int position = 0; position < header.size(); position++) {
-      ColumnLook column = ColumnLook.of(grid, row + 1, position);
+      ColumnKinds column = ColumnKinds.of(grid, row + 1, position);
       boolean text =
-          Look.of(grid, row, position) == Look.TEXT
+          CellKind.of(grid, row, position) == CellKind.TEXT
               && !cells.get(position).equals(header.get(position));
       if (text && column.hasValues()) {
         units.add(cells.get(position));
@@ -63,7 +63,7 @@ final class UnitsRow {
     boolean sure = units.stream().anyMatch(unit -> unit.length() > 1 && isUnit(unit));
     boolean standsOut = known > 0 || grid.rows() - row > FEW_ROWS + 1;
     if (header.size() == 1) {
-      return sure ? Verdict.UNITS : null;
+      return sure ? RowVerdict.UNITS : null;
     }
     if (units.stream().allMatch(unit -> BRACKETED.matcher(unit).matches())
         || (labelled && (known > 0 || units.size() > 1))
@@ -71,10 +71,10 @@ final class UnitsRow {
         || (lacksCell && !hasOwnText)
         || (several && symbols && sure)
         || (!hasOwnText && standsOut && (several || (symbols && units.size() > 1)))) {
-      return Verdict.UNITS;
+      return RowVerdict.UNITS;
     }
     return several || (units.size() > 1 && symbols) || (lacksCell && symbols)
-        ? Verdict.MAYBE_UNITS
+        ? RowVerdict.MAYBE_UNITS
         : null;
   }
 

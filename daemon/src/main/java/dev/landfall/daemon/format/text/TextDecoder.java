@@ -49,7 +49,7 @@ final class TextDecoder {
     }
     int end = offset + in.readNBytes(target, offset, length - (MIN_READ - 1));
     ByteBuffer unchecked = ByteBuffer.wrap(target);
-    int at = Words.skipAscii(target, offset, end);
+    int at = ByteSearch.skipAscii(target, offset, end);
     while (at < end && fault == null) {
       unchecked.limit(Math.min(end, at + STRETCH)).position(at);
       boolean valid = !decoder.decode(unchecked, chars.clear(), false).isError();
@@ -58,7 +58,7 @@ final class TextDecoder {
         valid = in.readNBytes(target, end, 1) == 1;
         end += valid ? 1 : 0;
       }
-      at = Words.skipAscii(target, unchecked.position(), end);
+      at = ByteSearch.skipAscii(target, unchecked.position(), end);
       fault = valid ? null : new EncodingException(unchecked.limit(end), UTF_8);
     }
     return end == offset ? -1 : at - offset;

@@ -13,10 +13,10 @@ import java.util.Arrays;
  * always stands at the limit, so that a scan for a line end needs no other bound.
  */
 public final class TextWindow {
-  private static final int PADDING = Words.BLOCK;
+  private static final int PADDING = ByteSearch.BLOCK;
   private static final byte END_OF_FILE = 0x1a;
   private static final int SLACK = 1 << 16;
-  private static final long LINE_FEEDS = Words.pattern((byte) '\n');
+  private static final long LINE_FEEDS = ByteSearch.pattern((byte) '\n');
 
   private final TextDecoder decoder;
   private final int usualCapacity;
@@ -115,9 +115,9 @@ public final class TextWindow {
 
   /** The first line end from here, or the limit. */
   public int findLineEnd(int from) {
-    int at = Words.findOrControl(bytes, from, LINE_FEEDS);
+    int at = ByteSearch.findOrControl(bytes, from, LINE_FEEDS);
     while (!isLineEnd(bytes[at])) {
-      at = Words.findOrControl(bytes, at + 1, LINE_FEEDS);
+      at = ByteSearch.findOrControl(bytes, at + 1, LINE_FEEDS);
     }
     return at;
   }

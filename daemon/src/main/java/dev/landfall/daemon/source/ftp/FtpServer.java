@@ -6,7 +6,7 @@ import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.storage.Failures;
 import dev.landfall.daemon.source.Address;
-import dev.landfall.daemon.source.Options;
+import dev.landfall.daemon.source.SourceOptions;
 import dev.landfall.daemon.source.tree.Account;
 import dev.landfall.daemon.source.tree.Server;
 import dev.landfall.daemon.source.tree.Session;
@@ -40,7 +40,7 @@ public final class FtpServer implements Server {
   private final Duration timeout;
   private final int filesInFlight;
 
-  public FtpServer(Address address, Options options) {
+  public FtpServer(Address address, SourceOptions options) {
     boolean secure = address.scheme().equals("ftps");
     options.allow(
         secure ? Stream.concat(OPTIONS.stream(), TLS_OPTIONS.stream()).toList() : OPTIONS);

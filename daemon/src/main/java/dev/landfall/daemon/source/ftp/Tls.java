@@ -1,7 +1,7 @@
 package dev.landfall.daemon.source.ftp;
 
 import dev.landfall.catalog.storage.Failures;
-import dev.landfall.daemon.source.Options;
+import dev.landfall.daemon.source.SourceOptions;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,7 +19,7 @@ import org.apache.commons.net.util.TrustManagerUtils;
 
 /** Whom an FTPS connection trusts, and when TLS starts. */
 record Tls(List<TrustManager> trust, boolean verifyHost, boolean implicit) {
-  static Tls of(Options options) {
+  static Tls of(SourceOptions options) {
     boolean verifyHost = options.choice("verify-host", "true", "false").equals("true");
     boolean implicit = options.choice("tls", "explicit", "implicit").equals("implicit");
     if (!verifyHost) {

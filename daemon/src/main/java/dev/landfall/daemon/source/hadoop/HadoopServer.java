@@ -4,7 +4,7 @@ import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.storage.Failures;
 import dev.landfall.catalog.storage.HadoopSettings;
 import dev.landfall.daemon.source.Address;
-import dev.landfall.daemon.source.Options;
+import dev.landfall.daemon.source.SourceOptions;
 import dev.landfall.daemon.source.tree.Server;
 import dev.landfall.daemon.source.tree.Session;
 import java.io.IOException;
@@ -19,7 +19,7 @@ public final class HadoopServer implements Server {
   private final Map<String, String> options;
   private final int filesInFlight;
 
-  public HadoopServer(Address address, Options options) {
+  public HadoopServer(Address address, SourceOptions options) {
     options.allow(List.of("fs.*", "dfs.*", "ipc.*", "hadoop.*", "google.*", "files-in-flight"));
     this.address = address;
     this.options = options.all();

@@ -7,8 +7,8 @@ import dev.landfall.catalog.storage.Failures;
 import dev.landfall.catalog.storage.Folders;
 import dev.landfall.catalog.storage.Locations;
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.version.OpenVersion;
 import dev.landfall.daemon.source.version.VersionChannel;
@@ -49,7 +49,7 @@ public final class LocalSource implements Source {
   }
 
   @Override
-  public void list(Predicate<String> enter, Consumer<Listed> files) {
+  public void list(Predicate<String> enter, Consumer<SourceFile> files) {
     requireRoot();
     try {
       new Walk(root.toRealPath(), followLinks, enter, files).run();
@@ -61,28 +61,28 @@ public final class LocalSource implements Source {
   }
 
   @Override
-  public InputStream open(Listed file) {
+  public InputStream open(SourceFile file) {
     return new VersionStream(file, openVersion(file));
   }
 
   @Override
-  public SeekableByteChannel openRanges(Listed file) {
+  public SeekableByteChannel openRanges(SourceFile file) {
     return new VersionChannel(file, openVersion(file));
   }
 
   @Override
-  public void delete(Listed file) {
+  public void delete(SourceFile file) {
     try {
-      new Removal(locate(file), file).delete();
+      new FileRemoval(locate(file), file).delete();
     } catch (IOException e) {
       throw removalFailure(file, "delete " + file.path() + " from", e);
     }
   }
 
   @Override
-  public void move(Listed file, String folder) {
+  public void move(SourceFile file, String folder) {
     try {
-      new Removal(locate(file), file).moveBelow(archive(folder));
+      new FileRemoval(locate(file), file).moveBelow(archive(folder));
     } catch (IOException e) {
       throw removalFailure(file, "move " + file.path() + " out of", e);
     }
@@ -101,14 +101,14 @@ public final class LocalSource implements Source {
   @Override
   public void close() {}
 
-  private Path locate(Listed file) {
+  private Path locate(SourceFile file) {
     if (file.refusal() != null) {
       throw new UnreadableFileException(file.refusal(), null);
     }
-    return Names.resolve(root, file.path());
+    return PathCodec.resolve(root, file.path());
   }
 
-  private OpenVersion openVersion(Listed file) {
+  private OpenVersion openVersion(SourceFile file) {
     Path path = locate(file);
     // Before opening, too: opening a pipe that has taken the file's place would block.
     requireVersion(path, file);
@@ -119,7 +119,7 @@ public final class LocalSource implements Source {
     }
   }
 
-  private void requireVersion(Path path, Listed file) {
+  private void requireVersion(Path path, SourceFile file) {
     try {
       if (!Stat.of(path).is(file)) {
         throw new FileChangedException(file.path());
@@ -144,7 +144,7 @@ public final class LocalSource implements Source {
     }
   }
 
-  private RuntimeException readFailure(Listed file, IOException cause) {
+  private RuntimeException readFailure(SourceFile file, IOException cause) {
     requireRoot();
     if (cause instanceof AccessDeniedException) {
       return new UnreadableFileException(
@@ -155,14 +155,14 @@ public final class LocalSource implements Source {
         : outage("read " + file.path() + " in", cause);
   }
 
-  private RuntimeException removalFailure(Listed file, String action, IOException cause) {
+  private RuntimeException removalFailure(SourceFile file, String action, IOException cause) {
     requireRoot();
     return cause instanceof NoSuchFileException && isGone(file)
         ? new FileChangedException(file.path())
         : outage(action, cause);
   }
 
-  private boolean isGone(Listed file) {
+  private boolean isGone(SourceFile file) {
     Path path = locate(file);
     return Files.notExists(path) || Files.isRegularFile(Folders.of(path));
   }
@@ -177,9 +177,9 @@ public final class LocalSource implements Source {
   private final class OpenFile implements OpenVersion {
     private final FileChannel channel;
     private final Path path;
-    private final Listed file;
+    private final SourceFile file;
 
-    OpenFile(FileChannel channel, Path path, Listed file) {
+    OpenFile(FileChannel channel, Path path, SourceFile file) {
       this.channel = channel;
       this.path = path;
       this.file = file;

@@ -2,7 +2,7 @@ package dev.landfall.daemon.source.local;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -42,17 +42,17 @@ record Stat(int mode, long size, FileTime modified, FileTime changed, long inode
     return (mode & TYPE) == LINK;
   }
 
-  Listed listed(String path, @Nullable String refusal) {
+  SourceFile listed(String path, @Nullable String refusal) {
     String token = changed.to(TimeUnit.NANOSECONDS) + ":" + inode;
-    return new Listed(path, size, modified.to(TimeUnit.MICROSECONDS), token, refusal);
+    return new SourceFile(path, size, modified.to(TimeUnit.MICROSECONDS), token, refusal);
   }
 
-  boolean is(Listed file) {
+  boolean is(SourceFile file) {
     return isFile() && listed(file.path(), null).equals(file);
   }
 
   /** As {@link #is}, but for the change time, which our own links and renames move on. */
-  boolean isRelinked(Listed file) {
+  boolean isRelinked(SourceFile file) {
     return isFile()
         && size == file.size()
         && modified.to(TimeUnit.MICROSECONDS) == file.modifiedMicros()

@@ -2,7 +2,7 @@ package dev.landfall.daemon.source.local;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -28,13 +28,13 @@ final class Walk {
   private final Path root;
   private final boolean followLinks;
   private final Predicate<String> enter;
-  private final Consumer<Listed> files;
+  private final Consumer<SourceFile> files;
 
   /** The real paths of the folders being listed, to which a link must not lead back. */
   private final Set<Path> above = new HashSet<>();
 
   /** The root must be a real path. */
-  Walk(Path root, boolean followLinks, Predicate<String> enter, Consumer<Listed> files) {
+  Walk(Path root, boolean followLinks, Predicate<String> enter, Consumer<SourceFile> files) {
     this.root = root;
     this.followLinks = followLinks;
     this.enter = enter;
@@ -80,7 +80,7 @@ final class Walk {
       try {
         visit(
             entry,
-            prefix.concat(Names.of(entry)),
+            prefix.concat(PathCodec.of(entry)),
             stat.isPresent() ? stat.get() : Stat.of(entry, NOFOLLOW_LINKS));
       } catch (NoSuchFileException | NotDirectoryException vanished) {
         // Taken away since its folder was read.
@@ -131,7 +131,8 @@ final class Walk {
       if (enter.test(path)) {
         list(real, path + "/");
       }
-    } else if (Names.hasEscapes(path) && !Files.isSameFile(real, Names.resolve(root, path))) {
+    } else if (PathCodec.hasEscapes(path)
+        && !Files.isSameFile(real, PathCodec.resolve(root, path))) {
       files.accept(
           stat.listed(
               path + " (not UTF-8)", "its name is not UTF-8 and reads like another's; rename it"));

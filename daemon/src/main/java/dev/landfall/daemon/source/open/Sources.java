@@ -5,8 +5,8 @@ import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.storage.Locations;
 import dev.landfall.daemon.config.SourceConfig;
 import dev.landfall.daemon.source.Address;
-import dev.landfall.daemon.source.Options;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceOptions;
 import dev.landfall.daemon.source.ftp.FtpServer;
 import dev.landfall.daemon.source.hadoop.HadoopServer;
 import dev.landfall.daemon.source.local.LocalSource;
@@ -34,7 +34,7 @@ public final class Sources {
     Secrets.rememberIn(config.path());
     Secrets.rememberIn(config.options());
     if (Locations.isLocal(config.path())) {
-      new Options(config.options(), config.path()).allow(List.of());
+      new SourceOptions(config.options(), config.path()).allow(List.of());
       if (config.moveTo() != null) {
         LocalSource.archive(config.moveTo());
       }
@@ -44,7 +44,7 @@ public final class Sources {
     Source source =
         remote(
             address,
-            new Options(config.options(), address.toString()),
+            new SourceOptions(config.options(), address.toString()),
             config.followLinks(),
             scratch);
     if (config.moveTo() != null) {
@@ -54,7 +54,7 @@ public final class Sources {
   }
 
   private static Source remote(
-      Address address, Options options, boolean followLinks, Path scratch) {
+      Address address, SourceOptions options, boolean followLinks, Path scratch) {
     return switch (address.scheme()) {
       case "s3", "s3a", "s3n" -> S3Source.open(address, options);
       case "sftp" ->

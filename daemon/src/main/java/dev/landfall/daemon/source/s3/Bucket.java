@@ -7,7 +7,7 @@ import dev.landfall.catalog.storage.AwsFailures;
 import dev.landfall.catalog.storage.Failures;
 import dev.landfall.daemon.source.Address;
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.UnreadableFileException;
 import java.util.Map;
 import org.apache.iceberg.aws.AwsClientFactories;
@@ -40,7 +40,7 @@ final class Bucket implements AutoCloseable {
     return prefixOf(address);
   }
 
-  String key(Listed file) {
+  String key(SourceFile file) {
     return prefix() + file.path();
   }
 
@@ -66,7 +66,7 @@ final class Bucket implements AutoCloseable {
   }
 
   /** Tells the troubles of one object from those of the source. */
-  RuntimeException readFailure(Listed file, Exception failure) {
+  RuntimeException readFailure(SourceFile file, Exception failure) {
     if (isChanged(failure)) {
       return new FileChangedException(file.path());
     }

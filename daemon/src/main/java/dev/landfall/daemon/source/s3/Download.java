@@ -2,7 +2,7 @@ package dev.landfall.daemon.source.s3;
 
 import dev.landfall.catalog.work.Retries;
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.version.OpenVersion;
 import java.io.EOFException;
@@ -26,7 +26,7 @@ final class Download implements OpenVersion {
   private static final int RESUMES = 4;
 
   private final Bucket bucket;
-  private final Listed file;
+  private final SourceFile file;
   private final long firstRange;
   private long range;
   private @Nullable ResponseInputStream<GetObjectResponse> response;
@@ -34,19 +34,19 @@ final class Download implements OpenVersion {
   private long next = -1;
   private long end = -1;
 
-  private Download(Bucket bucket, Listed file, long firstRange) {
+  private Download(Bucket bucket, SourceFile file, long firstRange) {
     this.bucket = bucket;
     this.file = file;
     this.firstRange = firstRange;
   }
 
   /** One request for all of it. */
-  static Download whole(Bucket bucket, Listed file) {
+  static Download whole(Bucket bucket, SourceFile file) {
     return new Download(bucket, file, file.size());
   }
 
   /** Small ranges after a jump, which grow while reading goes straight on. */
-  static Download inRanges(Bucket bucket, Listed file) {
+  static Download inRanges(Bucket bucket, SourceFile file) {
     return new Download(bucket, file, FIRST_RANGE);
   }
 

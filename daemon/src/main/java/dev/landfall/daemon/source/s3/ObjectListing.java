@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.daemon.source.Address;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
@@ -29,11 +29,12 @@ final class ObjectListing {
   private final Address address;
   private final Bucket bucket;
   private final Predicate<String> enter;
-  private final Consumer<Listed> files;
+  private final Consumer<SourceFile> files;
   private final Map<String, Boolean> entered = new HashMap<>();
   private boolean mayLeap;
 
-  ObjectListing(Address address, Bucket bucket, Predicate<String> enter, Consumer<Listed> files) {
+  ObjectListing(
+      Address address, Bucket bucket, Predicate<String> enter, Consumer<SourceFile> files) {
     this.address = address;
     this.bucket = bucket;
     this.enter = enter;
@@ -67,7 +68,7 @@ final class ObjectListing {
       // Consoles mark a folder with an empty object whose key ends in a slash.
       if (refused == null && !object.key().endsWith("/")) {
         long modified = ChronoUnit.MICROS.between(Instant.EPOCH, object.lastModified());
-        files.accept(new Listed(path, object.size(), modified, Pin.token(object.eTag()), null));
+        files.accept(new SourceFile(path, object.size(), modified, Pin.token(object.eTag()), null));
       }
     }
     return refused;

@@ -2,7 +2,7 @@ package dev.landfall.daemon.source.s3;
 
 import dev.landfall.daemon.source.Address;
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.version.ArchiveNames;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -32,9 +32,9 @@ final class ObjectRemoval {
   private static final String ORIGIN = "landfall-origin";
 
   private final Bucket bucket;
-  private final Listed file;
+  private final SourceFile file;
 
-  ObjectRemoval(Bucket bucket, Listed file) {
+  ObjectRemoval(Bucket bucket, SourceFile file) {
     this.bucket = bucket;
     this.file = file;
   }

@@ -1,6 +1,6 @@
 package dev.landfall.daemon.source.s3;
 
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import org.jspecify.annotations.Nullable;
 
 /** Converts between ETags, which stores quote or do not, and the tokens of listed files. */
@@ -12,12 +12,12 @@ final class Pin {
   }
 
   /** The value for {@code If-Match}; null where the store lists no ETag. */
-  static @Nullable String of(Listed file) {
+  static @Nullable String of(SourceFile file) {
     return file.token().isEmpty() ? null : '"' + file.token() + '"';
   }
 
   /** For stores that ignore {@code If-Match}. */
-  static boolean holds(Listed file, @Nullable String etag) {
+  static boolean holds(SourceFile file, @Nullable String etag) {
     return file.token().isEmpty() || file.token().equals(token(etag));
   }
 }

@@ -3,9 +3,9 @@ package dev.landfall.daemon.source.s3;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.storage.AwsSettings;
 import dev.landfall.daemon.source.Address;
-import dev.landfall.daemon.source.Listed;
-import dev.landfall.daemon.source.Options;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
+import dev.landfall.daemon.source.SourceOptions;
 import dev.landfall.daemon.source.version.VersionChannel;
 import dev.landfall.daemon.source.version.VersionStream;
 import java.io.InputStream;
@@ -38,13 +38,13 @@ public final class S3Source implements Source {
   private final Bucket bucket;
   private final int filesInFlight;
 
-  private S3Source(Address address, Options options) {
+  private S3Source(Address address, SourceOptions options) {
     this.address = address;
     this.bucket = new Bucket(address, AwsSettings.withDefaults(options.all()));
     this.filesInFlight = options.filesInFlight(16);
   }
 
-  public static Source open(Address address, Options options) {
+  public static Source open(Address address, SourceOptions options) {
     if (address.host().isEmpty() || address.user() != null || address.port() >= 0) {
       throw new UsageException(
           "The source %s must look like s3://bucket/prefix. Keys and the endpoint go in its options, as s3.access-key-id, s3.secret-access-key and s3.endpoint."
@@ -57,27 +57,27 @@ public final class S3Source implements Source {
   }
 
   @Override
-  public void list(Predicate<String> enter, Consumer<Listed> files) {
+  public void list(Predicate<String> enter, Consumer<SourceFile> files) {
     new ObjectListing(address, bucket, enter, files).run();
   }
 
   @Override
-  public InputStream open(Listed file) {
+  public InputStream open(SourceFile file) {
     return new VersionStream(file, Download.whole(bucket, file));
   }
 
   @Override
-  public SeekableByteChannel openRanges(Listed file) {
+  public SeekableByteChannel openRanges(SourceFile file) {
     return new VersionChannel(file, Download.inRanges(bucket, file));
   }
 
   @Override
-  public void delete(Listed file) {
+  public void delete(SourceFile file) {
     new ObjectRemoval(bucket, file).delete();
   }
 
   @Override
-  public void move(Listed file, String folder) {
+  public void move(SourceFile file, String folder) {
     new ObjectRemoval(bucket, file).moveBelow(address.archive(folder), ObjectRemoval.PART_BYTES);
   }
 

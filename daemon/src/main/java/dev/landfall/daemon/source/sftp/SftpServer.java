@@ -12,7 +12,7 @@ import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.storage.Failures;
 import dev.landfall.daemon.source.Address;
-import dev.landfall.daemon.source.Options;
+import dev.landfall.daemon.source.SourceOptions;
 import dev.landfall.daemon.source.tree.Account;
 import dev.landfall.daemon.source.tree.Server;
 import dev.landfall.daemon.source.tree.Session;
@@ -45,7 +45,7 @@ public final class SftpServer implements Server {
   private final Duration timeout;
   private final int filesInFlight;
 
-  public SftpServer(Address address, Options options) {
+  public SftpServer(Address address, SourceOptions options) {
     options.allow(
         List.of(
             "user",

@@ -2,13 +2,13 @@ package dev.landfall.daemon.source.tree;
 
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.daemon.source.Address;
-import dev.landfall.daemon.source.Options;
+import dev.landfall.daemon.source.SourceOptions;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Who signs in to a server: from the options, or else from the address. */
 public record Account(@Nullable String user, @Nullable String password) {
-  public static Account of(Address address, Options options) {
+  public static Account of(Address address, SourceOptions options) {
     if (address.host().isEmpty()) {
       throw new UsageException("The source " + address + " names no host.");
     }

@@ -1,6 +1,6 @@
 package dev.landfall.daemon.source.tree;
 
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,11 +17,11 @@ public record Entry(String name, Kind kind, long size, long modifiedMillis, Stri
     OTHER
   }
 
-  Listed listed(String path, @Nullable String refusal) {
-    return new Listed(path, size, modifiedMillis * 1000, token, refusal);
+  SourceFile listed(String path, @Nullable String refusal) {
+    return new SourceFile(path, size, modifiedMillis * 1000, token, refusal);
   }
 
-  boolean is(Listed file) {
+  boolean is(SourceFile file) {
     return kind == Kind.FILE && listed(file.path(), null).equals(file);
   }
 }

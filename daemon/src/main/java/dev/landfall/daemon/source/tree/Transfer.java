@@ -3,7 +3,7 @@ package dev.landfall.daemon.source.tree;
 import dev.landfall.catalog.storage.Failures;
 import dev.landfall.catalog.work.Retries;
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.version.LocalCopy;
 import dev.landfall.daemon.source.version.OpenVersion;
@@ -21,7 +21,7 @@ final class Transfer implements OpenVersion {
   private static final long SHORT_GAP = 1 << 20;
 
   private final Tree tree;
-  private final Listed file;
+  private final SourceFile file;
   private final @Nullable WithdrawnFiles withdrawn;
   private @Nullable Session session;
   private @Nullable InputStream stream;
@@ -29,7 +29,7 @@ final class Transfer implements OpenVersion {
   private @Nullable LocalCopy copy;
 
   /** {@code withdrawn} is null where the server is no mailbox. */
-  Transfer(Tree tree, Listed file, @Nullable WithdrawnFiles withdrawn) {
+  Transfer(Tree tree, SourceFile file, @Nullable WithdrawnFiles withdrawn) {
     this.tree = tree;
     this.file = file;
     this.withdrawn = withdrawn;

@@ -5,7 +5,7 @@ import dev.landfall.catalog.error.Secrets;
 import dev.landfall.catalog.storage.Failures;
 import dev.landfall.daemon.source.Address;
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import java.io.IOException;
 import java.util.Optional;
 
@@ -25,12 +25,12 @@ record Tree(Address address, Sessions sessions) {
   }
 
   /** The file's path on the server, having seen that the listed version is there. */
-  String locateVersion(Session session, Listed file) throws IOException {
+  String locateVersion(Session session, SourceFile file) throws IOException {
     return findVersion(session, file).orElseThrow(() -> new FileChangedException(file.path()));
   }
 
   /** The same, but empty if nothing at all is there. */
-  Optional<String> findVersion(Session session, Listed file) throws IOException {
+  Optional<String> findVersion(Session session, SourceFile file) throws IOException {
     String path = locate(session, file.path());
     // First, since closing changes the time that is looked at next.
     if (session.isBeingWritten(path)) {

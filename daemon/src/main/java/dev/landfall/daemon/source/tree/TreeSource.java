@@ -2,8 +2,8 @@ package dev.landfall.daemon.source.tree;
 
 import dev.landfall.daemon.source.Address;
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.version.ArchiveNames;
 import dev.landfall.daemon.source.version.OpenVersion;
@@ -33,22 +33,22 @@ public final class TreeSource implements Source {
   }
 
   @Override
-  public void list(Predicate<String> enter, Consumer<Listed> files) {
+  public void list(Predicate<String> enter, Consumer<SourceFile> files) {
     forgetWithdrawn();
     new TreeWalk(tree, followLinks, enter, files).run();
   }
 
   @Override
-  public InputStream open(Listed file) {
+  public InputStream open(SourceFile file) {
     return new VersionStream(file, transfer(file));
   }
 
   @Override
-  public SeekableByteChannel openRanges(Listed file) {
+  public SeekableByteChannel openRanges(SourceFile file) {
     return new VersionChannel(file, transfer(file));
   }
 
-  private OpenVersion transfer(Listed file) {
+  private OpenVersion transfer(SourceFile file) {
     if (file.refusal() != null) {
       throw new UnreadableFileException(file.refusal(), null);
     }
@@ -66,7 +66,7 @@ public final class TreeSource implements Source {
   }
 
   @Override
-  public void delete(Listed file) {
+  public void delete(SourceFile file) {
     tree.call(
         "delete " + file.path() + " from",
         session -> {
@@ -79,7 +79,7 @@ public final class TreeSource implements Source {
    * A new version may land between a look and a delete, so the file is first renamed out of reach
    * and looked at there. Only its size can tell, since a rename changes the time on some servers.
    */
-  private void delete(Session session, Listed file) throws IOException {
+  private void delete(Session session, SourceFile file) throws IOException {
     String path = tree.locateVersion(session, file);
     String aside =
         path.substring(0, path.lastIndexOf('/') + 1) + ".landfall-" + UUID.randomUUID() + ".tmp";
@@ -111,14 +111,15 @@ public final class TreeSource implements Source {
   }
 
   @Override
-  public void move(Listed file, String folder) {
+  public void move(SourceFile file, String folder) {
     Address archive = tree.address().archive(folder);
     tree.call(
         "move " + file.path() + " to " + archive + " from",
         session -> move(session, file, archive));
   }
 
-  private static String freePath(Session session, Listed file, Address archive) throws IOException {
+  private static String freePath(Session session, SourceFile file, Address archive)
+      throws IOException {
     for (int number = 0; ; number++) {
       String path = Tree.locate(session, archive, ArchiveNames.numbered(file.path(), number));
       if (session.stat(path) == null) {
@@ -127,7 +128,7 @@ public final class TreeSource implements Source {
     }
   }
 
-  private String move(Session session, Listed file, Address archive) throws IOException {
+  private String move(Session session, SourceFile file, Address archive) throws IOException {
     String to = freePath(session, file, archive);
     createParent(session, to);
     String from = tree.locateVersion(session, file);

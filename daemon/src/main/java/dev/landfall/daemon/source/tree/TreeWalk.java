@@ -1,6 +1,6 @@
 package dev.landfall.daemon.source.tree;
 
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -15,9 +15,9 @@ final class TreeWalk {
   private final Tree tree;
   private final boolean followLinks;
   private final Predicate<String> enter;
-  private final Consumer<Listed> files;
+  private final Consumer<SourceFile> files;
 
-  TreeWalk(Tree tree, boolean followLinks, Predicate<String> enter, Consumer<Listed> files) {
+  TreeWalk(Tree tree, boolean followLinks, Predicate<String> enter, Consumer<SourceFile> files) {
     this.tree = tree;
     this.followLinks = followLinks;
     this.enter = enter;
@@ -58,7 +58,7 @@ final class TreeWalk {
     return name.indexOf(0xFFFD) >= 0;
   }
 
-  private Listed listed(Entry entry, String path) {
+  private SourceFile listed(Entry entry, String path) {
     if (entry.kind() != Entry.Kind.LINK) {
       return entry.listed(path, entry.kind() == Entry.Kind.FILE ? null : "not a regular file");
     }

@@ -1,7 +1,7 @@
 package dev.landfall.daemon.source.tree;
 
 import dev.landfall.daemon.source.FileChangedException;
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.UnreadableFileException;
 import dev.landfall.daemon.source.version.LocalCopy;
 import dev.landfall.daemon.source.version.OpenVersion;
@@ -21,15 +21,15 @@ final class WithdrawnFiles {
   private static final Logger LOG = LoggerFactory.getLogger(WithdrawnFiles.class);
 
   private final Path scratch;
-  private final Set<Listed> fetched = ConcurrentHashMap.newKeySet();
-  private final Map<Listed, LocalCopy> copies = new ConcurrentHashMap<>();
+  private final Set<SourceFile> fetched = ConcurrentHashMap.newKeySet();
+  private final Map<SourceFile, LocalCopy> copies = new ConcurrentHashMap<>();
 
   WithdrawnFiles(Path scratch) {
     this.scratch = scratch;
   }
 
   /** From now on, the file's absence may be our doing. */
-  void noteFetch(Listed file) {
+  void noteFetch(SourceFile file) {
     fetched.add(file);
   }
 
@@ -37,7 +37,7 @@ final class WithdrawnFiles {
     return new LocalCopy(scratch);
   }
 
-  void keep(Listed file, LocalCopy copy, String source) {
+  void keep(SourceFile file, LocalCopy copy, String source) {
     if (copies.putIfAbsent(file, copy) != null) {
       copy.close();
       return;
@@ -49,7 +49,7 @@ final class WithdrawnFiles {
   }
 
   /** What to make of a file that is gone before a transfer had all of it. */
-  RuntimeException gone(Listed file) {
+  RuntimeException gone(SourceFile file) {
     return fetched.contains(file)
         ? new UnreadableFileException(
             "the server withdrew it once it was fetched, and it had not come whole; ask the sender for it again",
@@ -58,7 +58,7 @@ final class WithdrawnFiles {
   }
 
   /** Null unless the file was withdrawn and came whole. */
-  @Nullable OpenVersion open(Listed file) {
+  @Nullable OpenVersion open(SourceFile file) {
     LocalCopy copy = copies.get(file);
     return copy == null ? null : copy.reader();
   }

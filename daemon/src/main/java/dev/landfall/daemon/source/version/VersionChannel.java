@@ -1,6 +1,6 @@
 package dev.landfall.daemon.source.version;
 
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.NonWritableChannelException;
@@ -10,12 +10,12 @@ import java.nio.channels.SeekableByteChannel;
 public final class VersionChannel implements SeekableByteChannel {
   private static final int COPY_BYTES = 64 << 10;
 
-  private final Listed file;
+  private final SourceFile file;
   private final OpenVersion version;
   private long position;
   private boolean open = true;
 
-  public VersionChannel(Listed file, OpenVersion version) {
+  public VersionChannel(SourceFile file, OpenVersion version) {
     this.file = file;
     this.version = version;
   }

@@ -1,6 +1,6 @@
 package dev.landfall.daemon.source.version;
 
-import dev.landfall.daemon.source.Listed;
+import dev.landfall.daemon.source.SourceFile;
 import java.io.InputStream;
 import java.util.Objects;
 
@@ -9,12 +9,12 @@ import java.util.Objects;
  * reader that stops at the listed size is covered too.
  */
 public final class VersionStream extends InputStream {
-  private final Listed file;
+  private final SourceFile file;
   private final OpenVersion version;
   private long position;
   private boolean verified;
 
-  public VersionStream(Listed file, OpenVersion version) {
+  public VersionStream(SourceFile file, OpenVersion version) {
     this.file = file;
     this.version = version;
   }

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.entry;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.servers.S3Server;
 import dev.landfall.daemon.source.Address;
-import dev.landfall.daemon.source.Listed;
 import dev.landfall.daemon.source.SourceContract;
+import dev.landfall.daemon.source.SourceFile;
 import dev.landfall.daemon.source.UnreadableFileException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -81,7 +81,7 @@ class S3SourceTest extends SourceContract {
   @ParameterizedTest
   @ValueSource(strings = {"fir", "first, and more when unpacked"})
   void aReplyOfAnotherLengthThanListedFailsTheFile(String body) {
-    Listed file = listed("a.csv");
+    SourceFile file = listed("a.csv");
     for (String framed :
         List.of(
             "Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n",
@@ -128,7 +128,7 @@ class S3SourceTest extends SourceContract {
   @ParameterizedTest
   @CsvSource({"403, AccessDenied", "400, ExpiredToken", "404, NoSuchBucket", "500, InternalError"})
   void aRefusalOfEverythingIsAnOutage(int status, String code) {
-    Listed file = listed("a.csv");
+    SourceFile file = listed("a.csv");
     relay.answer("GET ", status, error(code));
     assertThatThrownBy(() -> read(source, file))
         .isInstanceOf(OutageException.class)
@@ -155,7 +155,7 @@ class S3SourceTest extends SourceContract {
 
   @Test
   void aMoveThatWasCutShortIsFinishedWithoutASecondCopy() {
-    Listed file = listed("a.csv");
+    SourceFile file = listed("a.csv");
     relay.answer("DELETE ", 403, error("AccessDenied"));
     assertThatThrownBy(() -> source.move(file, address("done")))
         .isInstanceOf(OutageException.class);

@@ -1,0 +1,165 @@
+package dev.landfall.catalog.maintenance;
+
+import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.commit.Draft;
+import dev.landfall.catalog.maintenance.MaintenanceResult.Count;
+import dev.landfall.catalog.manifest.OrphanFence;
+import dev.landfall.catalog.merge.Indexes;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.TaskResources;
+import dev.landfall.catalog.write.Rewriter;
+import dev.landfall.catalog.write.WriteListener;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.util.DeleteFileSet;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** One commit that puts new data files in the place of old ones and their deletes. */
+final class DataFileRewrite {
+  private static final int MOST_ATTEMPTS = 5;
+
+  private final MaintainedTable subject;
+  private final TaskResources resources;
+  private final LiveRows live;
+  private final @Nullable Cluster cluster;
+  private final Runnable checkpoint;
+  private final MaintenanceResult tally;
+
+  DataFileRewrite(
+      MaintainedTable subject, ManagedTable table, Runnable checkpoint, MaintenanceResult tally) {
+    this.subject = subject;
+    this.checkpoint = checkpoint;
+    this.tally = tally;
+    resources = table.resources();
+    live = table.live();
+    // The driver holds the manifest anyway.
+    cluster =
+        subject.name().equals(table.manifest().side().name().toString()) ? null : table.cluster();
+  }
+
+  /**
+   * Rewrites the chosen ones among all the draft's files, and removes the delete files that then
+   * apply to nothing.
+   *
+   * @param dropped the positions of live rows to leave out, by data file
+   * @return the new files; null if a rival came first
+   */
+  @Nullable List<DataFile> run(
+      Draft draft,
+      List<StoredFile> all,
+      List<StoredFile> chosen,
+      Map<String, RoaringBitmap> dropped) {
+    DeleteFileSet idle = idleDeletes(draft.table(), all, chosen);
+    if (chosen.isEmpty() && idle.isEmpty()) {
+      return List.of();
+    }
+    long plannedOn = draft.table().currentSnapshot().snapshotId();
+    List<DataFile> added = chosen.isEmpty() ? List.of() : write(draft.table(), chosen, dropped);
+    Function<Table, SnapshotUpdate<?>> update =
+        table -> {
+          RewriteFiles rewrite = table.newRewrite().validateFromSnapshot(plannedOn);
+          chosen.forEach(file -> rewrite.deleteFile(file.data()));
+          idle.forEach(rewrite::deleteFile);
+          added.forEach(rewrite::addFile);
+          return rewrite;
+        };
+    if (!commit(draft, update)) {
+      return null;
+    }
+    tally.add(Count.FILES_COMPACTED, chosen.size());
+    tally.add(Count.FILES_WRITTEN, added.size());
+    tally.add(Count.DELETE_FILES_REMOVED, idle.size());
+    return added;
+  }
+
+  /** A load that touched none of the files is no reason to write them again. */
+  private boolean commit(Draft planned, Function<Table, SnapshotUpdate<?>> update) {
+    TableMetadata then = planned.metadata();
+    Draft draft = planned;
+    try {
+      for (int attempt = 1; !subject.commit(draft, update); attempt++) {
+        draft = subject.draft();
+        if (attempt == MOST_ATTEMPTS || !onlyGrew(then, draft.metadata())) {
+          return false;
+        }
+      }
+      return true;
+    } catch (ValidationException conflict) {
+      return false;
+    }
+  }
+
+  private static boolean onlyGrew(TableMetadata then, TableMetadata now) {
+    return now.uuid().equals(then.uuid())
+        && OrphanFence.of(now.properties()).equals(OrphanFence.of(then.properties()))
+        && now.formatVersion() == then.formatVersion()
+        && now.currentSchemaId() == then.currentSchemaId()
+        && now.currentSnapshot() != null
+        && SnapshotUtil.isAncestorOf(
+            now.currentSnapshot().snapshotId(), then.currentSnapshot().snapshotId(), now::snapshot);
+  }
+
+  private List<DataFile> write(
+      Table table, List<StoredFile> files, Map<String, RoaringBitmap> dropped) {
+    Rewriter rewriter = new Rewriter(table, table);
+    List<Rewriter.Part> parts =
+        files.stream()
+            .map(
+                file ->
+                    new Rewriter.Part(
+                        file, dropped.getOrDefault(file.location(), new RoaringBitmap())))
+            .toList();
+    if (cluster != null) {
+      return rewriter.on(cluster, parts);
+    }
+    try (Indexes.Feed feed = subject.feed(table)) {
+      List<DataFile> added =
+          rewriter.here(
+              resources, live, parts, true, feed == null ? WriteListener.NONE : feed, checkpoint);
+      if (feed != null) {
+        feed.publish();
+      }
+      return added;
+    }
+  }
+
+  private static DeleteFileSet idleDeletes(
+      Table table, List<StoredFile> all, List<StoredFile> leaving) {
+    DeleteFileSet idle = DeleteFileSet.create();
+    Snapshot snapshot = table.currentSnapshot();
+    for (ManifestFile manifest :
+        snapshot == null ? List.<ManifestFile>of() : snapshot.deleteManifests(table.io())) {
+      try (ManifestReader<DeleteFile> deletes =
+          ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+        deletes.forEach(delete -> idle.add(delete.copyWithoutStats()));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    Set<String> gone = leaving.stream().map(StoredFile::location).collect(Collectors.toSet());
+    all.stream()
+        .filter(file -> !gone.contains(file.location()))
+        .forEach(file -> file.deletes().forEach(idle::remove));
+    return idle;
+  }
+}

@@ -1,0 +1,286 @@
+package dev.landfall.catalog.maintenance;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.landfall.catalog.commit.Draft;
+import dev.landfall.catalog.manifest.SideTable;
+import dev.landfall.catalog.merge.MergeRules;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.table.ManagedTable;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.TableMetadata;
+import org.roaringbitmap.RoaringBitmap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The jobs that look after one table and its side tables. Each may be stopped or lose a race at any
+ * point, and leaves the table un-refreshed. For the table's own thread.
+ */
+public final class Maintenance {
+  private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
+  private static final int MOST_LOSSES = 3;
+
+  /** Snapshots are expired a fifth at a time, so that few commits pay for it. */
+  private static final int SLACK = 5;
+
+  private final ManagedTable table;
+  private final RetentionPolicy policy;
+  private final Runnable checkpoint;
+  private final MaintainedTable.Main main;
+  private final Map<String, ReachableFiles> reaches = new HashMap<>();
+  private final Map<String, MaintenanceResult> tallies = new TreeMap<>();
+  private boolean capReported;
+  private boolean adoptionReported;
+
+  /** The checkpoint throws if the work is to be given up. */
+  public Maintenance(
+      ManagedTable table, Supplier<MergeRules> rules, RetentionPolicy policy, Runnable checkpoint) {
+    this.table = table;
+    this.policy = policy;
+    this.checkpoint = checkpoint;
+    main = new MaintainedTable.Main(table, rules);
+  }
+
+  /** What has been done so far, by the name of the table or side table. */
+  public Map<String, MaintenanceResult> tallies() {
+    return Collections.unmodifiableMap(tallies);
+  }
+
+  /** Every job, as thoroughly as it can be done. Returns false if rivals kept some of it undone. */
+  public boolean runAll() {
+    boolean whole = compact(true, () -> true);
+    whole &= expire(main);
+    whole &= prune();
+    for (MaintainedTable side : sides()) {
+      whole &= expire(side);
+    }
+    removeOrphans();
+    return whole;
+  }
+
+  /**
+   * Merges small files and manifests.
+   *
+   * @param thorough whether to spend more than keeps the cost of a commit flat
+   * @param goOn asked before each step
+   * @return whether nothing is left to do
+   */
+  public boolean compact(boolean thorough, BooleanSupplier goOn) {
+    boolean whole = true;
+    for (MaintainedTable subject : all()) {
+      whole &= compact(subject, thorough, goOn);
+      ManifestMerge.run(subject, thorough, tally(subject));
+    }
+    main.draft();
+    table.tidy();
+    return whole;
+  }
+
+  /**
+   * Expires the table's snapshots if enough are due. To find that none are, it reads nothing more.
+   */
+  public void expireIfWorthwhile() {
+    if (isWorthExpiring(main, main.operations().current())) {
+      expire(main);
+    }
+  }
+
+  /** The same for the side tables, which it has to look up. */
+  public void expireSidesIfWorthwhile() {
+    for (MaintainedTable side : sides()) {
+      if (isWorthExpiring(side, side.draft().metadata())) {
+        expire(side);
+      }
+    }
+  }
+
+  /** The jobs that read all of the side tables or list all files. */
+  public void sweep() {
+    expire(main);
+    prune();
+    sides().forEach(this::expire);
+    removeOrphans();
+  }
+
+  private boolean compact(MaintainedTable subject, boolean thorough, BooleanSupplier goOn) {
+    DataFileRewrite rewrite = new DataFileRewrite(subject, table, checkpoint, tally(subject));
+    Set<String> written = new HashSet<>();
+    for (int losses = 0; losses < MOST_LOSSES && goOn.getAsBoolean(); ) {
+      checkpoint.run();
+      Draft draft = subject.draft();
+      List<StoredFile> all = StoredFile.all(draft.table());
+      CompactionPlan.Step step =
+          new CompactionPlan(draft.table(), table.live(), thorough)
+              .choose(
+                  all.stream().filter(file -> !written.contains(file.location())).toList(),
+                  table.cluster());
+      List<DataFile> added = rewrite.run(draft, all, step.files(), Map.of());
+      if (added == null) {
+        losses++;
+      } else if (step.last()) {
+        return true;
+      } else {
+        added.forEach(file -> written.add(file.location()));
+      }
+    }
+    return false;
+  }
+
+  private boolean isWorthExpiring(MaintainedTable subject, TableMetadata metadata) {
+    int due = retention(subject, metadata).expired(metadata, now()).size();
+    return due > 0
+        && due * SLACK >= metadata.snapshots().size() - due
+        && FileLocations.mayDelete(metadata);
+  }
+
+  private boolean expire(MaintainedTable subject) {
+    TableMetadata metadata = subject.draft().metadata();
+    Retention retention = retention(subject, metadata);
+    long now = now();
+    if (isAdopted(subject) && !policy.choosesExpiry()) {
+      if (!adoptionReported && !retention.expired(metadata, now).isEmpty()) {
+        adoptionReported = true;
+        LOG.info(
+            "{}: keeping every snapshot, since the table was adopted; set maintenance.keep-snapshots to have old ones expired",
+            subject.name());
+      }
+      return true;
+    }
+    if (subject instanceof MaintainedTable.Main
+        && !capReported
+        && FileLocations.mayDelete(metadata)) {
+      capReported =
+          retention.expired(metadata, now).stream()
+              .anyMatch(id -> retention.isYoung(metadata.snapshot(id), now));
+      if (capReported) {
+        LOG.info(
+            "{}: keeping the last {} snapshots, which is less than 7 days; set maintenance.keep-snapshots to keep them by age alone",
+            subject.name(),
+            retention.most());
+      }
+    }
+    return new SnapshotExpiry(subject, reach(subject), tally(subject)).run(retention, now);
+  }
+
+  /**
+   * Drops the spent rows of each side table; those of the manifest last, since they judge the rest.
+   */
+  private boolean prune() {
+    main.draft();
+    LiveBatches standing = LiveBatches.of(table);
+    if (standing == null) {
+      return true;
+    }
+    Duration keep = policy.keepTombstones();
+    long before = keep == null ? Long.MIN_VALUE : TimeUnit.MILLISECONDS.toMicros(ago(keep) + 1);
+    return prune(table.rejects().side(), standing, SpentRows::ofRejects)
+        && prune(
+            table.tombstones().side(),
+            standing,
+            rows -> rows.ofTombstones(before, main.rules().get()))
+        && prune(table.manifest().side(), standing, SpentRows::ofFiles);
+  }
+
+  private boolean prune(
+      SideTable side, LiveBatches standing, Function<SpentRows, Map<String, RoaringBitmap>> find) {
+    MaintainedTable subject = new MaintainedTable.Side(main, side);
+    for (int losses = 0; side.isUsedBy(table.cursor()); ) {
+      checkpoint.run();
+      Draft draft = subject.draft();
+      List<StoredFile> all = StoredFile.all(draft.table());
+      Map<String, RoaringBitmap> spent =
+          find.apply(new SpentRows(table, standing, draft.table(), all));
+      CompactionPlan.Step step =
+          CompactionPlan.Step.first(
+              all.stream().filter(file -> spent.containsKey(file.location())).toList(),
+              table.cluster());
+      if (new DataFileRewrite(subject, table, checkpoint, tally(subject))
+              .run(draft, all, step.files(), spent)
+          == null) {
+        if (++losses == MOST_LOSSES) {
+          return false;
+        }
+        continue;
+      }
+      for (StoredFile file : step.files()) {
+        tally(subject)
+            .add(
+                MaintenanceResult.Count.ROWS_PRUNED,
+                requireNonNull(spent.get(file.location())).getLongCardinality());
+      }
+      if (step.last()) {
+        break;
+      }
+    }
+    return true;
+  }
+
+  private void removeOrphans() {
+    long until =
+        ago(requireNonNullElse(policy.orphansAfter(), RetentionPolicy.DEFAULT_ORPHANS_AFTER));
+    for (MaintainedTable subject : all()) {
+      if (isAdopted(subject) && policy.orphansAfter() == null) {
+        continue;
+      }
+      try {
+        new OrphanFileRemoval(subject, reach(subject), checkpoint, tally(subject))
+            .run(until, () -> table.manifest().side().neighboursBut(subject.name()));
+      } catch (OwnedFiles.DoubtException e) {
+        LOG.warn("{}: no orphans were removed: {}", subject.name(), e.getMessage());
+      }
+    }
+  }
+
+  private boolean isAdopted(MaintainedTable subject) {
+    return subject instanceof MaintainedTable.Main && !table.isOurs();
+  }
+
+  private List<MaintainedTable> all() {
+    main.draft();
+    return Stream.concat(Stream.of(main), sides().stream()).toList();
+  }
+
+  private List<MaintainedTable> sides() {
+    return Stream.of(table.manifest().side(), table.rejects().side(), table.tombstones().side())
+        .filter(side -> side.isUsedBy(table.cursor()))
+        .<MaintainedTable>map(side -> new MaintainedTable.Side(main, side))
+        .toList();
+  }
+
+  private Retention retention(MaintainedTable subject, TableMetadata metadata) {
+    return subject instanceof MaintainedTable.Main
+        ? Retention.ofMain(policy, metadata)
+        : Retention.ofSide(policy);
+  }
+
+  private ReachableFiles reach(MaintainedTable subject) {
+    return reaches.computeIfAbsent(subject.name(), unused -> new ReachableFiles(checkpoint));
+  }
+
+  private MaintenanceResult tally(MaintainedTable subject) {
+    return tallies.computeIfAbsent(subject.name(), unused -> new MaintenanceResult());
+  }
+
+  private long now() {
+    return table.resources().clock().millis();
+  }
+
+  private long ago(Duration age) {
+    return now() - TimeUnit.MILLISECONDS.convert(age);
+  }
+}

@@ -1,0 +1,191 @@
+package dev.landfall.catalog.merge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.write.TableWriter;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where the columns that matter to a merge stand in a table's data files. A position is -1 if the
+ * table lacks the column.
+ */
+public final class MergeColumns {
+  final MergeRules rules;
+  final Schema schema;
+  final List<Types.NestedField> fields;
+  final int[] key;
+
+  /**
+   * The columns that order a key's changes; for a history without {@code sequence-by}, {@code
+   * _valid_from}. The log's position comes last.
+   */
+  final int[] order;
+
+  final ChangeOrder changeOrder;
+
+  /** Whether a write may leave a tombstone even where its values are not fetched. */
+  final boolean notesWrites;
+
+  /** The columns that say whether two rows are equal. */
+  final int[] compared;
+
+  /** The columns that an update leaves as they are. */
+  final int[] frozen;
+
+  final int[] lineage;
+  final int isDeleted;
+  final int validFrom;
+  final int validTo;
+  final int isCurrent;
+  final int logPosition;
+  final int rowId;
+  final int lastUpdated;
+
+  public MergeColumns(Table table, MergeRules rules) {
+    this.rules = rules;
+    schema = TableWriter.fileSchema(table);
+    fields = schema.columns();
+    key = primitives("key", rules.key());
+    order = primitives("sequence-by", rules.orderColumns(schema));
+    changeOrder = new ChangeOrder(Arrays.stream(order).mapToObj(fields::get).toList(), rules);
+    compared =
+        IntStream.range(0, table.schema().columns().size())
+            .filter(
+                i ->
+                    !SystemColumns.includes(name(i))
+                        && !(onlyDates() && rules.sequenceBy().contains(name(i))))
+            .toArray();
+    List<String> updated = rules.updateColumns();
+    frozen =
+        Arrays.stream(compared)
+            .filter(
+                i ->
+                    updated != null
+                        && !updated.contains(name(i))
+                        && !rules.sequenceBy().contains(name(i)))
+            .toArray();
+    lineage =
+        Stream.of(SystemColumns.SOURCE_FILE, SystemColumns.SOURCE_LINE, SystemColumns.LOADED_AT)
+            .mapToInt(this::position)
+            .filter(i -> i >= 0)
+            .toArray();
+    isDeleted = position(SystemColumns.IS_DELETED);
+    validFrom = position(SystemColumns.VALID_FROM);
+    validTo = position(SystemColumns.VALID_TO);
+    isCurrent = position(SystemColumns.IS_CURRENT);
+    logPosition = rules.ordering().byLog() ? position(SystemColumns.LOG_POSITION) : -1;
+    notesWrites = (rules.history() && !rules.exports()) || logPosition >= 0;
+    rowId = position(MetadataColumns.ROW_ID.name());
+    lastUpdated = position(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.name());
+  }
+
+  /** Whether {@code sequence-by} dates a row, and has no say in whether it has changed. */
+  private boolean onlyDates() {
+    return rules.exports() || rules.history();
+  }
+
+  boolean isFrozen(int column) {
+    return Arrays.stream(frozen).anyMatch(position -> position == column);
+  }
+
+  /** Names an incoming row in a message. */
+  String lineOf(@Nullable Object[] values) {
+    int line = position(SystemColumns.SOURCE_LINE);
+    return line < 0 ? "a row" : "line " + values[line];
+  }
+
+  int position(String name) {
+    for (int i = 0; i < fields.size(); i++) {
+      if (name(i).equals(name)) {
+        return i;
+      }
+    }
+    return -1;
+  }
+
+  String name(int position) {
+    return fields.get(position).name();
+  }
+
+  Type type(int position) {
+    return fields.get(position).type();
+  }
+
+  List<Type> types(int[] positions) {
+    return Arrays.stream(positions).mapToObj(this::type).toList();
+  }
+
+  /** The key of nothing but nulls. No row has it, so a truncate's tombstone is left under it. */
+  byte[] everyKey() {
+    return new byte[key.length];
+  }
+
+  boolean keyed() {
+    return key.length > 0;
+  }
+
+  /** Whether a stored row is there only for the record: soft-deleted, or a closed version. */
+  boolean isRetired(RowBatch rows, int row) {
+    if (rules.history()) {
+      return Boolean.FALSE.equals(rows.column(isCurrent).get(row));
+    }
+    return isDeleted >= 0 && Boolean.TRUE.equals(rows.column(isDeleted).get(row));
+  }
+
+  /** Equal for two layouts only if an index built for one serves the other. */
+  String fingerprint() {
+    String excluded = onlyDates() ? rules.sequenceBy().toString() : "";
+    List<String> defaults =
+        fields.stream()
+            .filter(field -> field.initialDefault() != null)
+            .map(field -> field.fieldId() + "=" + field.initialDefault())
+            .toList();
+    String all =
+        String.join(
+            " ",
+            describe(key),
+            describe(order),
+            excluded,
+            defaults.toString(),
+            rules.history() + " " + (isDeleted >= 0));
+    return UUID.nameUUIDFromBytes(all.getBytes(UTF_8)).toString();
+  }
+
+  private String describe(int[] positions) {
+    return Arrays.stream(positions)
+        .mapToObj(i -> fields.get(i).fieldId() + ":" + type(i))
+        .toList()
+        .toString();
+  }
+
+  private int[] primitives(String setting, List<String> names) {
+    for (String name : names) {
+      if (position(name) < 0) {
+        throw new IncompatibleRowsException(
+            setting
+                + " names the column "
+                + name
+                + ", which the table lacks; correct it, or rename the file's column to it");
+      }
+      if (!type(position(name)).isPrimitiveType()) {
+        throw new IncompatibleRowsException(
+            setting
+                + " names the column "
+                + name
+                + ", which is nested; lift a plain value out of it with transform");
+      }
+    }
+    return names.stream().mapToInt(this::position).toArray();
+  }
+}

@@ -1,0 +1,241 @@
+package dev.landfall.catalog.table;
+
+import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.commit.Cursor;
+import dev.landfall.catalog.commit.Draft;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.merge.IncompatibleRowsException;
+import dev.landfall.catalog.parquet.DataFileReader;
+import dev.landfall.catalog.rows.Casts;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.write.Rewriter;
+import dev.landfall.catalog.write.WriteListener;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.UpdatePartitionSpec;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.transforms.Transforms;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Brings a draft's format version, properties, schema and partition spec in line with a definition.
+ */
+final class SchemaEvolution {
+  private SchemaEvolution() {}
+
+  /** Returns the columns whose stored values must still be {@linkplain #rewrite converted}. */
+  static List<String> apply(Draft draft, TableDefinition definition) {
+    TableMetadata before = draft.metadata();
+    Integer version = definition.formatVersion();
+    if (version != null && version < before.formatVersion()) {
+      throw new UsageException(
+          "the table is in format "
+              + before.formatVersion()
+              + " and cannot go back to "
+              + version
+              + "; remove format-version");
+    }
+    if (version == null && before.formatVersion() < 2) {
+      throw new UsageException(
+          "the table is in Iceberg's format 1, which has no row-level deletes; set format-version: 2 to have it upgraded");
+    }
+    Map<String, String> properties = new HashMap<>(definition.properties());
+    properties.entrySet().removeAll(before.properties().entrySet());
+    draft.edit(
+        builder ->
+            builder
+                .upgradeFormatVersion(version == null ? before.formatVersion() : version)
+                .setProperties(properties));
+    NextSchema next =
+        new NextSchema(
+            draft.metadata(),
+            definition,
+            path -> definition.untyped().contains(path) && holdsOnlyNulls(draft.table(), path));
+    replace(draft, next.schema(), definition.partitionBy());
+    return next.rewritten();
+  }
+
+  /**
+   * After a rollback to a snapshot from before a column was rewritten, the files lack the column's
+   * new field id. Brings back the column that they have.
+   */
+  static void restoreColumns(Draft draft) {
+    TableMetadata metadata = draft.metadata();
+    Snapshot snapshot = metadata.currentSnapshot();
+    Schema then =
+        snapshot == null || snapshot.schemaId() == null
+            ? null
+            : metadata.schemasById().get(snapshot.schemaId());
+    if (then == null) {
+      return;
+    }
+    List<Types.NestedField> fields =
+        metadata.schema().columns().stream()
+            .map(
+                field -> {
+                  Types.NestedField old = then.asStruct().field(field.name());
+                  return old == null
+                          || TypeUtil.indexById(metadata.schema().asStruct())
+                              .keySet()
+                              .containsAll(TypeUtil.indexById(Types.StructType.of(old)).keySet())
+                      ? field
+                      : old;
+                })
+            .toList();
+    if (!fields.equals(metadata.schema().columns())) {
+      replace(draft, new Schema(fields), null);
+    }
+  }
+
+  /** Adds a snapshot in which every live row is written anew, in the draft's types. */
+  static void rewrite(ManagedTable table, Table before, Draft draft, Cursor cursor) {
+    List<StoredFile> files = StoredFile.all(before);
+    if (files.isEmpty()) {
+      return;
+    }
+    Rewriter rewriter = new Rewriter(before, draft.table());
+    List<Rewriter.Part> parts =
+        files.stream().map(file -> new Rewriter.Part(file, new RoaringBitmap())).toList();
+    Cluster cluster = table.cluster();
+    RewriteFiles rewrite = draft.table().newRewrite();
+    try {
+      (cluster == null
+              ? rewriter.here(
+                  table.resources(), table.live(), parts, false, WriteListener.NONE, () -> {})
+              : rewriter.on(cluster, parts))
+          .forEach(rewrite::addFile);
+    } catch (Casts.InexactException e) {
+      throw new IncompatibleRowsException(
+          "it needs a wider column, but "
+              + e.getMessage()
+              + "; declare the column's type and run `landfall reload --all`");
+    }
+    for (StoredFile file : files) {
+      rewrite.deleteFile(file.data());
+      file.deletes().forEach(rewrite::deleteFile);
+    }
+    draft.add(rewrite.validateFromSnapshot(before.currentSnapshot().snapshotId()), cursor);
+  }
+
+  /**
+   * Another engine may have filled the column since Landfall last wrote it. Statistics spare
+   * reading most files. {@link StandIns} are null in every type that the column can get.
+   */
+  private static boolean holdsOnlyNulls(Table table, String path) {
+    int id = table.schema().findField(path).fieldId();
+    if (table.schema().accessorForField(id) == null) {
+      return false;
+    }
+    Schema projection = TypeUtil.select(table.schema(), Set.of(id));
+    GenericRecord record = GenericRecord.create(projection);
+    AtomicBoolean empty = new AtomicBoolean(true);
+    for (StoredFile file : StoredFile.matching(table, Expressions.notNull(path))) {
+      DataFileReader.read(
+          table,
+          file.data(),
+          projection,
+          (rows, first) -> {
+            for (int row = 0; row < rows.size() && empty.get(); row++) {
+              record.set(0, rows.column(0).get(row));
+              Object value = projection.accessorForField(id).get(record);
+              empty.set(
+                  value == null
+                      || (value instanceof CharSequence text
+                          && StandIns.includes(text.toString())));
+            }
+          });
+    }
+    return empty.get();
+  }
+
+  private static void replace(
+      Draft draft, Schema schema, @Nullable List<TableDefinition.Term> partitionBy) {
+    Table table = draft.table();
+    List<TableDefinition.Term> wanted =
+        partitionBy != null
+            ? partitionBy
+            : table.spec().fields().stream().map(field -> termOf(table, field)).toList();
+    List<PartitionField> obsolete =
+        table.spec().fields().stream()
+            .filter(
+                field ->
+                    schema.findField(field.sourceId()) == null
+                        || !wanted.contains(termOf(table, field)))
+            .toList();
+    if (!obsolete.isEmpty()) {
+      UpdatePartitionSpec update = table.updateSpec();
+      obsolete.forEach(field -> update.removeField(field.name()));
+      update.commit();
+    }
+    if (!schema.asStruct().equals(table.schema().asStruct())) {
+      if (table.sortOrder().fields().stream()
+          .anyMatch(field -> schema.findField(field.sourceId()) == null)) {
+        draft.edit(builder -> builder.setDefaultSortOrder(SortOrder.unsorted()));
+      }
+      int lastId = Math.max(draft.metadata().lastColumnId(), schema.highestFieldId());
+      draft.edit(builder -> builder.setCurrentSchema(schema, lastId));
+    }
+    List<TableDefinition.Term> missing = new ArrayList<>(wanted);
+    table.spec().fields().forEach(field -> missing.remove(termOf(table, field)));
+    if (!missing.isEmpty()) {
+      addPartitionFields(table, missing);
+    }
+  }
+
+  private static void addPartitionFields(Table table, List<TableDefinition.Term> terms) {
+    UpdatePartitionSpec update = table.updateSpec();
+    for (TableDefinition.Term term : terms) {
+      Types.NestedField source = table.schema().findField(term.column());
+      if (source == null) {
+        throw new IncompatibleRowsException(
+            "partition-by names the column "
+                + term.column()
+                + ", which neither the file nor the table has; correct partition-by, or declare it under columns");
+      }
+      if (!source.type().isPrimitiveType()
+          || !Transforms.fromString(term.transform()).canTransform(source.type())) {
+        throw new IncompatibleRowsException(
+            "partition-by takes "
+                + term.transform()
+                + " of "
+                + term.column()
+                + ", which is of type "
+                + source.type()
+                + "; declare its type under columns, or correct partition-by");
+      }
+    }
+    try {
+      terms.forEach(
+          term ->
+              update.addField(
+                  Expressions.transform(term.column(), Transforms.fromString(term.transform()))));
+      update.commit();
+    } catch (IllegalArgumentException | ValidationException e) {
+      throw new IncompatibleRowsException(
+          "Iceberg refuses partition-by ("
+              + e.getMessage()
+              + "); change it, or rename the column that it clashes with");
+    }
+  }
+
+  private static TableDefinition.Term termOf(Table table, PartitionField field) {
+    return new TableDefinition.Term(
+        table.schema().findColumnName(field.sourceId()), field.transform().toString());
+  }
+}

@@ -1,0 +1,32 @@
+package dev.landfall.catalog.table;
+
+import dev.landfall.catalog.merge.MergeRules;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a table should look like.
+ *
+ * @param columns the user's, matched with the table's by name; field ids inside their types are
+ *     arbitrary
+ * @param untyped paths of stored columns that hold nothing but nulls and {@link StandIns}, and so
+ *     may change type for free
+ * @param partitionBy null to keep the table's spec
+ * @param formatVersion null to keep the table's
+ */
+public record TableDefinition(
+    List<Field> columns,
+    Set<String> untyped,
+    @Nullable List<Term> partitionBy,
+    @Nullable Integer formatVersion,
+    Map<String, String> properties,
+    MergeRules rules) {
+  /** One column. */
+  public record Field(String name, Type type, boolean required) {}
+
+  /** One partition field, with Iceberg's name for its transform. */
+  public record Term(String column, String transform) {}
+}

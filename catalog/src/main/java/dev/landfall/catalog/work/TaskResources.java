@@ -1,0 +1,47 @@
+package dev.landfall.catalog.work;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Clock;
+import java.util.UUID;
+import org.apache.iceberg.util.DateTimeUtil;
+
+/**
+ * The resources that all tables of a process share.
+ *
+ * @param stateDir holds caches and temporary files only
+ * @param bufferBytes how much each sort buffer and spool holds before it spills to disk
+ */
+public record TaskResources(Workers workers, Path stateDir, Clock clock, int bufferBytes) {
+  public static int bufferBytesForThisMachine() {
+    return (int) Math.min(32 << 20, Runtime.getRuntime().maxMemory() / 24);
+  }
+
+  /**
+   * The folder for temporary files. It is made anew each time, since it may be deleted at any
+   * moment.
+   */
+  public Path scratch() {
+    try {
+      return Files.createDirectories(stateDir.resolve("tmp"));
+    } catch (IOException e) {
+      throw LocalFile.failure(stateDir, e);
+    }
+  }
+
+  /** A file without a name, so that not even a crash leaves it behind. */
+  public LocalFile temporaryFile() {
+    return LocalFile.open(
+        scratch().resolve(UUID.randomUUID().toString()),
+        StandardOpenOption.CREATE_NEW,
+        StandardOpenOption.READ,
+        StandardOpenOption.WRITE,
+        StandardOpenOption.DELETE_ON_CLOSE);
+  }
+
+  public long nowMicros() {
+    return DateTimeUtil.microsFromInstant(clock.instant());
+  }
+}

@@ -1,0 +1,258 @@
+package dev.landfall.daemon.derive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.history.Changelog;
+import dev.landfall.catalog.history.IncomparableException;
+import dev.landfall.catalog.history.TableState;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.merge.KeyedMerge;
+import dev.landfall.catalog.merge.Restatement;
+import dev.landfall.catalog.merge.RowCounts;
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.load.UpstreamBatch;
+import dev.landfall.daemon.load.UpstreamSplit;
+import dev.landfall.daemon.read.ReadSchema;
+import dev.landfall.daemon.sql.SqlException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One step of a table with {@code sql}: it mirrors the query's result. */
+final class QueryRefresh {
+  private static final Logger LOG = LoggerFactory.getLogger(QueryRefresh.class);
+
+  private final RefreshStep step;
+  private final TableConfig config;
+  private final RefreshCommits commits;
+  private final DerivedQuery query;
+
+  QueryRefresh(RefreshStep step, RefreshCommits commits, DerivedQuery query) {
+    this.step = step;
+    this.commits = commits;
+    this.query = query;
+    config = step.config();
+  }
+
+  /** Builds the table anew if {@code whyAnew} is given. */
+  void follow(UpstreamOffset start, @Nullable String whyAnew) {
+    UpstreamLog.Way way = whyAnew == null ? step.wayFrom(start) : null;
+    if (!(way instanceof UpstreamLog.Ahead ahead)) {
+      commits.relay(way instanceof UpstreamLog.Lost lost && lost.onlySheds());
+      advance(start, null, whyAnew);
+      return;
+    }
+    UpstreamOffset place = start;
+    List<UpstreamLog.Entry> behind = new ArrayList<>();
+    List<CommitRange> ranges = CommitRange.split(ahead.entries(), this::areApart);
+    if (ranges.isEmpty()) {
+      advance(place, behind, null);
+    }
+    for (CommitRange range : ranges) {
+      // A past state that the query fails on, or that a guard holds, is passed over.
+      behind.addAll(range.changes());
+      commits.relay(new CommitRange(behind).onlySheds());
+      new QueryRefresh(step.to(range), commits, query).advance(place, behind, null);
+      UpstreamOffset reached =
+          Objects.requireNonNullElse(UpstreamOffset.of(step.table().manifest().notes()), place);
+      if (!reached.equals(place)) {
+        behind.clear();
+      }
+      place = reached;
+    }
+  }
+
+  /** Its own followers must be able to tell who has removed a row. */
+  private boolean areApart(UpstreamLog.Entry first, UpstreamLog.Entry second) {
+    return step.seesEachCommit()
+        || (!config.dependents().followers().isEmpty() && first.cause() != second.cause());
+  }
+
+  /** The changes are null where they are not known. */
+  private void advance(
+      UpstreamOffset place, @Nullable List<UpstreamLog.Entry> changes, @Nullable String whyAnew) {
+    boolean known = changes != null && place.recipe().equals(recipe());
+    if (known && requireNonNull(changes).isEmpty()) {
+      stay(place);
+      return;
+    }
+    try {
+      if (!(known && place.snapshot() != null && refresh(place, requireNonNull(changes)))) {
+        runWhole(place, whyAnew);
+      }
+    } catch (SqlException e) {
+      fail(place, e, whyAnew != null);
+    } catch (IncomparableException e) {
+      LOG.debug("{}: a past state of the upstream does not fit today's columns", config.name(), e);
+    }
+  }
+
+  /** False if the whole query must run. */
+  private boolean refresh(UpstreamOffset place, List<UpstreamLog.Entry> commitsSince) {
+    try (BoundQuery evaluation = new BoundQuery(query, step)) {
+      Changelog changes = step.changelog(commitsSince, evaluation.input);
+      if (query.sliceColumns().isEmpty()) {
+        AtomicBoolean any = new AtomicBoolean();
+        changes.net(rows -> any.set(true), rows -> any.set(true));
+        if (!any.get()) {
+          stay(place);
+        }
+        return !any.get();
+      }
+      Slices slices = new Slices(query, evaluation);
+      ResultColumns columns = new ResultColumns(config, evaluation.fields);
+      if (!columns.areAsComputed(slices.names())
+          || !slices.find(sink -> changes.net(sink::accept, sink::accept))) {
+        return false;
+      }
+      if (slices.isEmpty()) {
+        stay(place);
+      } else {
+        merge(place, evaluation, slices, null);
+      }
+      return true;
+    } catch (SqlException | IncomparableException e) {
+      // The expressions have met rows that the query's own filter may keep from them.
+      LOG.debug("{}: the slices cannot be computed apart", config.name(), e);
+      return false;
+    }
+  }
+
+  private void stay(UpstreamOffset place) {
+    commits.move(step.arrival(place, recipe()));
+  }
+
+  private void runWhole(UpstreamOffset place, @Nullable String whyAnew) {
+    try (BoundQuery evaluation = new BoundQuery(query, step)) {
+      Slices.check(query, evaluation);
+      String why =
+          whyAnew == null
+              ? new ResultColumns(config, evaluation.fields).clashWith(step.table())
+              : whyAnew;
+      merge(place, evaluation, null, why);
+    }
+  }
+
+  private void merge(
+      UpstreamOffset place,
+      BoundQuery evaluation,
+      @Nullable Slices slices,
+      @Nullable String whyAnew) {
+    ResultColumns columns = new ResultColumns(config, evaluation.fields);
+    try (RowSpill shelf =
+        new RowSpill(
+            step.resources(), evaluation.fields.stream().map(Types.NestedField::type).toList())) {
+      RowSpill.Pile result = shelf.newPile();
+      List<String> names = evaluation.names();
+      evaluation.run(
+          sink -> feed(evaluation.input, slices, sink),
+          rows -> result.add(slices == null ? rows : slices.within(rows, names)));
+      UpstreamSplit split =
+          new UpstreamSplit(
+              step.derivation().from().toString(),
+              null,
+              Restatement.Role.NEW,
+              0,
+              Math.max(place.time() + 1, step.time()),
+              slices == null,
+              () -> new PileReader(names, result, false));
+      if (whyAnew == null) {
+        load(place, split, columns.shape(), slices);
+      } else {
+        commits.rebuild(whyAnew, () -> load(place, split, columns.shape(), null));
+      }
+    }
+  }
+
+  private void feed(Schema input, @Nullable Slices slices, Consumer<RowBatch> sink) {
+    TableState state = step.state();
+    for (StoredFile file :
+        slices == null ? state.files(Expressions.alwaysTrue()) : slices.files(step)) {
+      state.read(
+          step.live(),
+          file,
+          input,
+          (rows, positions) -> {
+            step.checkpoint().run();
+            sink.accept(slices == null ? rows : slices.likely(rows));
+          });
+    }
+  }
+
+  private void load(
+      UpstreamOffset place, UpstreamSplit split, ReadSchema shape, @Nullable Slices slices) {
+    try (UpstreamBatch batch = new UpstreamBatch(step.target(), List.of(split))) {
+      batch.read(shape);
+      if (slices != null && batch.loadsAny()) {
+        // A row of the result beats the delete of its key, so only vanished keys go.
+        batch.stage(
+            Operation.DELETE, split.time(), sink -> StoredKeys.read(step, shape, slices, sink));
+      }
+      RowCounts counts =
+          batch.loadsAny()
+              ? batch.plan(new KeyedMerge(slices == null, null), step.approved())
+              : null;
+      if (counts == null && !step.isLast() && !commits.areUnpublished()) {
+        return;
+      }
+      if (counts != null) {
+        // Keys that vanished were not read, and count as a mirror's do.
+        long vanished = counts.of(RowCounts.Outcome.DELETED);
+        counts.add(RowCounts.Outcome.DELETED, -vanished);
+        counts.add(RowCounts.Outcome.REMOVED, vanished);
+        if (counts.of(RowCounts.Outcome.STALE) > 0) {
+          LOG.warn(
+              "{}: {} rows of the query's result repeat a key and are left out; make key {} unique, as by grouping by it",
+              config.name(),
+              counts.of(RowCounts.Outcome.STALE),
+              config.merge().key());
+        }
+      }
+      commits.commit(
+          batch,
+          counts == null
+              ? place.tried(step.attempt())
+              : step.arrival(place, recipe()).with(List.of(), split.time(), 0));
+    }
+  }
+
+  private void fail(UpstreamOffset place, SqlException failure, boolean asked) {
+    if (failure.isEngineFault() || failure.getMessage().startsWith("Out of Memory")) {
+      throw new OutageException(
+          "its query could not finish: "
+              + failure.getMessage()
+              + " Make room in the state folder, or raise -Xmx, which is also the query's limit.",
+          failure);
+    }
+    String reason =
+        "the query fails on the upstream's rows, so the table stays as it was: "
+            + failure.getMessage();
+    if (asked) {
+      throw new UsageException(reason, failure);
+    }
+    if (!step.isLast()) {
+      return;
+    }
+    try (UpstreamBatch batch = new UpstreamBatch(step.target(), List.of())) {
+      batch.refuse(FileStatus.FAILED, reason);
+      commits.commit(batch, place.tried(step.attempt()));
+    }
+  }
+
+  private String recipe() {
+    return config.fingerprint() + " " + step.upstream().schema().schemaId();
+  }
+}

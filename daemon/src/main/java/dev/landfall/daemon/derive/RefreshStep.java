@@ -1,0 +1,176 @@
+package dev.landfall.daemon.derive;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.history.Changelog;
+import dev.landfall.catalog.history.TableState;
+import dev.landfall.catalog.merge.Lineages;
+import dev.landfall.catalog.scan.LiveRows;
+import dev.landfall.catalog.scan.StoredFile;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.TaskResources;
+import dev.landfall.daemon.config.Derivation;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.load.LoadTarget;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One move of a table to a state of its upstream.
+ *
+ * @param live the deleted rows of the upstream's files
+ * @param approved whether the user lets through what a guard holds
+ * @param goal null for an upstream without a commit
+ */
+record RefreshStep(
+    LoadTarget target,
+    Catalog catalog,
+    Table upstream,
+    LiveRows live,
+    UpstreamKind.Reader kinds,
+    boolean approved,
+    UpstreamLog log,
+    UpstreamLog.@Nullable Entry goal) {
+  /** To the upstream's present. */
+  static RefreshStep of(
+      LoadTarget target,
+      Catalog catalog,
+      Table upstream,
+      LiveRows live,
+      UpstreamKind.Reader kinds,
+      boolean approved) {
+    UpstreamLog log = new UpstreamLog(((HasTableOperations) upstream).operations().current());
+    return new RefreshStep(target, catalog, upstream, live, kinds, approved, log, log.present());
+  }
+
+  /** To the end of a range, as of the last time that rows changed in it. */
+  RefreshStep to(CommitRange range) {
+    UpstreamLog.Entry end = range.reached();
+    long at = range.changes().stream().mapToLong(UpstreamLog.Entry::at).max().orElse(end.at());
+    return new RefreshStep(
+        target,
+        catalog,
+        upstream,
+        live,
+        kinds,
+        approved,
+        log,
+        UpstreamLog.Entry.first(end.snapshot(), at));
+  }
+
+  TableConfig config() {
+    return target.config();
+  }
+
+  Derivation derivation() {
+    return requireNonNull(config().derivation());
+  }
+
+  ManagedTable table() {
+    return target.table();
+  }
+
+  TaskResources resources() {
+    return table().resources();
+  }
+
+  Runnable checkpoint() {
+    return target.checkpoint();
+  }
+
+  /** Whether a history, here or further down, is to see each state of the upstream. */
+  boolean seesEachCommit() {
+    return config().merge().history() || config().dependents().keepHistory();
+  }
+
+  UpstreamKind kind() {
+    return kinds.of(derivation().from());
+  }
+
+  /** The origins in the order in which their files were loaded, by delivery. */
+  List<List<Lineages.Origin>> deliveries(Set<Lineages.Origin> origins) {
+    return new UpstreamFileOrder(catalog, () -> kinds.rootOf(derivation().from()), origins)
+        .deliveries(origins);
+  }
+
+  UpstreamLog.Way wayFrom(UpstreamOffset place) {
+    return log.from(place, upstream.io(), seesEachCommit());
+  }
+
+  boolean isLast() {
+    return goal == null || goal.snapshot().equals(upstream.currentSnapshot());
+  }
+
+  /** The upstream at the goal. */
+  TableState state() {
+    return stateOf(goal == null ? null : goal.snapshot());
+  }
+
+  /** Its files then that may hold rows matching a filter in today's columns. */
+  List<StoredFile> files(Expression filter, List<String> bounded) {
+    TableState state = state();
+    return state.hasPresentColumns()
+        ? state.files(filter, bounded)
+        : state.files(Expressions.alwaysTrue());
+  }
+
+  /** When the upstream came to that state, in microseconds. */
+  long time() {
+    return goal == null ? 0 : goal.at() * 1000;
+  }
+
+  /** Differs whenever another try could end otherwise. */
+  String attempt() {
+    Snapshot current = upstream.currentSnapshot();
+    return upstream.uuid()
+        + " "
+        + (current == null ? null : current.snapshotId())
+        + " "
+        + upstream.schema().schemaId()
+        + " "
+        + config().fingerprint();
+  }
+
+  /** The place that this step leads to. */
+  UpstreamOffset arrival(UpstreamOffset from, String recipe) {
+    return new UpstreamOffset(
+        upstream.uuid().toString(),
+        derivation().from().toString(),
+        goal == null ? null : goal.snapshot().snapshotId(),
+        recipe,
+        List.of(),
+        isLast() ? attempt() : "",
+        from.time(),
+        from.newest(),
+        from.surplus());
+  }
+
+  String nameOf(Lineages.Origin origin) {
+    return Objects.requireNonNullElse(origin.path(), derivation().from().toString());
+  }
+
+  /** The net effect of some commits, at least one. */
+  Changelog changelog(List<UpstreamLog.Entry> changes, Schema columns) {
+    return new Changelog(
+        resources(),
+        live,
+        TableState.at(upstream, changes.get(0).before()),
+        stateOf(changes.get(changes.size() - 1).snapshot()),
+        columns);
+  }
+
+  private TableState stateOf(@Nullable Snapshot snapshot) {
+    return Objects.equals(snapshot, upstream.currentSnapshot())
+        ? TableState.now(upstream)
+        : TableState.at(upstream, snapshot);
+  }
+}

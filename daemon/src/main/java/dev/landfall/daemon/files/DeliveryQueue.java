@@ -1,0 +1,232 @@
+package dev.landfall.daemon.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.source.SourceFile;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts files into deliveries and those in order, and tells which can load now and which wait. */
+final class DeliveryQueue {
+  /** The files of one delivery that are not simply loaded. */
+  private static final class Group {
+    final List<Candidate> due = new ArrayList<>();
+
+    /** Failed or held, and unchanged since. */
+    final List<Candidate> stuck = new ArrayList<>();
+
+    /** Loaded, skipped or undone: read only when the rest of their folder is. */
+    final List<Candidate> settled = new ArrayList<>();
+
+    Stream<Candidate> open() {
+      return Stream.concat(due.stream(), stuck.stream());
+    }
+  }
+
+  private final FileSelector selector;
+  private final TableConfig config;
+  private final Listing listing;
+  private final ReadyMarkers markers;
+  private final Predicate<SourceFile> quiet;
+  private final Set<SourceFile> tried;
+  private final Map<String, Group> groups = new HashMap<>();
+  private final List<Delivery> ready = new ArrayList<>();
+  private final List<FileRecord> records = new ArrayList<>();
+  private final List<FileStatus> standing = new ArrayList<>();
+
+  /** The markers that stand for a file which is still settling. */
+  private final Set<String> restlessMarkers = new HashSet<>();
+
+  private @Nullable Candidate obstacle;
+  private boolean behindSlowFile;
+  private boolean settling;
+
+  DeliveryQueue(
+      FileSelector selector,
+      Listing listing,
+      ReadyMarkers markers,
+      Predicate<SourceFile> quiet,
+      Set<SourceFile> tried) {
+    this.selector = selector;
+    this.config = selector.config;
+    this.listing = listing;
+    this.markers = markers;
+    this.quiet = quiet;
+    this.tried = tried;
+  }
+
+  void addDue(Candidate file) {
+    groupOf(file).due.add(file);
+    if (!quiet.test(file.file()) && file.marker() != FileRecord.NO_MARKER) {
+      restlessMarkers.add(markers.pathOf(file.path()));
+    }
+  }
+
+  void addStuck(Candidate file) {
+    groupOf(file).stuck.add(file);
+  }
+
+  void addSettled(Candidate file) {
+    if (config.appliesFoldersAgain()) {
+      groupOf(file).settled.add(file);
+    }
+  }
+
+  private Group groupOf(Candidate file) {
+    return groups.computeIfAbsent(selector.deliveryOf(file.path(), listing), unused -> new Group());
+  }
+
+  /** The deliveries that can load now, in order. Called once. */
+  List<Delivery> ready() {
+    record Placed(Group group, Delivery delivery) {}
+    groups.values().stream()
+        .filter(group -> !group.due.isEmpty() || !group.stuck.isEmpty())
+        .map(
+            group ->
+                new Placed(
+                    group,
+                    Delivery.of(
+                        Stream.concat(group.open(), group.settled.stream()), selector.order)))
+        .sorted(Comparator.comparing(placed -> placed.delivery().place(), selector.order))
+        .toList()
+        .forEach(placed -> admit(placed.group(), placed.delivery()));
+    return ready;
+  }
+
+  /** The records of the files that wait. */
+  List<FileRecord> records() {
+    return records;
+  }
+
+  /** The status of each file that does not load now. */
+  List<FileStatus> standing() {
+    return standing;
+  }
+
+  /** Whether some file only needs a little more time. */
+  boolean isSettling() {
+    return settling;
+  }
+
+  private void admit(Group group, Delivery delivery) {
+    Candidate troubled = group.open().filter(DeliveryQueue::isTroubled).findFirst().orElse(null);
+    String unreleased =
+        group.open().map(this::unreleased).filter(Objects::nonNull).findFirst().orElse(null);
+    if (!group.stuck.isEmpty() && group.due.stream().allMatch(DeliveryQueue::waitsAsBefore)) {
+      Candidate stuck = group.stuck.get(0);
+      wait(
+          group,
+          "its delivery waits for "
+              + stuck.path()
+              + ", which is "
+              + requireNonNull(stuck.known()).status().label());
+    } else if (obstacle != null) {
+      wait(group, "it waits behind " + obstacle.path() + "; correct, approve or remove that file");
+    } else if (unreleased != null && group.due.stream().allMatch(DeliveryQueue::waitsAsBefore)) {
+      wait(group, unreleased);
+    } else if (isRestless(group) || behindSlowFile) {
+      behindSlowFile = config.quality().stopOnFailure() || config.dependsOnFileOrder();
+      troubled = group.stuck.isEmpty() ? null : troubled;
+      wait(group, null);
+    } else if (unreleased != null) {
+      wait(group, unreleased);
+    } else if (!BatchLimits.windowHasClosed(delivery, config, listing.startedMicros())) {
+      wait(group, null);
+    } else {
+      ready.add(delivery);
+      group.due.forEach(this::noteRelease);
+      troubled = null;
+    }
+    if (obstacle == null && config.quality().stopOnFailure()) {
+      obstacle = troubled;
+    }
+  }
+
+  private @Nullable String unreleased(Candidate file) {
+    String marker = markers.reasonToWait(file);
+    return marker != null || file.isApproved()
+        ? marker
+        : WriterTraces.unfinishedJob(file.path(), listing);
+  }
+
+  /** A file that could not be read gets one more look before a run ends. */
+  private boolean isRestless(Group group) {
+    boolean unsettled =
+        !group.open().filter(file -> !quiet.test(file.file())).toList().isEmpty()
+            || (!restlessMarkers.isEmpty()
+                && group
+                    .open()
+                    .anyMatch(file -> restlessMarkers.contains(markers.pathOf(file.path()))));
+    settling |=
+        unsettled
+            || group.due.stream().anyMatch(file -> tried.contains(file.file()) && !file.retried());
+    return unsettled || group.open().anyMatch(file -> tried.contains(file.file()));
+  }
+
+  private static boolean isTroubled(Candidate file) {
+    return file.known() != null && file.known().status().needsAttention();
+  }
+
+  private static boolean waitsAsBefore(Candidate file) {
+    return file.known() != null
+        && file.known().status() == FileStatus.WAITING
+        && Candidate.isVersion(file.file(), file.known().seen());
+  }
+
+  /** A wait that ends by itself has no reason, and is not worth a commit. */
+  private void wait(Group group, @Nullable String reason) {
+    for (Candidate file : group.open().toList()) {
+      // A failed or held file stays so until it is read again, or it would lose its place.
+      standing.add(isTroubled(file) ? requireNonNull(file.known()).status() : FileStatus.WAITING);
+      if (reason == null) {
+        noteRelease(file);
+      } else if (quiet.test(file.file()) && !tried.contains(file.file())) {
+        recordWait(file, reason);
+      }
+    }
+  }
+
+  /**
+   * The load of one file uses a folder's marker up, so the others that it releases go on record.
+   */
+  private void noteRelease(Candidate file) {
+    String marker = config.source().readyMarker();
+    if (marker != null
+        && !marker.contains("{file}")
+        && file.marker() != FileRecord.NO_MARKER
+        && !restlessMarkers.contains(markers.pathOf(file.path()))
+        && !(waitsAsBefore(file)
+            && requireNonNull(file.known()).seen().marker() != FileRecord.NO_MARKER)) {
+      recordWait(file, "its marker has come, and it waits for its turn");
+    }
+  }
+
+  private void recordWait(Candidate file, String reason) {
+    FileRecord waiting = file.record(FileStatus.WAITING, reason, null, config.fingerprint());
+    FileRecord known = file.known();
+    boolean judged =
+        known != null
+            && known.status() == FileStatus.SKIPPED
+            && Candidate.isVersion(file.file(), known.seen());
+    if (!isTroubled(file)
+        && !judged
+        && !(known != null
+            && waitsAsBefore(file)
+            && known.seen().marker() == file.marker()
+            && reason.equals(known.reason()))) {
+      records.add(waiting);
+    }
+  }
+}

@@ -1,0 +1,218 @@
+package dev.landfall.daemon.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.source.SourceFile;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Gives files their places in the order, where their modification times cannot be trusted to. */
+public final class FilePlaces {
+  /** A checkout or a sync writes its files within this time, in any order. */
+  private static final long MOMENT = TimeUnit.SECONDS.toMicros(5);
+
+  private static final long CLOCK_SLACK = TimeUnit.MINUTES.toMicros(1);
+
+  private final TableConfig config;
+  private final Listing listing;
+  private final Collection<FileRecord> known;
+
+  /** By path, the files that are due. */
+  private final Map<String, Candidate> due;
+
+  /** Those of them that have no place yet. */
+  private final Set<String> fresh;
+
+  private FilePlaces(
+      TableConfig config,
+      Listing listing,
+      Collection<FileRecord> known,
+      Map<String, Candidate> due,
+      Set<String> fresh) {
+    this.config = config;
+    this.listing = listing;
+    this.known = known;
+    this.due = due;
+    this.fresh = fresh;
+  }
+
+  /** Changes the candidates in {@code due}. */
+  static void assign(
+      TableConfig config,
+      Listing listing,
+      Collection<FileRecord> known,
+      Map<String, Candidate> due,
+      Set<String> fresh) {
+    SourceConfig.Order order = config.source().order();
+    boolean orderCounts =
+        !config.merge().loadMode().keepsRowsByFile() || config.watermark() != null;
+    if (order != SourceConfig.Order.NAME && orderCounts && !due.isEmpty()) {
+      FilePlaces places = new FilePlaces(config, listing, known, due, fresh);
+      if (order == SourceConfig.Order.AUTO) {
+        places.followNames();
+      }
+      places.putLast();
+    }
+  }
+
+  /** Whether the time lies ahead of the clock, and so says nothing of a file's place. */
+  public static boolean isAhead(long time, long now) {
+    return time - now > CLOCK_SLACK;
+  }
+
+  /**
+   * Files from the future, and those that the user has apply as the newest, stand where they came.
+   */
+  private void putLast() {
+    long now = listing.endedMicros();
+    Predicate<Candidate> ahead = file -> isAhead(file.placeTime(), now);
+    long applied =
+        known.stream()
+            .map(FileRecord::applied)
+            .filter(Objects::nonNull)
+            .mapToLong(version -> version.details().place())
+            .filter(place -> !isAhead(place, now))
+            .max()
+            .orElse(0);
+    long last = applied;
+    List<String> trusted =
+        due.values().stream().filter(ahead.negate()).map(Candidate::path).toList();
+    for (Candidate file : byPlace(due.values())) {
+      if (ahead.test(file)) {
+        boolean unplaced =
+            config.dependsOnFileOrder()
+                && config.source().order() == SourceConfig.Order.AUTO
+                && !isNamedAfter(file.path(), trusted);
+        due.put(
+            file.path(),
+            file.at(++last)
+                .doubted(
+                    unplaced
+                        ? "its modification time lies in the future, so its place among the other new files is not known; set source.order"
+                        : null));
+      } else {
+        boolean overrules =
+            file.cause() == Candidate.Cause.APPROVED
+                || (file.loaded() != null
+                    && config.source().onChange() == SourceConfig.OnChange.REPLACE);
+        if (overrules && config.dependsOnFileOrder() && file.placeTime() < applied) {
+          due.put(file.path(), file.at(++applied));
+        }
+        last = Math.max(last, Math.max(applied, file.placeTime()));
+      }
+    }
+  }
+
+  /** Whether the names alone put it after all the others. */
+  private static boolean isNamedAfter(String path, List<String> others) {
+    List<String> all = Stream.concat(others.stream(), Stream.of(path)).toList();
+    return others.isEmpty()
+        || NameOrder.series(all).stream()
+            .filter(series -> series.paths().size() == all.size() && !series.readings().isEmpty())
+            .anyMatch(
+                series ->
+                    series.readings().stream()
+                        .allMatch(
+                            order ->
+                                others.stream().allMatch(other -> order.compare(other, path) < 0)));
+  }
+
+  private static List<Candidate> byPlace(Collection<Candidate> files) {
+    return files.stream()
+        .sorted(
+            Comparator.comparingLong(Candidate::placeTime)
+                .thenComparing(Candidate::path, FileOrder::compareNames))
+        .toList();
+  }
+
+  private void followNames() {
+    List<Candidate> files =
+        byPlace(fresh.stream().map(due::get).filter(file -> file.loaded() == null).toList());
+    TreeMap<Long, Map<String, Long>> moments = new TreeMap<>();
+    TreeMap<Long, Long> ends = new TreeMap<>();
+    for (Candidate file : files) {
+      if (ends.isEmpty() || file.placeTime() - ends.lastEntry().getValue() > MOMENT) {
+        moments.put(file.placeTime(), new HashMap<>());
+      }
+      ends.put(moments.lastKey(), file.placeTime());
+      moments.lastEntry().getValue().put(file.path(), file.placeTime());
+    }
+    // Files that have their places take part too, by the times that they show now.
+    for (FileRecord other : files.isEmpty() ? List.<FileRecord>of() : known) {
+      SourceFile listed = listing.files().get(other.path());
+      long time = listed == null ? other.seen().modifiedMicros() : listed.modifiedMicros();
+      Map.Entry<Long, Long> moment = ends.floorEntry(time + MOMENT);
+      boolean placed = other.applied() != null || due.containsKey(other.path());
+      if (moment != null
+          && time - moment.getValue() <= MOMENT
+          && placed
+          && !fresh.contains(other.path())) {
+        requireNonNull(moments.get(moment.getKey())).put(other.path(), other.place());
+      }
+    }
+    for (Map<String, Long> places : moments.values()) {
+      if (places.size() > 1) {
+        NameOrder.series(List.copyOf(places.keySet())).forEach(series -> follow(series, places));
+      }
+    }
+  }
+
+  private void follow(NameOrder.Series series, Map<String, Long> places) {
+    Comparator<String> byTime =
+        Comparator.<String, Long>comparing(places::get).thenComparing(FileOrder::compareNames);
+    List<List<String>> orders =
+        series.readings().stream()
+            .map(reading -> series.paths().stream().sorted(reading.thenComparing(byTime)).toList())
+            .distinct()
+            .toList();
+    if (orders.size() != 1) {
+      series.paths().stream()
+          .filter(path -> fresh.contains(path) && config.dependsOnFileOrder())
+          .forEach(
+              path ->
+                  due.computeIfPresent(
+                      path,
+                      (unused, file) ->
+                          file.doubted(
+                              "it was written within seconds of other files, and the dates in their names can be read in more than one way; set source.order")));
+      return;
+    }
+    List<String> paths = orders.get(0);
+    if (paths.equals(paths.stream().sorted(byTime).toList())) {
+      return;
+    }
+    // The new files share out their times anew, and then make way for those that have a place.
+    Iterator<Long> slots =
+        paths.stream().filter(fresh::contains).map(places::get).sorted().toList().iterator();
+    long before = Long.MIN_VALUE;
+    for (String path : paths) {
+      if (fresh.contains(path)) {
+        places.put(path, Math.max(slots.next(), before + 1));
+      }
+      before = Math.max(before, requireNonNull(places.get(path)));
+    }
+    long after = Long.MAX_VALUE;
+    for (int i = paths.size() - 1; i >= 0; i--) {
+      String path = paths.get(i);
+      if (fresh.contains(path)) {
+        long place = Math.min(requireNonNull(places.get(path)), after - 1);
+        places.put(path, place);
+        due.computeIfPresent(path, (unused, file) -> file.at(place));
+      }
+      after = Math.min(after, requireNonNull(places.get(path)));
+    }
+  }
+}

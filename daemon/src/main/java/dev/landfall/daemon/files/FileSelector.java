@@ -1,0 +1,229 @@
+package dev.landfall.daemon.files;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.catalog.work.TaskResources;
+import dev.landfall.catalog.work.Workers;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.fetch.ContentProbe;
+import dev.landfall.daemon.fetch.LandedFile;
+import dev.landfall.daemon.source.FileChangedException;
+import dev.landfall.daemon.source.SourceFile;
+import dev.landfall.daemon.source.UnreadableFileException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Compares a listing with the manifest. For one table and one thread. */
+public final class FileSelector {
+  final TableConfig config;
+  final PathRules rules;
+  final FileOrder order;
+  final Workers workers;
+  final ContentProbe probe;
+  final ContentMatcher matcher = new ContentMatcher(this);
+
+  /** The SHA-256 of versions that the manifest does not name, so that a touch costs no commit. */
+  final VersionCache checksums;
+
+  /** The loaded files that a finished poll has found missing. */
+  private final VersionCache missing;
+
+  private final Settling settling;
+  private final Function<SourceFile, LandedFile> files;
+
+  /** The versions that earlier polls could not read. */
+  private final Set<SourceFile> retried = ConcurrentHashMap.newKeySet();
+
+  /** The name of {@code cache} is the table's own. */
+  public FileSelector(
+      TableConfig config,
+      TaskResources resources,
+      String cache,
+      Function<SourceFile, LandedFile> files) {
+    this.config = config;
+    this.files = files;
+    workers = resources.workers();
+    probe = new ContentProbe(config, resources.scratch());
+    checksums = new VersionCache(resources.stateDir().resolve("checksums").resolve(cache));
+    missing = new VersionCache(resources.stateDir().resolve("missing").resolve(cache));
+    settling = new Settling(config.source());
+    rules = new PathRules(config.source());
+    order = new FileOrder(config);
+  }
+
+  public PathRules rules() {
+    return rules;
+  }
+
+  /**
+   * The listing must have been taken after the manifest was read, or a file that a rival has just
+   * loaded would look removed.
+   *
+   * @param approved whether the user lets this held file through
+   * @param tried versions that this poll has already had its go at
+   */
+  public FilePlan choose(
+      Listing listing, Manifest manifest, Predicate<String> approved, Set<SourceFile> tried) {
+    return new ListingDiff(
+            this, listing, manifest, known(listing, manifest, tried), approved, tried)
+        .choose();
+  }
+
+  /** The next batch of files that the user wants applied again. */
+  public FilePlan chooseAgain(Listing listing, Manifest manifest, ReloadRequest again) {
+    return new ReloadSelection(this, listing, manifest, known(listing, manifest)).choose(again);
+  }
+
+  /** The manifest's records, with the moves that the listing shows. */
+  public KnownFiles known(Listing listing, Manifest manifest) {
+    return known(listing, manifest, ConcurrentHashMap.newKeySet());
+  }
+
+  private KnownFiles known(Listing listing, Manifest manifest, Set<SourceFile> tried) {
+    Predicate<SourceFile> listed = version -> version.equals(listing.files().get(version.path()));
+    settling.forgetAllBut(listed);
+    matcher.forgetAllBut(listed);
+    retried.removeIf(listed.negate());
+    hashLookalikes(listing, manifest, tried);
+    return MovedFiles.find(this, listing, manifest, tried);
+  }
+
+  /**
+   * Ends a poll: drops what the manifest has come to hold, and notes what is missing or could not
+   * be read.
+   */
+  public void remember(
+      Listing listing, Manifest manifest, Set<SourceFile> tried, boolean isSettling) {
+    Predicate<SourceFile> unrecorded =
+        version -> {
+          FileRecord known = manifest.file(version.path());
+          return version.equals(listing.files().get(version.path()))
+              && (known == null || !Candidate.isVersion(version, known.seen()));
+        };
+    checksums.keep(unrecorded);
+    matcher.forgetAllBut(unrecorded);
+    if (config.source().afterLoad() == SourceConfig.AfterLoad.KEEP) {
+      settling.forgetAllBut(unrecorded);
+    }
+    retried.addAll(tried);
+    boolean equalIsSame =
+        config.merge().loadMode().keepsRowsByFile()
+            && config.source().duplicates() == SourceConfig.Duplicates.SKIP;
+    if (!equalIsSame && !isSettling) {
+      Set<SourceFile> gone = new HashSet<>();
+      for (FileRecord known : manifest.files()) {
+        if (known.applied() != null
+            && !known.applied().takenAway()
+            && !listing.files().containsKey(known.path())) {
+          gone.add(versionOf(known));
+        }
+      }
+      gone.forEach(version -> missing.put(version, ""));
+      missing.keep(gone::contains);
+    }
+  }
+
+  /** Equal for the files of one delivery. */
+  public String deliveryOf(String path, Listing listing) {
+    return config.source().delivery() != SourceConfig.Delivery.FOLDER
+        ? path
+        : PathRules.folderOf(
+            Objects.requireNonNullElse(rules.markerOf(path, listing.markers().keySet()), path));
+  }
+
+  public boolean isQuiet(SourceFile file, Manifest manifest, Listing listing) {
+    return settling.isQuiet(file, manifest.file(file.path()), listing);
+  }
+
+  /** Whether it has the bytes that its record is about, as far as is known without reading it. */
+  public boolean isUnchanged(SourceFile file, FileRecord known) {
+    return Candidate.isVersion(file, known.seen())
+        || (known.seen().sha256() != null && known.seen().sha256().equals(checksums.of(file)));
+  }
+
+  /** Null unless it is known without reading the file. */
+  public @Nullable String sha256Of(SourceFile file, @Nullable FileRecord known) {
+    return known != null
+            && known.status() != FileStatus.REMOVED
+            && Candidate.isVersion(file, known.seen())
+        ? known.seen().sha256()
+        : checksums.of(file);
+  }
+
+  boolean isRetried(SourceFile file) {
+    return retried.contains(file);
+  }
+
+  boolean wasMissing(FileRecord known) {
+    return missing.of(versionOf(known)) != null;
+  }
+
+  private static SourceFile versionOf(FileRecord known) {
+    return new SourceFile(
+        known.path(),
+        known.seen().size(),
+        known.seen().modifiedMicros(),
+        known.seen().token(),
+        null);
+  }
+
+  /**
+   * Looks into a file. One that cannot be read is left for the next poll, since not knowing its
+   * bytes must not make it pass for new; after that, it is for the load to report.
+   */
+  void withFile(SourceFile file, Set<SourceFile> tried, Consumer<LandedFile> look) {
+    try {
+      look.accept(files.apply(file));
+    } catch (FileChangedException | UnreadableFileException e) {
+      if (!retried.contains(file)) {
+        tried.add(file);
+      }
+    }
+  }
+
+  /**
+   * Only a file of the same size as before can have the same bytes; any other is hashed as it is
+   * read.
+   */
+  private void hashLookalikes(Listing listing, Manifest manifest, Set<SourceFile> tried) {
+    List<SourceFile> lookalikes = new ArrayList<>();
+    for (SourceFile file : listing.files().values()) {
+      FileRecord known = manifest.file(file.path());
+      if (known == null
+          || file.refusal() != null
+          || (Candidate.isVersion(file, known.seen()) && known.status() != FileStatus.REMOVED)) {
+        continue;
+      }
+      FileRecord.Applied applied = known.applied();
+      boolean sameSize =
+          (file.size() == known.seen().size() && known.seen().sha256() != null)
+              || (applied != null && file.size() == applied.size());
+      if (sameSize
+          && (applied == null || !applied.takenAway())
+          && checksums.of(file) == null
+          && !tried.contains(file)
+          && isQuiet(file, manifest, listing)) {
+        lookalikes.add(file);
+      }
+    }
+    workers.forEach(
+        lookalikes, file -> withFile(file, tried, bytes -> checksums.put(file, bytes.sha256())));
+  }
+
+  /** The listed markers that have released no load yet. */
+  public Set<String> freshMarkers(Listing listing, Manifest manifest) {
+    Set<String> fresh = new HashSet<>(listing.markers().keySet());
+    fresh.removeAll(new ReadyMarkers(rules, listing, manifest).used());
+    return fresh;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.landfall.daemon.files;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongSupplier;
+
+/**
+ * The data files and markers of a source at one moment.
+ *
+ * @param markers the modification time of each
+ * @param hidden the folders that were not entered because of their names, such as {@code
+ *     orders/_delta_log}, and the files that Databricks leaves of its jobs
+ * @param startedMicros when the listing began: a file is known to have been quiet only up to then
+ * @param endedMicros when it ended: a file is known to have been quiet only from then
+ * @param rebuilt in a full refresh, the record that each file had when it was loaded before
+ */
+public record Listing(
+    Map<String, SourceFile> files,
+    Map<String, Long> markers,
+    Set<String> hidden,
+    long startedMicros,
+    long endedMicros,
+    Map<SourceFile, FileRecord> rebuilt) {
+
+  public static Listing of(Source source, PathRules rules, LongSupplier clock) {
+    long started = clock.getAsLong();
+    Map<String, SourceFile> files = new ConcurrentHashMap<>();
+    Map<String, Long> markers = new ConcurrentHashMap<>();
+    Set<String> hidden = ConcurrentHashMap.newKeySet();
+    source.list(
+        folder -> {
+          if (PathRules.isHiddenFolder(folder)) {
+            hidden.add(folder);
+          }
+          return rules.mayHoldData(folder);
+        },
+        file -> {
+          if (rules.isData(file.path())) {
+            files.put(file.path(), file);
+          } else if (rules.isMarker(file.path())) {
+            markers.put(file.path(), file.modifiedMicros());
+          } else if (WriterTraces.isJobFile(file.path())) {
+            hidden.add(file.path());
+          }
+        });
+    return new Listing(files, markers, hidden, started, clock.getAsLong(), Map.of());
+  }
+
+  public Listing withFiles(Map<String, SourceFile> others) {
+    return new Listing(others, markers, hidden, startedMicros, endedMicros, rebuilt);
+  }
+
+  public Listing withMarkers(Map<String, Long> others) {
+    return new Listing(files, others, hidden, startedMicros, endedMicros, rebuilt);
+  }
+
+  public Listing rebuilding(Map<SourceFile, FileRecord> records) {
+    return new Listing(files, markers, hidden, startedMicros, endedMicros, records);
+  }
+}

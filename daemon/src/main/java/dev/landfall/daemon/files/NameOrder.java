@@ -1,0 +1,159 @@
+package dev.landfall.daemon.files;
+
+import java.time.Month;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** The order that the dates or numbers in the names of some files give them. */
+final class NameOrder {
+  private static final String YEAR = "((?:19|20)\\d\\d)";
+  private static final String GAP = "(?:[-_./]|/\\w+=)?";
+  private static final Pattern YEAR_FIRST =
+      Pattern.compile("(?<!\\d)" + YEAR + GAP + "(0[1-9]|1[0-2])" + GAP + "(0[1-9]|[12]\\d|3[01])");
+
+  /** Three numbers of which any order is usual somewhere. */
+  private static final Pattern OTHER_DATE =
+      Pattern.compile(
+          "(?<!\\d)(?:(\\d\\d?)[-_.](\\d\\d?)[-_.]((?:19|20)?\\d\\d)|(\\d\\d)(\\d\\d)"
+              + YEAR
+              + ")(?!\\d)");
+
+  /** Where such a date has its year, month and day. */
+  private static final List<int[]> LAYOUTS =
+      List.of(new int[] {2, 1, 0}, new int[] {2, 0, 1}, new int[] {0, 1, 2});
+
+  private static final Pattern ANY_YEAR = Pattern.compile("(?<!\\d)" + YEAR + "(?!\\d)");
+  private static final Pattern LEADING_NUMBER =
+      Pattern.compile("(?s)((?:.*/)?)(\\d+)[-_. ]\\p{Alpha}[^/]*");
+  private static final Pattern MONTH =
+      Pattern.compile(
+          Arrays.stream(Month.values())
+              .map(month -> "(" + month.name() + "|" + month.name().substring(0, 3) + ")")
+              .collect(Collectors.joining("|", "(?i)(?<!\\p{Alpha})(?:", ")(?!\\p{Alpha})")));
+
+  /** Hashes and UUIDs, whose digits count nothing. */
+  private static final Pattern RANDOM =
+      Pattern.compile(
+          "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}"
+              + "|(?<!\\p{Alnum})(?=\\d*[a-f])(?=[a-f]*\\d)[\\da-f]{4,}(?!\\p{Alnum})");
+
+  private static final Pattern ENDINGS = Pattern.compile("(?:\\.\\p{Alpha}\\p{Alnum}*)+$");
+
+  /**
+   * Files whose names can be compared.
+   *
+   * @param readings the ways to order them; more than one where a date can be read in several
+   */
+  record Series(List<String> paths, List<Comparator<String>> readings) {}
+
+  private NameOrder() {}
+
+  /** Those that differ only in their numbers, and then those with a date, which counts more. */
+  static List<Series> series(List<String> paths) {
+    Map<String, String> plain =
+        paths.stream().collect(Collectors.toMap(path -> path, NameOrder::plain));
+    Map<String, List<String>> numbered = new TreeMap<>();
+    Map<String, List<String>> counted = new TreeMap<>();
+    Map<String, Integer> dated = new HashMap<>();
+    List<String> otherDates = new ArrayList<>();
+    plain.forEach(
+        (path, name) -> {
+          Matcher date = YEAR_FIRST.matcher(name);
+          Matcher leading = LEADING_NUMBER.matcher(name);
+          if (date.find()) {
+            dated.put(path, Integer.parseInt(date.group(1) + date.group(2) + date.group(3)));
+          } else if (LAYOUTS.stream().anyMatch(layout -> date(name, layout) > 0)) {
+            otherDates.add(path);
+            return;
+          } else if (leading.matches()) {
+            counted.computeIfAbsent(leading.group(1), unused -> new ArrayList<>()).add(path);
+            return;
+          }
+          numbered
+              .computeIfAbsent(name.replaceAll("\\d+", "0"), unused -> new ArrayList<>())
+              .add(path);
+        });
+    Comparator<String> byNumbers = cached(path -> yearFirst(plain(path)), FileOrder::compareNames);
+    List<Series> all = new ArrayList<>();
+    for (List<String> some : numbered.values()) {
+      // A rotated log's greater numbers are older.
+      all.add(
+          new Series(
+              some,
+              List.of(PathKinship.isRotated(some.get(0)) ? byNumbers.reversed() : byNumbers)));
+    }
+    counted.values().forEach(some -> all.add(new Series(some, List.of(byNumbers))));
+    all.add(new Series(List.copyOf(dated.keySet()), List.of(Comparator.comparing(dated::get))));
+    all.add(
+        new Series(
+            otherDates,
+            LAYOUTS.stream()
+                .filter(
+                    layout -> otherDates.stream().allMatch(path -> date(plain(path), layout) > 0))
+                .map(
+                    layout ->
+                        cached(path -> date(plain(path), layout), Integer::compare)
+                            .thenComparing(byNumbers))
+                .toList()));
+    all.removeIf(series -> series.paths().size() < 2);
+    return all;
+  }
+
+  private static <K> Comparator<String> cached(Function<String, K> key, Comparator<K> order) {
+    Map<String, K> keys = new HashMap<>();
+    return Comparator.comparing(path -> keys.computeIfAbsent(path, key), order);
+  }
+
+  /** Without endings and hashes, and with numbers for the names of months. */
+  private static String plain(String path) {
+    String name = RANDOM.matcher(ENDINGS.matcher(path).replaceFirst("")).replaceAll("*");
+    String numbers =
+        MONTH
+            .matcher(name)
+            .replaceAll(
+                month ->
+                    "<%02d>"
+                        .formatted(
+                            IntStream.rangeClosed(1, 12)
+                                .filter(i -> month.group(i) != null)
+                                .findFirst()
+                                .orElseThrow()));
+    return numbers
+        .replaceAll("(?<!\\d)(\\d)(?=[-_. ]?<)|(?<=>[-_. ]?)(\\d)(?=[-_., ]+" + YEAR + ")", "0$1$2")
+        .replaceAll("(?<!\\d)(\\d\\d)[-_. ]?<(\\d\\d)>[-_., ]*" + YEAR, "$3-$2-$1")
+        .replaceAll("<(\\d\\d)>[-_. ]?(\\d\\d)[-_., ]+" + YEAR, "$3-$1-$2")
+        .replaceAll("<(\\d\\d)>", "$1");
+  }
+
+  /** A year counts before a month, a week or a quarter, wherever it stands. */
+  private static String yearFirst(String name) {
+    Matcher year = ANY_YEAR.matcher(name);
+    boolean follows = year.find() && name.substring(0, year.start()).matches("\\D*\\d\\d?\\D+");
+    return follows ? name.replaceFirst("\\d", year.group() + "-$0") : name;
+  }
+
+  /** As year, month and day in one number; 0 if there is none in this layout. */
+  private static int date(String name, int[] layout) {
+    Matcher date = OTHER_DATE.matcher(name);
+    if (!date.find()) {
+      return 0;
+    }
+    int first = date.group(1) != null ? 1 : 4;
+    String year = date.group(first + layout[0]);
+    int month = Integer.parseInt(date.group(first + layout[1]));
+    int day = Integer.parseInt(date.group(first + layout[2]));
+    return year.length() < 2 || day < 1 || day > 31 || month < 1 || month > 12
+        ? 0
+        : Integer.parseInt(year) * 10_000 + month * 100 + day;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.landfall.daemon.files;
+
+import dev.landfall.catalog.manifest.BatchId;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.source.SourceFile;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Makes deliveries of the files that the user wants applied again. */
+final class ReloadSelection {
+  private final FileSelector selector;
+  private final TableConfig config;
+  private final Listing listing;
+  private final KnownFiles known;
+  private final ReadyMarkers markers;
+
+  ReloadSelection(FileSelector selector, Listing listing, Manifest manifest, KnownFiles known) {
+    this.selector = selector;
+    this.config = selector.config;
+    this.listing = listing;
+    this.known = known;
+    markers = new ReadyMarkers(selector.rules, listing, manifest);
+  }
+
+  FilePlan choose(ReloadRequest again) {
+    Set<String> wanted = again.paths().stream().map(this::deliveryOf).collect(Collectors.toSet());
+    Map<String, List<Candidate>> groups = new HashMap<>();
+    for (SourceFile file : listing.files().values()) {
+      if (again.paths().contains(file.path())
+          || (config.appliesFoldersAgain() && wanted.contains(deliveryOf(file.path())))) {
+        groups
+            .computeIfAbsent(
+                again.intent() == FilePlan.Intent.FULL_EXTRACT ? "" : deliveryOf(file.path()),
+                unused -> new ArrayList<>())
+            .add(candidate(file));
+      }
+    }
+    List<Delivery> deliveries =
+        groups.values().stream()
+            .map(files -> Delivery.of(files.stream(), selector.order))
+            .sorted(Comparator.comparing(Delivery::place, selector.order))
+            .toList();
+    int most = BatchLimits.goesOneByOne(config) ? 1 : BatchId.MOST_FILES / 4;
+    List<Delivery> batch = deliveries.subList(0, Math.min(deliveries.size(), most));
+    return new FilePlan(
+        new DependentFiles(selector, listing, known).join(batch, List.of()),
+        List.of(),
+        false,
+        known.records,
+        List.of(),
+        Map.of(),
+        false,
+        again.intent(),
+        FilePlan.Backlog.of(deliveries));
+  }
+
+  /** A file that was loaded keeps its place, also if it has been corrected since. */
+  private Candidate candidate(SourceFile file) {
+    FileRecord before = listing.rebuilt().getOrDefault(file, known.file(file.path()));
+    FileRecord.Applied loaded = Candidate.loadedVersion(file, known.file(file.path()));
+    boolean unchanged = before != null && selector.isUnchanged(file, before);
+    if (before != null && unchanged) {
+      // A touch must not cost it the approval of its earlier load.
+      before =
+          before.with(
+              new FileRecord.Seen(
+                  file.size(), file.modifiedMicros(), file.token(), before.seen().sha256()));
+    }
+    long place =
+        loaded != null
+            ? loaded.details().place()
+            : before != null && unchanged ? before.place() : file.modifiedMicros();
+    return new Candidate(
+        file,
+        before,
+        loaded,
+        place,
+        Candidate.Cause.RELOAD,
+        loaded != null && unchanged
+            ? loaded.details().marker()
+            : markers.release(file, unchanged ? before : null),
+        loaded != null ? null : WriterTraces.doubt(file.path(), listing),
+        false);
+  }
+
+  private String deliveryOf(String path) {
+    return selector.deliveryOf(path, listing);
+  }
+}

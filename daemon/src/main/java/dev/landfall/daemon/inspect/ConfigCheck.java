@@ -1,0 +1,73 @@
+package dev.landfall.daemon.inspect;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.storage.Folders;
+import dev.landfall.catalog.storage.Locations;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.derive.Follower;
+import dev.landfall.daemon.load.SchemaMapping;
+import dev.landfall.daemon.poll.LoadRuntime;
+import dev.landfall.daemon.read.RowReader;
+import dev.landfall.daemon.source.open.Sources;
+import dev.landfall.daemon.spark.SparkLink;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what is wrong with a table's settings beyond what their text shows, and loads nothing. */
+public final class ConfigCheck {
+  private ConfigCheck() {}
+
+  /** Throws {@link UsageException} if the engine could never start. */
+  public static void checkEngine(Config config) {
+    if (config.spark() != null) {
+      SparkLink.check(config.spark());
+    }
+  }
+
+  /** Throws {@link UsageException} for SQL that does not parse, or a wrong source option. */
+  public static void checkSettings(TableConfig table) {
+    new RowReader(table, Path.of(System.getProperty("java.io.tmpdir"))).close();
+    if (table.isDerived()) {
+      Follower.check(table);
+    } else {
+      Sources.open(table.source()).close();
+    }
+  }
+
+  /** Throws {@link UsageException} for settings that the stored rows rule out. */
+  public static void checkRows(LoadRuntime runtime, TableConfig table) {
+    runtime.read(
+        table,
+        state -> {
+          if (!table.isDerived()) {
+            SchemaMapping.checkFits(table, state);
+            SchemaMapping.rules(table, state);
+          }
+        });
+  }
+
+  /**
+   * Throws {@link OutageException} if this is a local folder that can neither be written nor made.
+   */
+  public static void checkWritable(String setting, @Nullable String folder) {
+    if (folder == null || !Locations.isLocal(folder)) {
+      return;
+    }
+    Path nearest = Locations.path(folder);
+    while (!Files.exists(nearest)) {
+      nearest = Folders.of(nearest);
+    }
+    if (!Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
+      throw new OutageException(
+          setting
+              + " needs "
+              + nearest
+              + " to be a folder in which user "
+              + System.getProperty("user.name")
+              + " may write.");
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.fetch.ContentProbe;
+import dev.landfall.daemon.fetch.Fetcher;
+import dev.landfall.daemon.files.Candidate;
+import dev.landfall.daemon.files.FilePlan;
+import dev.landfall.daemon.files.PathRules;
+import dev.landfall.daemon.read.RowReader;
+import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
+import java.util.List;
+import java.util.Objects;
+
+/**
+ * What the batches of one table need.
+ *
+ * @param checkpoint called now and then during long work; it throws to have the work given up
+ */
+public record FileLoader(
+    TableConfig config,
+    Source source,
+    PathRules paths,
+    RowReader reader,
+    ManagedTable table,
+    Runnable checkpoint) {
+  LoadTarget target() {
+    return new LoadTarget(config, reader, table, checkpoint);
+  }
+
+  public void createTable() {
+    table.create(
+        Objects.requireNonNullElse(config.storage().formatVersion(), 2),
+        config.storage().properties());
+  }
+
+  public ContentProbe probe() {
+    return new ContentProbe(config, table.resources().scratch());
+  }
+
+  FileLoader alsoAtCheckpoints(Runnable more) {
+    return new FileLoader(
+        config,
+        source,
+        paths,
+        reader,
+        table,
+        () -> {
+          more.run();
+          checkpoint.run();
+        });
+  }
+
+  /** Loads and commits what was chosen. The table must exist, and be freshly refreshed. */
+  public Outcome load(FilePlan filePlan) {
+    List<SourceFile> files =
+        filePlan.deliveries().stream()
+            .flatMap(delivery -> delivery.files().stream())
+            .map(Candidate::file)
+            .toList();
+    try (Fetcher fetcher = new Fetcher(source, files, table.cluster() == null)) {
+      return new FileBatch(this, filePlan, fetcher).run();
+    }
+  }
+}

@@ -1,0 +1,109 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.cluster.ExecutorContext;
+import dev.landfall.catalog.cluster.Task;
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.manifest.BatchId;
+import dev.landfall.catalog.manifest.Rejects;
+import dev.landfall.catalog.merge.MergeTarget;
+import dev.landfall.catalog.merge.ShuffleRouter;
+import dev.landfall.catalog.storage.Locations;
+import dev.landfall.catalog.write.ShuffleWriter;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.fetch.ContentProbe;
+import dev.landfall.daemon.read.ReadSchema;
+import dev.landfall.daemon.read.RowReader;
+import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.open.Sources;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.PartitionSpec;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The round in which executors make a {@link FileReadTask} over a batch's files.
+ *
+ * @param target null while the table has no column
+ * @param now in microseconds, by the driver's clock
+ * @param trial whether the files are read only to learn how far they move the watermarks
+ */
+record ReadFilesTask(
+    TableConfig config,
+    ReadSchema shape,
+    @Nullable MergeTarget target,
+    BatchId batch,
+    long loadedAt,
+    long now,
+    boolean trial)
+    implements Task<ReadFilesTask.Share, ReadFilesTask.Share> {
+  static final int ROWS = 0;
+  static final int REJECTS = 1;
+
+  /**
+   * Neighbouring files, and the watermarks: going out as they stand before these files, coming back
+   * as they stand after.
+   *
+   * @param moved by path, the files that lie in the source's archive
+   */
+  record Share(List<FileUnit> units, Map<String, Source.Moved> moved, Map<String, String> marks) {}
+
+  @Override
+  public Share run(ExecutorContext site, Share share) {
+    ShuffleRouter rows = target == null ? null : new ShuffleRouter(site, ROWS, target);
+    ShuffleWriter rejects =
+        ShuffleWriter.byPartition(site, REJECTS, PartitionSpec.unpartitioned(), Rejects.GATHERED);
+    Watermarks watermarks =
+        target == null || config.watermark() == null
+            ? null
+            : new Watermarks(config.watermark(), shape, share.marks(), now);
+    StagingSink.Round round =
+        new StagingSink.Round(
+            config,
+            shape,
+            rows == null ? null : rows.staging(),
+            new Rejects.Collector(batch, loadedAt, rejects::add),
+            watermarks,
+            ReadFilesTask::stopIfKilled);
+    FileReadTask task =
+        new FileReadTask(
+            site.own(new RowReader(config, site.resources().scratch())),
+            new ContentProbe(config, site.resources().scratch()));
+    Map<String, Source> sources = new HashMap<>();
+    for (FileUnit unit : share.units()) {
+      Source.Moved moved = share.moved().get(unit.path());
+      Source source =
+          sources.computeIfAbsent(
+              moved == null ? config.source().path() : moved.folder(),
+              path -> site.own(open(path)));
+      unit.attach(source, moved == null ? unit.candidate.file() : moved.as());
+      task.read(unit, round);
+      unit.noteDigest();
+    }
+    if (!trial) {
+      rejects.send();
+      if (rows != null) {
+        rows.send();
+      }
+    }
+    return new Share(share.units(), Map.of(), watermarks == null ? Map.of() : watermarks.marks());
+  }
+
+  /** Or else the files would seem to have vanished, and wait for ever. */
+  private Source open(String path) {
+    if (Locations.isLocal(path) && !Files.exists(Locations.path(path))) {
+      throw new OutageException(
+          "an executor cannot see "
+              + path
+              + ". Land the files in object storage, or mount the folder at that path on every machine.");
+    }
+    return Sources.open(config.source().at(path));
+  }
+
+  private static void stopIfKilled() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new OutageException("the task was stopped.");
+    }
+  }
+}

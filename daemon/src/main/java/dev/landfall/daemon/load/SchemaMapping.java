@@ -1,0 +1,197 @@
+package dev.landfall.daemon.load;
+
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.merge.MergeRules;
+import dev.landfall.catalog.merge.SystemColumns;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.table.TableDefinition;
+import dev.landfall.daemon.cdc.FeedRules;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.read.ColumnNaming;
+import dev.landfall.daemon.read.ReadSchema;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
+
+/**
+ * Translates between a table's schema, the {@link ReadSchema} that readers fit rows to, and the
+ * {@link TableDefinition} that a load asks for.
+ */
+public final class SchemaMapping {
+  private SchemaMapping() {}
+
+  /** Refuses settings that the table's rows were not written under. */
+  public static void checkFits(TableConfig config, ManagedTable table) {
+    String stored = LoadState.of(table.manifest().notes()).arrangement;
+    boolean lacksHistory =
+        config.merge().history()
+            && table.exists()
+            && table.table().schema().findField(SystemColumns.IS_CURRENT) == null;
+    boolean differs = !stored.isEmpty() && !stored.equals(arrangement(config));
+    if ((differs || lacksHistory) && table.hasRows()) {
+      throw new UsageException(
+          "its rows were written "
+              + (differs ? "with " + stored : "without history")
+              + ", but the configuration has "
+              + arrangement(config)
+              + ". Change it back, or load everything anew with `landfall reload "
+              + config.name()
+              + " --all`.");
+    }
+  }
+
+  /** The position of the column that dates an export, or -1. */
+  static int dateColumn(TableConfig config, ReadSchema shape) {
+    MergeConfig merge = config.merge();
+    return !merge.loadMode().replacesTable() || merge.sequenceBy().isEmpty()
+        ? -1
+        : ColumnNaming.find(shape.names(), merge.sequenceBy().get(0));
+  }
+
+  static String arrangement(TableConfig config) {
+    MergeConfig merge = config.merge();
+    List<String> key =
+        merge.key().stream()
+            .map(name -> ColumnNaming.normalize(name).replace("_", ""))
+            .sorted()
+            .toList();
+    return "mode " + merge.modeName() + ", key " + key + " and history " + merge.history();
+  }
+
+  static ReadSchema committed(TableConfig config, ManagedTable table, LoadState notes) {
+    List<Types.NestedField> columns = table.userColumns();
+    List<String> names = columns.stream().map(Types.NestedField::name).toList();
+    Map<Integer, TableConfig.Declared> declared = new HashMap<>();
+    config
+        .columns()
+        .forEach((name, declaration) -> declared.put(ColumnNaming.find(names, name), declaration));
+    Set<String> untyped = new HashSet<>(notes.untyped);
+    untyped.removeIf(path -> !Types.StringType.get().equals(table.table().schema().findType(path)));
+    List<ReadSchema.Field> fields = new ArrayList<>();
+    for (int i = 0; i < columns.size(); i++) {
+      Types.NestedField column = columns.get(i);
+      TableConfig.Declared declaration = declared.get(i);
+      if (declaration == null) {
+        boolean free = table.isOurs() || untyped.contains(column.name());
+        fields.add(
+            new ReadSchema.Field(
+                column.name(),
+                column.type(),
+                column.isRequired(),
+                free ? ReadSchema.Origin.INFERRED : ReadSchema.Origin.FIXED));
+      } else {
+        Type type =
+            declaredType(
+                config,
+                column,
+                declaration.type(),
+                untyped.remove(column.name()) || !table.hasRows());
+        fields.add(
+            new ReadSchema.Field(
+                column.name(),
+                type,
+                column.isRequired() || declaration.required(),
+                ReadSchema.Origin.FIXED));
+      }
+    }
+    return new ReadSchema(fields, untyped, notes.dateOrders)
+        .with(notes.conventions)
+        .with(notes.feed);
+  }
+
+  private static Type declaredType(
+      TableConfig config, Types.NestedField column, Type declared, boolean empty) {
+    // A declared struct may have gained fields since.
+    if (column.type().isNestedType() && column.type().typeId() == declared.typeId()) {
+      return column.type();
+    }
+    if (empty
+        || (declared.isPrimitiveType()
+            && TypeUtil.isPromotionAllowed(column.type(), declared.asPrimitiveType()))) {
+      return declared;
+    }
+    throw new UsageException(
+        "columns declares "
+            + column.name()
+            + " as "
+            + declared
+            + ", but the table holds it as "
+            + column.type()
+            + ". Change it back, or load everything anew with `landfall reload "
+            + config.name()
+            + " --all`.");
+  }
+
+  /** How the table's rows relate, by the configuration. */
+  public static MergeRules rules(TableConfig config, ManagedTable table) {
+    return definition(
+            config, committed(config, table, LoadState.of(table.manifest().notes())), Set.of())
+        .rules();
+  }
+
+  static TableDefinition definition(
+      TableConfig config, ReadSchema shape, Set<String> storedUntyped) {
+    List<String> names = shape.names();
+    UnaryOperator<String> column =
+        name ->
+            ColumnNaming.find(names, name) < 0 || SystemColumns.includes(name)
+                ? name
+                : names.get(ColumnNaming.find(names, name));
+    Function<List<String>, List<String>> columns = some -> some.stream().map(column).toList();
+    MergeConfig merge = config.merge();
+    MergeRules rules =
+        new MergeRules(
+            columns.apply(merge.key()),
+            columns.apply(merge.sequenceBy()),
+            merge.loadMode().replacesTable(),
+            merge.firstWinsTies(),
+            merge.softDeletes(),
+            merge.updateColumns() == null ? null : columns.apply(merge.updateColumns()),
+            merge.history(),
+            FeedRules.of(config, column));
+    TableConfig.Storage storage = config.storage();
+    List<TableDefinition.Term> terms =
+        storage.partitionBy() == null
+            ? null
+            : storage.partitionBy().stream()
+                .map(
+                    term -> new TableDefinition.Term(column.apply(term.column()), term.transform()))
+                .toList();
+    return new TableDefinition(
+        shape.fields().stream()
+            .map(field -> new TableDefinition.Field(field.name(), field.type(), field.required()))
+            .toList(),
+        storedUntyped,
+        terms,
+        storage.formatVersion(),
+        storage.properties(),
+        rules);
+  }
+
+  /** The type of every column and nested field that holds plain values, by path. */
+  static Map<String, Type> leaves(ReadSchema shape) {
+    Map<String, Type> leaves = new LinkedHashMap<>();
+    shape.fields().forEach(field -> addLeaves(field.name(), field.type(), leaves));
+    return leaves;
+  }
+
+  private static void addLeaves(String path, Type type, Map<String, Type> leaves) {
+    if (type.isPrimitiveType()) {
+      leaves.put(path, type);
+    } else {
+      type.asNestedType()
+          .fields()
+          .forEach(field -> addLeaves(path + "." + field.name(), field.type(), leaves));
+    }
+  }
+}

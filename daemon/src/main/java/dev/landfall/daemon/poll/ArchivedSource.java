@@ -1,0 +1,142 @@
+package dev.landfall.daemon.poll;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.fetch.LandedFile;
+import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
+import dev.landfall.daemon.source.open.Sources;
+import java.io.InputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source together with the files that {@code after-load} has moved out of it, each under the path
+ * and version that it was loaded as.
+ */
+final class ArchivedSource implements Source {
+  /** The {@link #round} of files that nothing has taken away. */
+  static final long PRESENT = -1;
+
+  private final Source source;
+  private final SourceConfig config;
+  private final Map<SourceFile, SourceFile> moved = new ConcurrentHashMap<>();
+  private @Nullable Source archive;
+  private @Nullable Map<Long, List<SourceFile>> bySize;
+
+  /** Closing it leaves the source open. */
+  ArchivedSource(Source source, SourceConfig config) {
+    this.source = source;
+    this.config = config;
+  }
+
+  /**
+   * Tells apart the deliveries that one folder has held, with {@code after-load} emptying it
+   * between.
+   */
+  static long round(FileRecord file) {
+    FileRecord.Applied applied = file.applied();
+    return applied != null && applied.takenAway() ? applied.turn() : PRESENT;
+  }
+
+  /**
+   * The version of this record, if the archive has its bytes. A name that was taken got a number,
+   * so only the bytes can tell.
+   */
+  @Nullable SourceFile find(FileRecord file) {
+    String stem = file.path().replaceFirst("\\.[^/]*$", "");
+    for (SourceFile candidate : filesBySize().getOrDefault(file.seen().size(), List.of())) {
+      if (candidate.path().startsWith(stem)
+          && candidate.refusal() == null
+          && LandedFile.sha256Of(requireNonNull(archive), candidate).equals(file.seen().sha256())) {
+        SourceFile original =
+            new SourceFile(
+                file.path(),
+                file.seen().size(),
+                file.seen().modifiedMicros(),
+                file.seen().token(),
+                null);
+        moved.put(original, candidate);
+        return original;
+      }
+    }
+    return null;
+  }
+
+  private Map<Long, List<SourceFile>> filesBySize() {
+    if (bySize == null) {
+      Collection<SourceFile> files = new ConcurrentLinkedQueue<>();
+      String folder = config.moveTo();
+      if (folder != null && (folder.contains("://") || Files.exists(Path.of(folder)))) {
+        archive = Sources.open(config.at(folder));
+        archive.list(any -> true, files::add);
+      }
+      bySize = files.stream().collect(Collectors.groupingBy(SourceFile::size));
+    }
+    return bySize;
+  }
+
+  @Override
+  public void list(Predicate<String> enter, Consumer<SourceFile> files) {
+    source.list(enter, files);
+  }
+
+  @Override
+  public InputStream open(SourceFile file) {
+    return holder(file).open(moved.getOrDefault(file, file));
+  }
+
+  @Override
+  public SeekableByteChannel openRanges(SourceFile file) {
+    return holder(file).openRanges(moved.getOrDefault(file, file));
+  }
+
+  @Override
+  public void delete(SourceFile file) {
+    source.delete(file);
+  }
+
+  @Override
+  public void move(SourceFile file, String folder) {
+    source.move(file, folder);
+  }
+
+  @Override
+  public int filesInFlight() {
+    return source.filesInFlight();
+  }
+
+  @Override
+  public String describe() {
+    return source.describe();
+  }
+
+  @Override
+  public @Nullable Moved moved(SourceFile file) {
+    SourceFile as = moved.get(file);
+    return as == null ? null : new Moved(requireNonNull(config.moveTo()), as);
+  }
+
+  private Source holder(SourceFile file) {
+    return moved.containsKey(file) ? requireNonNull(archive) : source;
+  }
+
+  @Override
+  public void close() {
+    if (archive != null) {
+      archive.close();
+    }
+  }
+}

@@ -1,0 +1,327 @@
+package dev.landfall.daemon.poll;
+
+import static dev.landfall.daemon.poll.FileNames.named;
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.files.Candidate;
+import dev.landfall.daemon.files.FileOrder;
+import dev.landfall.daemon.files.FilePlan;
+import dev.landfall.daemon.files.FileSelector;
+import dev.landfall.daemon.files.Glob;
+import dev.landfall.daemon.files.KnownFiles;
+import dev.landfall.daemon.files.Listing;
+import dev.landfall.daemon.files.ReloadRequest;
+import dev.landfall.daemon.load.FileLoader;
+import dev.landfall.daemon.load.Outcome;
+import dev.landfall.daemon.load.SchemaMapping;
+import dev.landfall.daemon.source.SourceFile;
+import java.io.Closeable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongPredicate;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Applies files again, on the user's word. */
+final class FileReload implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(FileReload.class);
+
+  private final TableConfig config;
+  private final ManagedTable table;
+  private final FileSelector selector;
+  private final ArchivedSource archive;
+  private final FileLoader loader;
+  private final Consumer<Outcome.Committed> afterCommit;
+
+  FileReload(FileLoader loader, FileSelector selector, Consumer<Outcome.Committed> afterCommit) {
+    this.selector = selector;
+    this.afterCommit = afterCommit;
+    config = loader.config();
+    table = loader.table();
+    archive = new ArchivedSource(loader.source(), config.source());
+    this.loader =
+        new FileLoader(
+            config, archive, loader.paths(), loader.reader(), table, loader.checkpoint());
+  }
+
+  /** The table must be freshly refreshed, and the listing taken since. */
+  void run(Reload reload, Listing listing) {
+    if (reload instanceof Reload.All all) {
+      ensureTable();
+      new FullRefresh(loader, selector, archive, listing)
+          .run(all.dropMissing())
+          .forEach(afterCommit);
+      return;
+    }
+    SchemaMapping.checkFits(config, table);
+    if (reload instanceof Reload.Matching matching) {
+      reloadMatching(matching, listing);
+    } else {
+      reloadWindows((Reload.Windows) reload, listing);
+    }
+  }
+
+  private void reloadMatching(Reload.Matching matching, Listing listing) {
+    if (matching.asFull() && !config.merge().keyed()) {
+      throw new UsageException(
+          "--as-full needs a table with a key. To load everything anew, use --all.");
+    }
+    Predicate<String> named = Glob.anyOf(matching.globs());
+    Listing files = withArchived(listing, file -> named.test(file.path()));
+    for (String glob : matching.globs()) {
+      if (files.files().keySet().stream().noneMatch(new Glob(glob))) {
+        throw new UsageException(
+            "no file in "
+                + archive.describe()
+                + " or its archive matches "
+                + glob
+                + ". Paths start below the source; see landfall files "
+                + config.name()
+                + ".");
+      }
+    }
+    applyAgain(
+        files,
+        files.files().keySet().stream().filter(named).collect(Collectors.toSet()),
+        matching.asFull() ? FilePlan.Intent.FULL_EXTRACT : FilePlan.Intent.RELOAD);
+  }
+
+  private void reloadWindows(Reload.Windows windows, Listing listing) {
+    long from = DateTimeUtil.microsFromInstant(windows.from());
+    long to = DateTimeUtil.microsFromInstant(windows.to());
+    long every = TimeUnit.MICROSECONDS.convert(windows.every());
+    LongPredicate within = modified -> modified >= from && modified < to;
+    Listing files = withArchived(listing, file -> within.test(file.seen().modifiedMicros()));
+    Map<Long, Set<String>> byWindow = new TreeMap<>();
+    files.files().values().stream()
+        .filter(file -> within.test(file.modifiedMicros()))
+        .forEach(
+            file ->
+                byWindow
+                    .computeIfAbsent(
+                        (file.modifiedMicros() - from) / every, unused -> new HashSet<>())
+                    .add(file.path()));
+    if (byWindow.isEmpty()) {
+      LOG.warn(
+          "{}: no file was modified between {} and {}",
+          config.name(),
+          windows.from(),
+          windows.to());
+    }
+    byWindow.values().forEach(paths -> applyAgain(files, paths, FilePlan.Intent.RELOAD));
+  }
+
+  /** Adds the wanted files from the archive, and those that must be applied with them. */
+  private Listing withArchived(Listing listing, Predicate<FileRecord> wanted) {
+    Function<FileRecord, List<Object>> delivery =
+        file ->
+            config.appliesFoldersAgain()
+                ? List.of(selector.deliveryOf(file.path(), listing), ArchivedSource.round(file))
+                : List.of(file.path());
+    Set<List<Object>> deliveries =
+        table.manifest().files().stream().filter(wanted).map(delivery).collect(Collectors.toSet());
+    Map<String, SourceFile> files = new HashMap<>(listing.files());
+    for (FileRecord known : table.manifest().files()) {
+      SourceFile archived =
+          !files.containsKey(known.path()) && deliveries.contains(delivery.apply(known))
+              ? archive.find(known)
+              : null;
+      if (archived != null) {
+        files.put(known.path(), archived);
+      }
+    }
+    return listing.withFiles(files);
+  }
+
+  private void applyAgain(Listing listing, Set<String> paths, FilePlan.Intent intent) {
+    ensureTable();
+    Set<String> left = new HashSet<>(paths);
+    Set<String> fresh = selector.freshMarkers(listing, table.manifest());
+    leaveOut(left, path -> lacksMarker(listing, path, fresh), "for want of a marker", intent);
+    leaveOut(left, path -> !isWhole(listing, path), "while still being written", intent);
+    FileOrder.Place overtaken = apply(listing, left, intent, afterCommit);
+    while (overtaken != null && !replay(listing, left, overtaken)) {
+      table.refreshToWrite(false);
+    }
+    table.refreshToWrite(false);
+  }
+
+  private void leaveOut(
+      Set<String> paths, Predicate<String> unready, String why, FilePlan.Intent intent) {
+    List<String> some = paths.stream().filter(unready).toList();
+    if (!some.isEmpty() && intent == FilePlan.Intent.FULL_EXTRACT) {
+      throw new UsageException(
+          "the extract may not be whole, since these files cannot be taken "
+              + why
+              + ": "
+              + named(some)
+              + ".");
+    } else if (!some.isEmpty()) {
+      LOG.warn("{}: not reloaded {}: {}", config.name(), why, named(some));
+      some.forEach(paths::remove);
+    }
+  }
+
+  private boolean isWhole(Listing listing, String path) {
+    SourceFile file = requireNonNull(listing.files().get(path));
+    return archive.moved(file) != null || selector.isQuiet(file, table.manifest(), listing);
+  }
+
+  /**
+   * Applies the files, and takes them out of the set as it goes.
+   *
+   * @return the place of the file that would roll back those after it, if it stopped at one
+   */
+  private FileOrder.@Nullable Place apply(
+      Listing listing,
+      Set<String> left,
+      FilePlan.Intent intent,
+      Consumer<Outcome.Committed> commits) {
+    while (!left.isEmpty()) {
+      FilePlan choice =
+          selector.chooseAgain(listing, table.manifest(), new ReloadRequest(left, intent));
+      Outcome outcome = loader.load(choice);
+      if (outcome instanceof Outcome.OutOfPlace stopped) {
+        return stopped.place();
+      } else if (outcome instanceof Outcome.Committed commit) {
+        commits.accept(commit);
+      }
+      table.refreshToWrite(false);
+      if (outcome instanceof Outcome.Overtaken) {
+        continue;
+      }
+      List<String> taken =
+          choice.deliveries().stream()
+              .flatMap(delivery -> delivery.files().stream())
+              .map(Candidate::path)
+              .toList();
+      taken.forEach(left::remove);
+      List<String> changed =
+          outcome.settled().stream()
+              .map(SourceFile::path)
+              .filter(path -> !isTroubled(path))
+              .toList();
+      if (!changed.isEmpty()) {
+        throw new OutageException(
+            named(changed)
+                + " changed while being read. Run the command again once the source is quiet.");
+      }
+      if (config.quality().stopOnFailure() && taken.stream().anyMatch(this::isTroubled)) {
+        break;
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Applies the files at their place, which takes applying every later one again too.
+   *
+   * @return false if another writer has committed meanwhile
+   */
+  private boolean replay(Listing listing, Set<String> paths, FileOrder.Place place) {
+    FileOrder order = new FileOrder(config);
+    Predicate<FileRecord> isLater =
+        file -> file.applied() != null && order.compare(FileOrder.Place.of(file), place) > 0;
+    Listing files = withArchived(listing, isLater);
+    KnownFiles known = selector.known(files, table.manifest());
+    List<FileRecord> later =
+        known.files().stream()
+            .filter(isLater)
+            .filter(file -> !paths.contains(file.path()))
+            .toList();
+    List<String> gone =
+        Stream.concat(
+                known.predecessors().stream().filter(isLater),
+                later.stream().filter(file -> !holdsLoadedVersion(files, file)))
+            .map(FileRecord::path)
+            .distinct()
+            .toList();
+    String refusal =
+        place.path()
+            + " would roll back rows of later files, which must therefore be applied again after it. ";
+    if (!gone.isEmpty()) {
+      throw new UsageException(
+          refusal
+              + "These are no longer as they were loaded: "
+              + named(gone)
+              + ". Put them back, or send the rows that should change as a new file.");
+    }
+    Set<String> all = new HashSet<>(paths);
+    later.forEach(file -> all.add(file.path()));
+    List<Outcome.Committed> commits = new ArrayList<>();
+    boolean landed =
+        table.inOneCommit(
+            () -> {
+              apply(files, all, FilePlan.Intent.REPLAY, commits::add);
+              List<String> failed =
+                  later.stream()
+                      .map(FileRecord::path)
+                      .filter(path -> all.contains(path) || isTroubled(path))
+                      .toList();
+              if (!failed.isEmpty()) {
+                throw new UsageException(
+                    refusal
+                        + "These would not load now: "
+                        + named(failed)
+                        + ". Nothing was changed; see what `landfall reload --dry-run` says of them.");
+              }
+            });
+    if (landed) {
+      commits.forEach(afterCommit);
+    }
+    return landed;
+  }
+
+  private boolean holdsLoadedVersion(Listing listing, FileRecord file) {
+    SourceFile listed = listing.files().get(file.path());
+    return listed != null
+        && requireNonNull(file.applied()).sha256().equals(selector.sha256Of(listed, file));
+  }
+
+  /** A version that has been read once had its marker then. */
+  private boolean lacksMarker(Listing listing, String path, Set<String> fresh) {
+    String marker = selector.rules().markerOf(path, listing.markers().keySet());
+    FileRecord known = table.manifest().file(path);
+    return marker != null
+        && (known == null
+            || known.status() == FileStatus.WAITING
+            || !selector.isUnchanged(requireNonNull(listing.files().get(path)), known))
+        && !fresh.contains(marker);
+  }
+
+  private boolean isTroubled(String path) {
+    FileRecord known = table.manifest().file(path);
+    return known != null && known.status().needsAttention();
+  }
+
+  private void ensureTable() {
+    if (!table.exists()) {
+      loader.createTable();
+      table.refreshToWrite(false);
+    }
+  }
+
+  @Override
+  public void close() {
+    archive.close();
+  }
+}

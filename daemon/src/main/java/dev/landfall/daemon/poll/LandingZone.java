@@ -1,0 +1,186 @@
+package dev.landfall.daemon.poll;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.manifest.FileStatus;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.TaskResources;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.fetch.LandedFile;
+import dev.landfall.daemon.files.Candidate;
+import dev.landfall.daemon.files.FilePlan;
+import dev.landfall.daemon.files.FileSelector;
+import dev.landfall.daemon.files.Listing;
+import dev.landfall.daemon.load.FileLoader;
+import dev.landfall.daemon.load.Quarantine;
+import dev.landfall.daemon.load.SchemaMapping;
+import dev.landfall.daemon.read.RowReader;
+import dev.landfall.daemon.source.FileChangedException;
+import dev.landfall.daemon.source.Source;
+import dev.landfall.daemon.source.SourceFile;
+import dev.landfall.daemon.source.UnreadableFileException;
+import java.io.Closeable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * One table's source between polls: how it is listed and loaded, and what {@code after-load} does.
+ */
+final class LandingZone implements Closeable {
+  private static final Duration GLANCE = Duration.ofMillis(50);
+
+  final FileSelector selector;
+  final FileLoader loader;
+  final Quarantine quarantine;
+  private final TableConfig config;
+  private final Source source;
+  private final ManagedTable table;
+  private Duration listingTime = Duration.ZERO;
+
+  /** The markers of the last listing. */
+  private Map<String, Long> markers = Map.of();
+
+  /** The batch at which the settings were last found to fit the table. */
+  private long checked;
+
+  LandingZone(TableConfig config, Source source, ManagedTable table, Supervisor supervisor) {
+    this.config = config;
+    this.source = new MeteredSource(source, supervisor::read);
+    this.table = table;
+    TaskResources resources = table.resources();
+    String cache =
+        UUID.nameUUIDFromBytes((config.name() + " " + source.describe()).getBytes(UTF_8))
+            .toString();
+    selector =
+        new FileSelector(
+            config,
+            resources,
+            cache,
+            file -> {
+              supervisor.checkpoint();
+              return new LandedFile(this.source, file, file.path());
+            });
+    RowReader reader = new RowReader(config, resources.scratch());
+    loader =
+        new FileLoader(
+            config, this.source, selector.rules(), reader, table, supervisor::checkpoint);
+    quarantine = new Quarantine(loader, resources.stateDir().resolve("deaths").resolve(cache));
+  }
+
+  Duration listingTime() {
+    return listingTime;
+  }
+
+  /** Throws unless the settings fit the table as it is now. */
+  void checkSettings() {
+    if (table.cursor().batch() != checked || checked == 0) {
+      SchemaMapping.checkFits(config, table);
+    }
+    checked = table.cursor().batch();
+  }
+
+  /**
+   * A listing is not one moment, so a marker vouches only for one that began after it was seen: an
+   * earlier one may have missed files that landed before it.
+   */
+  Listing list() {
+    Map<String, Long> seen = markers;
+    Listing listing = listOnce();
+    if (seen.entrySet().containsAll(markers.entrySet()) || !hasUnloaded(listing)) {
+      return listing;
+    }
+    Map<String, Long> first = new HashMap<>(markers);
+    listing = listOnce();
+    first.entrySet().retainAll(markers.entrySet());
+    return listing.withMarkers(first);
+  }
+
+  private Listing listOnce() {
+    long started = System.nanoTime();
+    Listing listing = Listing.of(source, selector.rules(), table.resources()::nowMicros);
+    listingTime = Duration.ofNanos(System.nanoTime() - started);
+    markers = listing.markers();
+    return listing;
+  }
+
+  private boolean hasUnloaded(Listing listing) {
+    return listing.files().values().stream()
+        .anyMatch(
+            file -> {
+              FileRecord known = table.manifest().file(file.path());
+              return known == null
+                  || known.status() != FileStatus.LOADED
+                  || !Candidate.isVersion(file, known.seen());
+            });
+  }
+
+  /** For a command that looks only once. */
+  Listing listSettled() {
+    Listing listing = list();
+    if (listing.files().values().stream()
+        .filter(file -> !selector.isQuiet(file, table.manifest(), listing))
+        .toList()
+        .isEmpty()) {
+      return listing;
+    }
+    for (long end = System.nanoTime() + config.source().settle().toNanos();
+        System.nanoTime() < end; ) {
+      loader.checkpoint().run();
+      LockSupport.parkNanos(GLANCE.toNanos());
+    }
+    return list();
+  }
+
+  /**
+   * Carries out {@code after-load}. Returns the choice to go on with, which first has the manifest
+   * put right if a file stayed.
+   */
+  FilePlan takeAway(FilePlan choice, Set<SourceFile> done) {
+    List<SourceFile> changed = new ArrayList<>();
+    for (SourceFile file : choice.takeAway()) {
+      try {
+        if (!done.add(file)) {
+          continue;
+        }
+        if (config.source().moveTo() == null) {
+          source.delete(file);
+        } else {
+          source.move(file, config.source().moveTo());
+        }
+      } catch (FileChangedException e) {
+        changed.add(file);
+      } catch (UnreadableFileException e) {
+        throw new OutageException(
+            file.path() + " is loaded, but after-load cannot take it away: " + e.getMessage(), e);
+      }
+    }
+    // What is there now replaced the loaded version before we could take it: a correction, not a
+    // new file.
+    Map<String, SourceFile> present = changed.isEmpty() ? Map.of() : list().files();
+    List<FileRecord> stayed =
+        changed.stream()
+            .filter(file -> present.containsKey(file.path()))
+            .map(file -> requireNonNull(table.manifest().file(file.path())))
+            .map(
+                known ->
+                    known.with(
+                        known.rejected(), requireNonNull(known.applied()).withTakenAway(false)))
+            .toList();
+    return stayed.isEmpty() ? choice : choice.withOnly(stayed);
+  }
+
+  @Override
+  public void close() {
+    loader.reader().close();
+    source.close();
+  }
+}

@@ -1,0 +1,209 @@
+package dev.landfall.daemon.poll;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.cluster.ClusterBackend;
+import dev.landfall.catalog.cluster.ExecutorContext;
+import dev.landfall.catalog.cluster.Task;
+import dev.landfall.catalog.error.LandfallException;
+import dev.landfall.catalog.open.CatalogSettings;
+import dev.landfall.catalog.open.Catalogs;
+import dev.landfall.catalog.rehearsal.RehearsalCatalog;
+import dev.landfall.catalog.relocate.Displacement;
+import dev.landfall.catalog.storage.Failures;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.TaskResources;
+import dev.landfall.catalog.work.Workers;
+import dev.landfall.daemon.config.Config;
+import dev.landfall.daemon.config.Derivation;
+import dev.landfall.daemon.config.SparkConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.source.open.Sources;
+import dev.landfall.daemon.spark.SparkLink;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Clock;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The catalog and the shared resources of one process. The catalog is opened when first needed, and
+ * again after that has failed.
+ */
+public final class LoadRuntime implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(LoadRuntime.class);
+
+  private final CatalogSettings settings;
+  private final TaskResources resources;
+  private final Set<TableIdentifier> configured;
+  private final @Nullable DryRun rehearsal;
+  private final @Nullable ClusterBackend engine;
+  private final long taskBytes;
+  private @Nullable Catalog real;
+  private @Nullable Catalog catalog;
+  private boolean ownsFiles;
+
+  public LoadRuntime(Config config) {
+    this(config, false);
+  }
+
+  /** With {@code dryRun}, whatever is committed is forgotten on closing. */
+  public LoadRuntime(Config config, boolean dryRun) {
+    settings = config.catalog();
+    configured = config.tables().stream().map(TableConfig::name).collect(Collectors.toSet());
+    rehearsal = dryRun ? new DryRun(config.stateDir()) : null;
+    // A rehearsal's files lie in a folder of this machine, which executors cannot reach.
+    SparkConfig spark = dryRun ? null : config.spark();
+    engine = spark == null ? null : SparkLink.open(spark);
+    taskBytes = spark == null ? 0 : spark.taskBytes();
+    resources =
+        new TaskResources(
+            Workers.forThisMachine(),
+            rehearsal == null ? config.stateDir() : rehearsal.stateDir(),
+            Clock.systemUTC(),
+            TaskResources.bufferBytesForThisMachine());
+  }
+
+  public TablePoller poller(TableConfig table, Supervisor supervisor) {
+    requireOwnFiles();
+    Derivation derivation = table.derivation();
+    if (derivation != null) {
+      return TablePoller.ofUpstream(
+          table, catalog(), resources, configured.contains(derivation.from()), supervisor);
+    }
+    return TablePoller.ofSource(
+        table,
+        Sources.open(table.source(), resources.scratch()),
+        catalog(),
+        resources,
+        cluster(supervisor::checkpoint),
+        supervisor);
+  }
+
+  private @Nullable Cluster cluster(Runnable checkpoint) {
+    return engine == null ? null : new Cluster(engine, taskBytes, checkpoint);
+  }
+
+  /** Throws if the engine is a cluster that cannot be reached, or gives no executor. */
+  public void tryEngine() {
+    Cluster cluster = cluster(() -> {});
+    if (cluster != null) {
+      cluster.map(new Ping(), List.of(0));
+    }
+  }
+
+  private record Ping() implements Task<Integer, Integer> {
+    @Override
+    public Integer run(ExecutorContext site, Integer share) {
+      return share;
+    }
+  }
+
+  /**
+   * Reads a table's state and creates nothing; does not call the reader if there is no such table
+   * yet.
+   */
+  public void read(TableConfig config, Consumer<ManagedTable> reader) {
+    open(config, null, reader);
+  }
+
+  /**
+   * The same for work on its rows, which the engine does. The checkpoint throws if that is to be
+   * given up.
+   */
+  public void work(TableConfig config, Runnable checkpoint, Consumer<ManagedTable> worker) {
+    requireOwnFiles();
+    open(config, config.isDerived() ? null : cluster(checkpoint), worker);
+  }
+
+  /** As {@link #read}, for a command that commits. */
+  public void write(TableConfig config, Consumer<ManagedTable> writer) {
+    requireOwnFiles();
+    read(config, writer);
+  }
+
+  /** Throws if the warehouse was copied or moved, so that a write would land in the original. */
+  public synchronized void requireOwnFiles() {
+    if (!ownsFiles) {
+      Optional<Displacement> displacement = displacement(configured);
+      if (displacement.isPresent()) {
+        throw displacement.get().refusal();
+      }
+      ownsFiles = true;
+    }
+  }
+
+  /** Empty unless the warehouse was copied or moved. With no tables named, it looks at all. */
+  public synchronized Optional<Displacement> displacement(Set<TableIdentifier> tables) {
+    if (!Catalogs.exists(settings)) {
+      return Optional.empty();
+    }
+    catalog();
+    try {
+      return real == null ? Optional.empty() : Displacement.find(settings, real, tables);
+    } catch (RuntimeException e) {
+      throw Catalogs.explain(settings, e);
+    }
+  }
+
+  private void open(TableConfig config, @Nullable Cluster cluster, Consumer<ManagedTable> reader) {
+    if (!Catalogs.exists(settings)) {
+      return;
+    }
+    try (ManagedTable table = new ManagedTable(catalog(), config.name(), resources, cluster)) {
+      table.refresh(false);
+      if (table.exists()) {
+        reader.accept(table);
+      }
+    } catch (RuntimeException e) {
+      if (Failures.find(e, NotFoundException.class).isPresent()) {
+        requireOwnFiles();
+      }
+      throw explain(e);
+    }
+  }
+
+  /** Whatever Iceberg or a store threw, as a failure that the user can act on. */
+  public LandfallException explain(RuntimeException failure) {
+    return failure instanceof LandfallException expected
+        ? expected
+        : Catalogs.explain(settings, failure);
+  }
+
+  private synchronized Catalog catalog() {
+    if (catalog == null) {
+      real = rehearsal == null || Catalogs.exists(settings) ? Catalogs.open(settings) : null;
+      catalog =
+          rehearsal == null ? requireNonNull(real) : new RehearsalCatalog(real, rehearsal.tables());
+    }
+    return catalog;
+  }
+
+  @Override
+  public synchronized void close() {
+    resources.workers().close();
+    if (engine != null) {
+      engine.close();
+    }
+    if (rehearsal != null) {
+      rehearsal.close();
+    }
+    try {
+      if (real instanceof Closeable closeable) {
+        closeable.close();
+      }
+    } catch (IOException | RuntimeException e) {
+      LOG.debug("closing the catalog failed", e);
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.landfall.daemon.poll;
+
+import dev.landfall.catalog.manifest.Manifest;
+import dev.landfall.daemon.files.FilePlan;
+import dev.landfall.daemon.load.Outcome;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+
+/** Plans what the user wants applied again, once, and then only carries out {@code after-load}. */
+final class ReloadPlanner implements BatchPlanner {
+  private final LandingZone zone;
+  private final Reload reload;
+  private final boolean dryRun;
+  private boolean done;
+
+  ReloadPlanner(LandingZone zone, Reload reload, boolean dryRun) {
+    this.zone = zone;
+    this.reload = reload;
+    this.dryRun = dryRun;
+  }
+
+  @Override
+  public Plan next() {
+    Manifest manifest = zone.loader.table().manifest();
+    if (!done) {
+      return new Plan(this::run, Map.of(), FilePlan.Backlog.NONE, false, Duration.ZERO);
+    }
+    FilePlan after =
+        zone.selector.choose(zone.list(), manifest, path -> false, ConcurrentHashMap.newKeySet());
+    if (!dryRun) {
+      zone.takeAway(after, new HashSet<>());
+    }
+    return Plan.of(null, manifest);
+  }
+
+  private Outcome run(Consumer<Outcome.Committed> landed) {
+    try (FileReload reloading = new FileReload(zone.loader, zone.selector, landed)) {
+      reloading.run(reload, zone.listSettled());
+    }
+    done = true;
+    return new Outcome.Idle(List.of());
+  }
+}

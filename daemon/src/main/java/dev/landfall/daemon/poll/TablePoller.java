@@ -1,0 +1,174 @@
+package dev.landfall.daemon.poll;
+
+import dev.landfall.catalog.cluster.Cluster;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.catalog.work.Backoff;
+import dev.landfall.catalog.work.TaskResources;
+import dev.landfall.daemon.config.SourceConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.derive.Follower;
+import dev.landfall.daemon.load.Outcome;
+import dev.landfall.daemon.maintenance.MaintenanceSchedule;
+import dev.landfall.daemon.source.Source;
+import java.io.Closeable;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps one table up to date: refreshes it, asks a planner, loads, reports, and after a lost race
+ * backs off. It keeps its caches between polls, and is for one thread at a time.
+ */
+public final class TablePoller implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(TablePoller.class);
+  private static final Backoff RIVALS = new Backoff(Duration.ofMillis(10), Duration.ofMillis(500));
+
+  private final TableConfig config;
+  private final ManagedTable table;
+  private final Supervisor supervisor;
+  private final Function<PollOptions, BatchPlanner> planners;
+  private final Runnable closeInput;
+  private final MaintenanceSchedule schedule;
+  private Duration listingTime = Duration.ZERO;
+
+  private TablePoller(
+      TableConfig config,
+      ManagedTable table,
+      Supervisor supervisor,
+      Function<PollOptions, BatchPlanner> planners,
+      Runnable closeInput) {
+    this.config = config;
+    this.table = table;
+    this.supervisor = supervisor;
+    this.planners = planners;
+    this.closeInput = closeInput;
+    schedule = new MaintenanceSchedule(config, table, supervisor::checkpoint);
+  }
+
+  /** Closing it closes the source. With a cluster, the rows never come to this machine. */
+  public static TablePoller ofSource(
+      TableConfig config,
+      Source source,
+      Catalog catalog,
+      TaskResources resources,
+      @Nullable Cluster cluster,
+      Supervisor supervisor) {
+    ManagedTable table = new ManagedTable(catalog, config.name(), resources, cluster);
+    LandingZone zone = new LandingZone(config, source, table, supervisor);
+    return new TablePoller(
+        config,
+        table,
+        supervisor,
+        request ->
+            request.reload() == null
+                ? new FilePlanner(zone, request)
+                : new ReloadPlanner(zone, request.reload(), request.dryRun()),
+        zone::close);
+  }
+
+  /** With {@code upstreamIsDue} the configuration creates the upstream, so it may yet be absent. */
+  static TablePoller ofUpstream(
+      TableConfig config,
+      Catalog catalog,
+      TaskResources resources,
+      boolean upstreamIsDue,
+      Supervisor supervisor) {
+    ManagedTable table = new ManagedTable(catalog, config.name(), resources);
+    Follower follower = new Follower(config, catalog, table, upstreamIsDue, supervisor::checkpoint);
+    return new TablePoller(
+        config,
+        table,
+        supervisor,
+        request -> new UpstreamPlanner(follower, table, request),
+        follower::close);
+  }
+
+  /**
+   * Loads all that is due, commit by commit.
+   *
+   * @param total gains everything that is committed, even if the poll then fails
+   * @param afterCommit gets a summary of each commit alone
+   * @return whether some file only needs a little more time to settle
+   */
+  public boolean poll(PollOptions request, Summary total, Consumer<Summary> afterCommit) {
+    BatchPlanner planner = planners.apply(request);
+    if (config.source().afterLoad() != SourceConfig.AfterLoad.KEEP && !request.dryRun()) {
+      total.filesTakenAway();
+    }
+    PollReport report = new PollReport(table, planner, total, afterCommit);
+    for (int overtaken = 0; ; ) {
+      long plannedAt = refresh(request);
+      BatchPlanner.Plan plan = planner.next();
+      listingTime = plan.listingTime();
+      supervisor.due(plan.backlog());
+      boolean hasCommitted = report.planned(plan.standing());
+      if (hasCommitted) {
+        table.tidy();
+      }
+      BatchPlanner.Work work = plan.work();
+      if (work == null) {
+        maintain(request);
+        total.update(table, plan.standing());
+        return plan.settling();
+      }
+      if (hasCommitted) {
+        maintain(request);
+        if (refresh(request) != plannedAt) {
+          continue;
+        }
+      }
+      supervisor.checkpoint();
+      Outcome outcome = supervisor.inTurn(() -> work.run(report::landed));
+      if (outcome instanceof Outcome.Committed commit) {
+        report.committed(commit);
+        overtaken = 0;
+      } else if (outcome instanceof Outcome.Overtaken) {
+        RIVALS.pause(++overtaken);
+      }
+    }
+  }
+
+  /** How long the last listing took. */
+  public Duration listingTime() {
+    return listingTime;
+  }
+
+  /** The files that need attention, as of the last poll. */
+  public List<FileRecord> troubled() {
+    return table.manifest().files().stream()
+        .filter(file -> file.status().needsAttention())
+        .toList();
+  }
+
+  /** Returns the batch that the table is at. */
+  private long refresh(PollOptions request) {
+    if (table.refreshToWrite(request.trustManifest())) {
+      LOG.warn(
+          "{}: another engine has rolled the table back; the files of the abandoned snapshots count as not loaded",
+          config.name());
+    }
+    return table.cursor().batch();
+  }
+
+  private void maintain(PollOptions request) {
+    if (!request.dryRun() && request.reload() == null) {
+      supervisor.inTurn(
+          () -> {
+            schedule.whenDue();
+            return true;
+          });
+    }
+  }
+
+  @Override
+  public void close() {
+    closeInput.run();
+    table.close();
+  }
+}

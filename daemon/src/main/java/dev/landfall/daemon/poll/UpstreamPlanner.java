@@ -1,0 +1,70 @@
+package dev.landfall.daemon.poll;
+
+import dev.landfall.catalog.error.OutageException;
+import dev.landfall.catalog.error.UsageException;
+import dev.landfall.catalog.index.DamagedIndexException;
+import dev.landfall.catalog.manifest.FileRecord;
+import dev.landfall.catalog.table.ManagedTable;
+import dev.landfall.daemon.derive.Follower;
+import dev.landfall.daemon.load.Outcome;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Plans one move of a derived table to the state that its upstream has now. */
+final class UpstreamPlanner implements BatchPlanner {
+  private static final Logger LOG = LoggerFactory.getLogger(UpstreamPlanner.class);
+
+  private final Follower follower;
+  private final ManagedTable table;
+  private final PollOptions request;
+  private boolean done;
+  private int damaged;
+
+  UpstreamPlanner(Follower follower, ManagedTable table, PollOptions request) {
+    if (request.reload() != null && !(request.reload() instanceof Reload.All)) {
+      throw new UsageException(
+          "it is a derived table, and has no files of its own. Reload them upstream, or build it anew with `landfall reload "
+              + table.name()
+              + " --all`.");
+    }
+    this.follower = follower;
+    this.table = table;
+    this.request = request;
+  }
+
+  @Override
+  public Plan next() {
+    Follower.Move move = done ? null : follower.plan(request.reload() != null, request.approved());
+    return Plan.of(move == null ? null : landed -> run(move, landed), table.manifest());
+  }
+
+  private Outcome run(Follower.Move move, Consumer<Outcome.Committed> landed) {
+    try {
+      done = move.make(landed);
+    } catch (DamagedIndexException e) {
+      if (++damaged > 2) {
+        throw new OutageException(
+            "the state folder does not keep what is written to it; check its disk.", e);
+      }
+    }
+    return done ? new Outcome.Idle(List.of()) : new Outcome.Overtaken();
+  }
+
+  @Override
+  public void report(TableIdentifier name, Outcome.Committed commit) {
+    commit.notices().forEach(notice -> LOG.info("{}: {}", name, notice));
+    for (FileRecord file : commit.recorded()) {
+      if (file.status().needsAttention()) {
+        LOG.warn(
+            "{}: the change from {} is {}: {}",
+            name,
+            file.path(),
+            file.status().label(),
+            file.reason());
+      }
+    }
+  }
+}

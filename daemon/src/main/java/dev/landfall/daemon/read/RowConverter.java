@@ -1,0 +1,293 @@
+package dev.landfall.daemon.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.rows.Column;
+import dev.landfall.catalog.rows.Operation;
+import dev.landfall.catalog.rows.RowBatch;
+import dev.landfall.daemon.config.FormatConfig.DateOrder;
+import dev.landfall.daemon.config.MergeConfig;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.format.BadFileException;
+import dev.landfall.daemon.typing.ColumnConverter;
+import dev.landfall.daemon.typing.ConversionError;
+import dev.landfall.daemon.typing.NameRules;
+import dev.landfall.daemon.typing.ParseOptions;
+import dev.landfall.daemon.typing.ParseOptions.Latitude;
+import dev.landfall.daemon.typing.Spellings;
+import dev.landfall.daemon.typing.TypeCompatibility;
+import dev.landfall.daemon.typing.ValueSummary;
+import dev.landfall.daemon.typing.Values;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Fits one file's frames to a shape, and rejects the rows that do not fit. Until the whole file has
+ * been surveyed, it gives up at the first value that could change a type or a spelling.
+ */
+final class RowConverter {
+  private final TableConfig config;
+  private final ReadSchema shape;
+  private final List<String> names;
+  private final @Nullable ObservedTypes evidence;
+  private final boolean settled;
+  private final boolean dropsNew;
+  private final BitSet merging;
+  private final @Nullable ColumnConverter[] fitters;
+  private final BitSet present = new BitSet();
+  private final Set<String> notices = new LinkedHashSet<>();
+  private final Map<String, ObservedTypes.Column> shown = new HashMap<>();
+  private final Set<String> knownNulls;
+  private final NullSpellings ownNulls;
+  private final FreshColumns fresh;
+  private final BitSet nullable = new BitSet();
+  private @Nullable DecimalMarks marks;
+  private boolean shares;
+  private boolean writes;
+  private boolean gaveUp;
+
+  RowConverter(TableConfig config, ReadSchema shape, @Nullable ObservedTypes evidence) {
+    this.config = config;
+    this.shape = shape;
+    this.evidence = evidence;
+    names = shape.names();
+    settled = evidence != null && evidence.whole;
+    // While the table is in the making, a late field of the first file is still one of its columns.
+    dropsNew =
+        config.newColumns() == TableConfig.NewColumns.IGNORE
+            && (settled || !shape.fields().stream().allMatch(shape.pending()::isNew));
+    merging = mergingColumns(config.merge(), names);
+    fitters = new ColumnConverter[names.size()];
+    knownNulls = new HashSet<>(shape.conventions().nulls());
+    if (evidence != null) {
+      knownNulls.addAll(evidence.habits.nulls());
+      evidence
+          .columns(config.format(), shape.conventions())
+          .forEach(column -> shown.put(column.name(), column));
+    }
+    fresh = new FreshColumns(config.format(), shape.pending(), notices);
+    ownNulls = new NullSpellings(knownNulls, true);
+  }
+
+  /** The positions of the key and the ordering columns, which are all that counts of a delete. */
+  static BitSet mergingColumns(MergeConfig merge, List<String> names) {
+    BitSet positions = new BitSet();
+    Stream.concat(merge.key().stream(), merge.sequenceBy().stream())
+        .mapToInt(name -> ColumnNaming.find(names, name))
+        .filter(position -> position >= 0)
+        .forEach(positions::set);
+    return positions;
+  }
+
+  /** All of the frame's rows, with null for what does not fit; null on giving up. */
+  @Nullable RowBatch fit(Frame frame) {
+    return fit(frame, false);
+  }
+
+  /** With {@code keepsLacking}, a column that the frame lacks keeps its stored values. */
+  @Nullable RowBatch fit(Frame frame, boolean keepsLacking) {
+    int[] sources = sources(frame);
+    BitSet sound = frame.sound();
+    List<Column> columns = new ArrayList<>(names.size());
+    for (int position = 0; position < names.size() && !gaveUp; position++) {
+      int source = sources[position];
+      columns.add(
+          source < 0
+              ? missing(position, frame.size, keepsLacking)
+              : column(position, source, frame, sound));
+    }
+    writes = writes || !frame.writes().isEmpty();
+    return gaveUp ? null : new RowBatch(columns, frame.size);
+  }
+
+  /** Whether the file, now read to its end, may be one that shares no column with the table. */
+  boolean mayBeForeign(boolean tabular) {
+    return !settled && !shares && (writes || tabular);
+  }
+
+  /** Whether the whole file has been surveyed. */
+  boolean isSettled() {
+    return settled;
+  }
+
+  /**
+   * Tells if the table's first file brings undeclared columns, which the setting seems to forbid.
+   */
+  void explainFirstColumns() {
+    if (config.newColumns() == TableConfig.NewColumns.ADD
+        || config.columns().isEmpty()
+        || !shape.fields().stream().allMatch(shape.pending()::isNew)) {
+      return;
+    }
+    List<String> undeclared =
+        present.stream()
+            .filter(
+                position ->
+                    !merging.get(position)
+                        && shape.fields().get(position).origin() != ReadSchema.Origin.FIXED)
+            .mapToObj(names::get)
+            .toList();
+    if (!undeclared.isEmpty()) {
+      notices.add(
+          "the new table also has "
+              + SchemaWidening.listed(undeclared)
+              + ", since `new-columns` holds only from the second file on; to leave columns out, select the others in a `transform`");
+    }
+  }
+
+  List<String> columns() {
+    return present.stream().mapToObj(names::get).toList();
+  }
+
+  Collection<String> notices() {
+    return notices;
+  }
+
+  /** For each column of the shape its position in the frame, or -1. */
+  private int[] sources(Frame frame) {
+    int[] targets = NameRules.match(names, frame.names);
+    int[] sources = new int[names.size()];
+    Arrays.fill(sources, -1);
+    for (int i = 0; i < targets.length; i++) {
+      String name = frame.names.get(i);
+      if (targets[i] >= 0) {
+        sources[targets[i]] = i;
+        present.set(targets[i]);
+        shares |= !frame.fromPath.contains(name);
+      } else if (!dropsNew || (!settled && alwaysJoins(name, frame))) {
+        giveUp("it has a column " + name + " that the table lacks");
+      }
+    }
+    return sources;
+  }
+
+  private boolean alwaysJoins(String name, Frame frame) {
+    return frame.fromPath.contains(name)
+        || !mergingColumns(config.merge(), List.of(name)).isEmpty()
+        || ColumnNaming.find(List.copyOf(config.columns().keySet()), name) >= 0;
+  }
+
+  private void giveUp(String why) {
+    if (settled) {
+      throw new BadFileException(
+          why
+              + ", although a first reading did not show it; if the header is in doubt, set `format.skip-rows`");
+    }
+    gaveUp = true;
+  }
+
+  private Column missing(int position, int size, boolean keeps) {
+    return ColumnConverter.missing(
+        shape.fields().get(position).type(), size, keeps || config.merge().partialUpdates());
+  }
+
+  private Column column(int position, int source, Frame frame, BitSet sound) {
+    ReadSchema.Field field = shape.fields().get(position);
+    ColumnConverter fitter = fitters[position];
+    if (fitter == null) {
+      fitter =
+          new ColumnConverter(
+              field.name(),
+              field.type(),
+              reading(field, frame.names.get(source), frame),
+              config.merge().partialUpdates());
+      fitters[position] = fitter;
+      nullable.set(
+          position,
+          field.type().typeId() == Type.TypeID.STRING && !field.required() && !isKey(field));
+      if (!settled && fresh.couldOutweighText(field, frame.columns.get(source), sound)) {
+        gaveUp = true;
+      }
+    }
+    Values values = frame.columns.get(source);
+    boolean unsure = field.origin() == ReadSchema.Origin.PROVISIONAL || field.type().isNestedType();
+    return fitter.fit(
+        nullable.get(position) ? ownNulls.apply(values, frame) : values,
+        frame.size,
+        (row, conversionError, path, message) -> {
+          if (!sound.get(row)
+              || (frame.operations[row] != Operation.WRITE && !merging.get(position))) {
+            return true;
+          }
+          if (!settled && (unsure || conversionError.open())) {
+            gaveUp = true;
+          } else if (conversionError.equals(ConversionError.DATE_IN_DOUBT)) {
+            throw TypeCompatibility.dateInDoubt(path);
+          } else if (conversionError.failsFile()) {
+            throw new BadFileException(
+                "in column "
+                    + path
+                    + ", first on line "
+                    + frame.line.applyAsLong(row)
+                    + ", "
+                    + conversionError.reason());
+          } else {
+            frame.reject(row, field.name(), message);
+          }
+          return !gaveUp;
+        });
+  }
+
+  private boolean isKey(ReadSchema.Field field) {
+    return ColumnNaming.find(config.merge().key(), field.name()) >= 0;
+  }
+
+  private Spellings spellings(ReadSchema.Field field, String nameInFile, Frame frame) {
+    if (marks == null) {
+      marks =
+          evidence == null
+              ? new DecimalMarks(
+                  config.format(), shape.conventions(), frame.delimiter, false, Map.of())
+              : evidence.habits.marks(config.format(), shape.conventions());
+    }
+    List<String> declared = List.copyOf(config.columns().keySet());
+    int position = ColumnNaming.find(declared, field.name());
+    return new Spellings(
+        marks.of(nameInFile, frame.fromPath.contains(nameInFile)),
+        DecimalMarks.find(shape.conventions().currencies(), nameInFile),
+        settled ? null : knownNulls,
+        SchemaWidening.role(config, field.name()),
+        position < 0 ? null : requireNonNull(config.columns().get(declared.get(position))).format(),
+        shown(nameInFile).monthNames());
+  }
+
+  private ObservedTypes.Column shown(String nameInFile) {
+    return shown.getOrDefault(nameInFile, ObservedTypes.Column.blank(nameInFile));
+  }
+
+  private ParseOptions reading(ReadSchema.Field field, String nameInFile, Frame frame) {
+    ValueSummary seen = shown(nameInFile).seen();
+    Latitude latitude =
+        switch (field.origin()) {
+          case FIXED -> Latitude.DECLARED;
+          case INFERRED -> Latitude.EXACT;
+          case PROVISIONAL -> settled ? Latitude.EXACT : Latitude.NONE;
+        };
+    fresh.explain(field, seen, evidence == null ? null : evidence.whyText.get(nameInFile));
+    return new ParseOptions(
+        config.format(),
+        latitude,
+        spellings(field, nameInFile, frame),
+        path -> dateOrder(path, seen.at(path.substring(field.name().length()))),
+        shape.untyped(),
+        dropsNew,
+        notices::add);
+  }
+
+  private @Nullable DateOrder dateOrder(String path, ValueSummary seen) {
+    DateOrder order =
+        config.format().dateOrder() == null ? seen.dateOrder() : config.format().dateOrder();
+    return order == null ? shape.dateOrders().get(path) : order;
+  }
+}

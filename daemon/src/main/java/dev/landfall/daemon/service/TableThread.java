@@ -1,0 +1,182 @@
+package dev.landfall.daemon.service;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.landfall.catalog.error.LandfallException;
+import dev.landfall.catalog.work.Backoff;
+import dev.landfall.daemon.config.TableConfig;
+import dev.landfall.daemon.files.FilePlan;
+import dev.landfall.daemon.poll.PollOptions;
+import dev.landfall.daemon.poll.StoppedException;
+import dev.landfall.daemon.poll.Summary;
+import dev.landfall.daemon.poll.Supervisor;
+import dev.landfall.daemon.poll.TablePoller;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One table's thread: it polls, rests, and after a failure tries again, ever less often. */
+final class TableThread implements Supervisor {
+  private static final Logger LOG = LoggerFactory.getLogger(TableThread.class);
+  private static final Backoff OUTAGE = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(1));
+
+  /** Listing takes a tenth of the time at most. */
+  private static final int REST_PER_LISTING = 9;
+
+  /** What all tables share. */
+  interface Host {
+    TablePoller poller(TableConfig table, Supervisor supervisor);
+
+    LandfallException explain(RuntimeException failure);
+
+    void committed(Summary commit);
+
+    /** {@code first} is whether the poll before succeeded. */
+    void failed(TableConfig table, LandfallException failure, boolean first);
+  }
+
+  private final TableHealth health;
+  private final TableConfig table;
+  private final Host host;
+  private final Semaphore turns;
+  private final Progress progress;
+  private final Semaphore alarm = new Semaphore(0);
+  private final CountDownLatch stop = new CountDownLatch(1);
+  private @Nullable TablePoller poller;
+  private int failures;
+
+  /** Each permit of {@code turns} stands for the memory of one batch. */
+  TableThread(TableHealth health, Host host, Semaphore turns, Progress progress) {
+    this.health = health;
+    this.host = host;
+    this.turns = turns;
+    this.progress = progress;
+    table = health.table;
+  }
+
+  TableConfig table() {
+    return table;
+  }
+
+  void run(PollOptions first) {
+    try {
+      // Trust is given for the history as the user saw it, not for whatever happens to it later.
+      while (!isStopping()) {
+        poll(health.lastSuccess == null ? first : PollOptions.PLAIN);
+      }
+    } catch (StoppedException | InterruptedException e) {
+      LOG.debug("{}: stopped", table.name());
+    } finally {
+      if (poller != null) {
+        poller.close();
+      }
+    }
+  }
+
+  /** Has the next poll come sooner. */
+  void wake() {
+    if (alarm.availablePermits() == 0) {
+      alarm.release();
+    }
+  }
+
+  void stop() {
+    stop.countDown();
+    alarm.release();
+  }
+
+  private void poll(PollOptions request) throws InterruptedException {
+    Duration least;
+    Duration most;
+    alarm.drainPermits();
+    health.working(true);
+    try {
+      boolean settling = load(request);
+      least = requireNonNull(poller).listingTime().multipliedBy(REST_PER_LISTING);
+      most =
+          settling
+              ? Collections.min(List.of(table.source().poll(), table.source().settle()))
+              : table.source().poll();
+    } catch (StoppedException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      LandfallException failure = host.explain(e);
+      least = OUTAGE.after(++failures);
+      most = least;
+      health.failure = failure;
+      LOG.error(
+          "{}: {} Trying again in {} s.",
+          table.name(),
+          failure.getMessage(),
+          Math.max(1, least.toSeconds()),
+          failure);
+      host.failed(table, failure, failures == 1);
+    } finally {
+      health.working(false);
+      progress.due(table.name(), FilePlan.Backlog.NONE);
+    }
+    if (!stop.await(least.toNanos(), TimeUnit.NANOSECONDS)
+        && alarm.tryAcquire(most.minus(least).toNanos(), TimeUnit.NANOSECONDS)) {
+      LOG.debug("{}: woken", table.name());
+    }
+  }
+
+  private boolean load(PollOptions request) {
+    if (poller == null) {
+      poller = host.poller(table, this);
+    }
+    Summary total = new Summary(table.name());
+    boolean settling =
+        poller.poll(
+            request,
+            total,
+            commit -> {
+              health.committed(commit);
+              host.committed(commit);
+            });
+
+    if (failures > 0) {
+      LOG.info("{}: working again", table.name());
+    }
+    failures = 0;
+    health.polled(total);
+    return settling;
+  }
+
+  @Override
+  public boolean isStopping() {
+    health.beat();
+    return stop.getCount() == 0;
+  }
+
+  @Override
+  public <T> T inTurn(Supplier<T> work) {
+    health.working(false);
+    turns.acquireUninterruptibly();
+    try {
+      health.working(true);
+      return work.get();
+    } finally {
+      turns.release();
+    }
+  }
+
+  @Override
+  public void due(FilePlan.Backlog backlog) {
+    health.backlog = backlog;
+    progress.due(table.name(), backlog);
+  }
+
+  @Override
+  public void read(long bytes) {
+    health.beat();
+    progress.read(table.name(), bytes);
+  }
+}

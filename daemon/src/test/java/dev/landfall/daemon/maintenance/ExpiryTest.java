@@ -1,0 +1,128 @@
+package dev.landfall.daemon.maintenance;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.landfall.catalog.commit.Cursor;
+import dev.landfall.daemon.Lake;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
+import org.junit.jupiter.api.Test;
+
+class ExpiryTest extends UpkeepCase {
+  @Test
+  void keepsTagsAndBranchesWithTheirFiles() {
+    lake.configure("key: id, write: copy-on-write, " + KEEP_NOTHING);
+    lake.load("1.csv", "id,v\n1,tagged\n");
+    long tagged = lake.snapshot();
+    lake.load("2.csv", "id,v\n1,branched\n");
+    long branched = lake.snapshot();
+    lake.table().manageSnapshots().createTag("t", tagged).createBranch("b", branched).commit();
+    lake.land("3.csv", "id,v\n1,gone\n");
+    lake.load("4.csv", "id,v\n1,current\n");
+
+    JsonNode report = maintain();
+
+    assertThat(report.get("snapshots_expired").asInt()).isEqualTo(1);
+    assertThat(report.get("orphans_deleted").asInt()).isZero();
+    assertThat(stored()).hasSize(3);
+    assertThat(lake.rowsAt(tagged, "v")).containsExactly("tagged");
+    assertThat(lake.rowsAt(branched, "v")).containsExactly("branched");
+    assertThat(lake.rows("v")).containsExactly("current");
+  }
+
+  @Test
+  void writesTheCursorAgainBeforeItsSnapshotGoes() {
+    lake.configure(KEEP_NOTHING);
+    lake.load("1.csv", "id\n1\n");
+    lake.table().newAppend().commit();
+
+    maintain();
+
+    assertThat(lake.table().snapshots()).hasSize(1).allMatch(kept -> Cursor.of(kept) != null);
+    assertThat(Lake.counts(lake.run(), "files")).isEqualTo("unchanged=1");
+  }
+
+  @Test
+  void aDeletionVectorKeepsThePuffinFileThatItShares() {
+    lake.configure("key: id, format-version: 3, " + KEEP_NOTHING);
+    for (int file = 1; file <= 2; file++) {
+      lake.land(
+          file + ".csv",
+          IntStream.range(file * 10, file * 10 + 10)
+              .mapToObj(id -> id + ",a")
+              .collect(Collectors.joining("\n", "id,v\n", "\n")));
+    }
+    lake.land("3.csv", "id,v\n10,b\n20,b\n");
+    lake.load("4.csv", "id,v\n11,c\n");
+    List<String> before = lake.rows("id", "v");
+
+    maintain();
+
+    assertThat(stored()).filteredOn(name -> name.endsWith(".puffin")).hasSize(2);
+    assertThat(lake.rows("id", "v")).isEqualTo(before);
+  }
+
+  @Test
+  void deletesNothingWhereGcIsDisabled() throws IOException {
+    lake.configure("properties: {gc.enabled: 'false'}, " + KEEP_NOTHING);
+    landUpserts(0, 2);
+    lake.run();
+    Path orphan = Files.createFile(folder(Lake.TABLE).resolve("data/orphan.parquet"));
+
+    maintain();
+
+    assertThat(lake.table().snapshots()).hasSize(2);
+    assertThat(orphan).exists();
+  }
+
+  @Test
+  void boundsTheNumberOfSnapshotsOnlyUntilAnAgeIsChosen() {
+    lake.configure("maintenance: {keep-snapshots: 7d}");
+    lake.load("1.csv", "id\n1\n");
+    addSnapshots(600);
+
+    maintain();
+    assertThat(lake.table().snapshots()).hasSize(601);
+
+    lake.configure("");
+    lake.load("2.csv", "id\n2\n");
+    assertThat(lake.table().history()).hasSize(500);
+    assertThat(lake.rows("id")).containsExactly("1", "2");
+  }
+
+  /** Copies of the current snapshot, in one write. */
+  private void addSnapshots(int count) {
+    TableOperations operations = ((HasTableOperations) lake.table()).operations();
+    ObjectNode json;
+    try {
+      json =
+          (ObjectNode)
+              new ObjectMapper().readTree(TableMetadataParser.toJson(operations.current()));
+    } catch (JsonProcessingException e) {
+      throw new AssertionError(e);
+    }
+    ObjectNode last = (ObjectNode) json.at("/snapshots/0");
+    for (long id = 2; id < count + 2; id++) {
+      last = last.deepCopy().put("parent-snapshot-id", last.get("snapshot-id").asLong());
+      json.withArray("snapshots").add(last.put("snapshot-id", id).put("sequence-number", id));
+      json.withArray("snapshot-log")
+          .addObject()
+          .put("snapshot-id", id)
+          .set("timestamp-ms", last.get("timestamp-ms"));
+      json.put("current-snapshot-id", id).put("last-sequence-number", id);
+      json.withObject("/refs/main").put("snapshot-id", id);
+    }
+    operations.commit(operations.current(), TableMetadataParser.fromJson(json.toString()));
+  }
+}
