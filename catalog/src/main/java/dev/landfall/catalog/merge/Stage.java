@@ -139,8 +139,7 @@ final class Stage implements Closeable {
             : staged;
     LongColumn arrivals = arrivals(keyed);
     Repeats repeats = new Repeats(layout);
-    boolean mayRepeat =
-        layout.notesWrites && layout.rules.history() && table.currentSnapshot() != null;
+    boolean mayRepeat = layout.notesWrites && layout.rules.history();
     entries.add(
         keyed,
         changes,

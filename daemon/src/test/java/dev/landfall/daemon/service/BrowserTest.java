@@ -53,7 +53,7 @@ class BrowserTest extends LakeTest {
 
       land(
           "<img src=x onerror=alert(1)>.csv",
-          "id,at,amount\n<script>alert(2)</script>,,1\n,,</td><h1>x\n");
+          "id,at,amount\n<script>alert(2)</script>,,1\n7,,</td><h1>x\n");
       daemon.await(() -> RunningDaemon.get(port, "/").contains("onerror"));
       String page = browse(port, "--dump-dom");
       assertThat(page)
