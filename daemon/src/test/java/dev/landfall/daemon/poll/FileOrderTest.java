@@ -108,6 +108,17 @@ class FileOrderTest extends LakeTest {
     assertThat(lake.rows("v")).containsExactly("corrected2");
   }
 
+  @Test
+  void underAfterLoadTheNameOfAFailedExportIsFreeForTheNext() {
+    lake.configure("after-load: delete, settle: 0s", "mode: mirror, key: id");
+    land("export.csv", ",no key\n", NOON);
+    land("export-fixed.csv", "1,fixed\n", NOON + 100);
+    lake.run(3);
+    land("export.csv", "1,next\n", NOON + 1000);
+    lake.run();
+    assertThat(lake.rows("v")).containsExactly("next");
+  }
+
   @ParameterizedTest
   @CsvSource({
     "orders-2024-03-01.csv, orders-2024-03-02.csv",
