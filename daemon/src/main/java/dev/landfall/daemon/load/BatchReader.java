@@ -104,10 +104,7 @@ final class BatchReader<U extends InputUnit> implements Closeable {
   void discard() {
     close();
     load = null;
-    for (U unit : input.units()) {
-      unit.done = null;
-      unit.readings.onNewStage();
-    }
+    input.units().forEach(InputUnit::unstage);
   }
 
   /** Reads on this machine: on all cores, unless each unit's watermark depends on those before. */

@@ -128,6 +128,13 @@ abstract class InputUnit implements Serializable {
     }
   }
 
+  /** Forgets what was staged. A dropped unit keeps its figures, which name its rejects. */
+  final void unstage() {
+    done = null;
+    stats = isAlive() ? null : stats;
+    readings.onNewStage();
+  }
+
   /** Takes over what an executor has left in a copy. */
   final void adoptReading(InputUnit read) {
     evidence = read.evidence;

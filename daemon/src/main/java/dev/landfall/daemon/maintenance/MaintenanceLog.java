@@ -69,7 +69,7 @@ final class MaintenanceLog {
     }
   }
 
-  /** A new table needs no sweep; an old one whose diary is lost gets one at once. */
+  /** A new table needs no sweep; an old one whose log is lost gets one at once. */
   private static long birth(ManagedTable table) {
     Iterator<Snapshot> oldest = table.table().snapshots().iterator();
     return table.cursor().sequence() < MANY_BATCHES && oldest.hasNext()

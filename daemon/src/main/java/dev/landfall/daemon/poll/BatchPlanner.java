@@ -18,19 +18,19 @@ interface BatchPlanner {
    * What one look has found.
    *
    * @param work null if nothing is due
+   * @param urgent whether the work must not wait for maintenance
    * @param standing how many files have each status, if nothing more is done
    * @param settling whether some file only needs a little more time
    * @param listingTime how long the source took to list
    */
   record Plan(
-      @Nullable Work work,
-      Map<FileStatus, Integer> standing,
+      @Nullable Work work, boolean urgent, Map<FileStatus, Integer> standing,
       FilePlan.Backlog backlog,
       boolean settling,
       Duration listingTime) {
     /** For work that does not come from a look at the source. */
     static Plan of(@Nullable Work work, Manifest manifest) {
-      return new Plan(work, standingIn(manifest), FilePlan.Backlog.NONE, false, Duration.ZERO);
+      return new Plan(work, false, standingIn(manifest), FilePlan.Backlog.NONE, false, Duration.ZERO);
     }
   }
 

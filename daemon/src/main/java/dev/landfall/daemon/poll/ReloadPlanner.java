@@ -27,7 +27,7 @@ final class ReloadPlanner implements BatchPlanner {
   public Plan next() {
     Manifest manifest = zone.loader.table().manifest();
     if (!done) {
-      return new Plan(this::run, Map.of(), FilePlan.Backlog.NONE, false, Duration.ZERO);
+      return new Plan(this::run, false, Map.of(), FilePlan.Backlog.NONE, false, Duration.ZERO);
     }
     FilePlan after =
         zone.selector.choose(zone.list(), manifest, path -> false, ConcurrentHashMap.newKeySet());

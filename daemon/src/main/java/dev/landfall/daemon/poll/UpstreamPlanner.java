@@ -1,5 +1,6 @@
 package dev.landfall.daemon.poll;
 
+import org.jspecify.annotations.Nullable;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.index.DamagedIndexException;
@@ -37,13 +38,18 @@ final class UpstreamPlanner implements BatchPlanner {
 
   @Override
   public Plan next() {
-    Follower.Move move = done ? null : follower.plan(request.reload() != null, request.approved());
-    return Plan.of(move == null ? null : landed -> run(move, landed), table.manifest());
+    return Plan.of(done || move() == null ? null : this::run, table.manifest());
   }
 
-  private Outcome run(Follower.Move move, Consumer<Outcome.Committed> landed) {
+  private Follower.@Nullable Move move() {
+    return follower.plan(request.reload() != null, request.approved());
+  }
+
+  /** Plans afresh, since the upstream may have moved on while the work waited for its turn. */
+  private Outcome run(Consumer<Outcome.Committed> landed) {
     try {
-      done = move.make(landed);
+      Follower.Move move = move();
+      done = move == null || move.make(landed);
     } catch (DamagedIndexException e) {
       if (++damaged > 2) {
         throw new OutageException(
