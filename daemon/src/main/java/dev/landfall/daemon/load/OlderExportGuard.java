@@ -36,10 +36,14 @@ final class OlderExportGuard implements Guard {
     return older != null ? older : byFirstPlace(delivery, state);
   }
 
-  /** A correction has a new time, but an export that never loaded is no newer for that. Under {@code after-load} names are used again, so there it is the next export. */
+  /**
+   * A correction has a new time, but an export that never loaded is no newer for that. Under {@code
+   * after-load} names are used again, so there it is the next export.
+   */
   private static @Nullable Disposition byFirstPlace(List<FileUnit> delivery, BatchState state) {
     boolean inDoubt =
-        state.config.source().onChange() != SourceConfig.OnChange.REPLACE && state.config.source().afterLoad() == SourceConfig.AfterLoad.KEEP
+        state.config.source().onChange() != SourceConfig.OnChange.REPLACE
+            && state.config.source().afterLoad() == SourceConfig.AfterLoad.KEEP
             && !state.isApproved(delivery)
             && delivery.stream().allMatch(unit -> unit.candidate.loaded() == null)
             && delivery.stream().anyMatch(unit -> wasOvertaken(unit.candidate.known(), state));

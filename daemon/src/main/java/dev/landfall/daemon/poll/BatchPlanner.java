@@ -24,13 +24,16 @@ interface BatchPlanner {
    * @param listingTime how long the source took to list
    */
   record Plan(
-      @Nullable Work work, boolean urgent, Map<FileStatus, Integer> standing,
+      @Nullable Work work,
+      boolean urgent,
+      Map<FileStatus, Integer> standing,
       FilePlan.Backlog backlog,
       boolean settling,
       Duration listingTime) {
     /** For work that does not come from a look at the source. */
     static Plan of(@Nullable Work work, Manifest manifest) {
-      return new Plan(work, false, standingIn(manifest), FilePlan.Backlog.NONE, false, Duration.ZERO);
+      return new Plan(
+          work, false, standingIn(manifest), FilePlan.Backlog.NONE, false, Duration.ZERO);
     }
   }
 

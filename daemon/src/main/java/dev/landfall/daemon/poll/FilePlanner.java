@@ -40,13 +40,14 @@ final class FilePlanner implements BatchPlanner {
     FilePlan due = zone.selector.choose(files, table.manifest(), request.approved(), tried);
     FilePlan choice = request.dryRun() ? due : zone.takeAway(due, takenAway);
     // A file that stayed has changed since it was listed, and only this plan knows that it stayed.
- boolean stayed = !choice.equals(due);
- listing = stayed ? null : files;
+    boolean stayed = !choice.equals(due);
+    listing = stayed ? null : files;
     if (choice.isIdle()) {
       zone.selector.remember(files, table.manifest(), tried, choice.settling());
     }
     return new Plan(
-        choice.isIdle() ? null : landed -> load(choice), stayed,
+        choice.isIdle() ? null : landed -> load(choice),
+        stayed,
         choice.standing(),
         choice.backlog(),
         choice.settling(),

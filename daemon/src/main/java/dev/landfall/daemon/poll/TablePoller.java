@@ -117,7 +117,8 @@ public final class TablePoller implements Closeable {
         total.update(table, plan.standing());
         return plan.settling();
       }
-      if (hasCommitted && !plan.urgent()) { maintain(request);
+      if (hasCommitted && !plan.urgent()) {
+        maintain(request);
         if (refresh(request) != plannedAt) {
           continue;
         }

@@ -1,6 +1,5 @@
 package dev.landfall.daemon.poll;
 
-import org.jspecify.annotations.Nullable;
 import dev.landfall.catalog.error.OutageException;
 import dev.landfall.catalog.error.UsageException;
 import dev.landfall.catalog.index.DamagedIndexException;
@@ -11,6 +10,7 @@ import dev.landfall.daemon.load.Outcome;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

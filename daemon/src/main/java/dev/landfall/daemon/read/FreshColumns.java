@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one file has to say about the columns that get their type from the batch in hand. */
 final class FreshColumns {
+  private static final int FIRST_ROWS = 4;
   private static final int GLANCE_ROWS = 64;
 
   private final FormatConfig format;
@@ -38,15 +39,24 @@ final class FreshColumns {
         || !(values instanceof Values.Text)) {
       return false;
     }
+    // Most string columns are plainly text, which a few rows show at a fraction of the cost.
+    if (glance(values, sound, FIRST_ROWS).isOnlyWords(FIRST_ROWS - 1)) {
+      return false;
+    }
+    ValueSummary seen = glance(values, sound, GLANCE_ROWS);
+    return seen.looksTyped() && seen.mayBeOutweighed();
+  }
+
+  /** What about so many rows show, spread over the frame. */
+  private ValueSummary glance(Values values, BitSet sound, int count) {
     Profile glance = new Profile(format, null, new AtomicInteger());
-    int step = sound.length() / GLANCE_ROWS + 1;
+    int step = sound.length() / count + 1;
     BitSet rows = new BitSet();
     for (int row = sound.nextSetBit(0); row >= 0; row = sound.nextSetBit(row + step)) {
       rows.set(row);
     }
     glance.add(values, rows, row -> false);
-    ValueSummary seen = glance.seen(DecimalMark.POINT);
-    return seen.looksTyped() && seen.mayBeOutweighed();
+    return glance.seen(DecimalMark.POINT);
   }
 
   /** Tells why a column whose type is chosen now is not what its values look like. */

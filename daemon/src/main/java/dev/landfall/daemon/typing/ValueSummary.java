@@ -156,6 +156,11 @@ public record ValueSummary(
     return counts.commonest() > 0 && 2 * counts.commonest() >= counts.all();
   }
 
+  /** Whether there are at least so many words, and no number, date or truth value. */
+  public boolean isOnlyWords(int least) {
+    return counts.words() >= least && counts.commonest() == 0;
+  }
+
   /** Whether some value is text, strays aside. */
   public boolean hasText() {
     return (families() & TEXT) != 0 || has(CODE);
