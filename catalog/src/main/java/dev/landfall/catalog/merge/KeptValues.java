@@ -51,6 +51,9 @@ final class KeptValues {
 
   /** The change has become the key's row, in the place of {@code before}. */
   void follow(RowVersion change, @Nullable RowVersion before, boolean tie) {
+    if (change.values == null && origins.isEmpty()) {
+      return;
+    }
     for (int column : layout.compared) {
       if (change.lacks(column)) {
         origins.putIfAbsent(column, before == null ? NEVER : before.order);
