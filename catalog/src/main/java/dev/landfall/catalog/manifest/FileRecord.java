@@ -182,6 +182,11 @@ public record FileRecord(
         .with(rejected, requireNonNull(applied).withTakenAway(true));
   }
 
+  /** Whether its loaded version is on record as taken away. */
+  public boolean isTakenAway() {
+    return applied != null && applied.takenAway();
+  }
+
   public boolean isOverwritten() {
     return status == FileStatus.REMOVED && OVERWRITTEN.equals(reason);
   }

@@ -130,7 +130,7 @@ final class MovedFiles {
     return original != null
         && hasContent(original)
         && !isListed(original)
-        && !isTakenAway(original);
+        && !original.isTakenAway();
   }
 
   private static boolean hasContent(FileRecord file) {
@@ -140,10 +140,6 @@ final class MovedFiles {
         : file.status() == FileStatus.UNDONE && file.seen().sha256() != null;
   }
 
-  private static boolean isTakenAway(FileRecord file) {
-    return file.applied() != null && file.applied().takenAway();
-  }
-
   private boolean isListed(FileRecord file) {
     return listing.files().containsKey(file.path());
   }
@@ -151,7 +147,7 @@ final class MovedFiles {
   /** Whether its path is empty now, or may hold something else. */
   private boolean hasLeft(FileRecord file) {
     SourceFile listed = listing.files().get(file.path());
-    return !isTakenAway(file)
+    return !file.isTakenAway()
         && (listed == null
             || (file.applied() != null
                 && !file.applied().sha256().equals(selector.sha256Of(listed, file))));
@@ -169,7 +165,7 @@ final class MovedFiles {
           return;
         }
       } else if (isMove(file, match)) {
-        if (own == null || !hasContent(own) || isTakenAway(own) || !stillHolds(file, own)) {
+        if (own == null || !hasContent(own) || own.isTakenAway() || !stillHolds(file, own)) {
           pairUnlessStillThere(new Move(from, file, match.exact()));
         }
         return;
@@ -308,7 +304,10 @@ final class MovedFiles {
   /** The loaded file, if any, that a move overwrites. */
   private @Nullable FileRecord overwritten(SourceFile target) {
     FileRecord own = manifest.file(target.path());
-    return own == null || own.applied() == null || isTakenAway(own) || moves.containsKey(own.path())
+    return own == null
+            || own.applied() == null
+            || own.isTakenAway()
+            || moves.containsKey(own.path())
         ? null
         : own;
   }
@@ -367,7 +366,7 @@ final class MovedFiles {
 
   private void recordCopy(SourceFile file, String original) {
     FileRecord own = known.file(file.path());
-    boolean hasRows = own != null && own.applied() != null && !isTakenAway(own);
+    boolean hasRows = own != null && own.applied() != null && !own.isTakenAway();
     String sha256 =
         hasRows && !PathKinship.isRotatedFrom(file.path(), original) ? null : hash(file);
     if (sha256 != null) {

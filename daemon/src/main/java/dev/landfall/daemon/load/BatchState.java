@@ -50,8 +50,8 @@ final class BatchState {
     this.units = units;
     this.shape = shape;
     order = new FileOrder(config);
-    stored = LoadState.of(loader.table().manifest().notes());
-    notes = LoadState.of(loader.table().manifest().notes());
+    stored = loader.target().notes();
+    notes = loader.target().notes();
     tableColumns = new HashSet<>(committed.names());
     // A time in the future, as an earlier version stored it, must not shut out all that follows.
     if (stored.furthest != null

@@ -46,7 +46,7 @@ final class DuplicateFiles {
     Stream.of(
             manifest.predecessors().stream(),
             manifest.files().stream()
-                .filter(file -> !current.containsKey(file.path()) || isTakenAway(file)),
+                .filter(file -> !current.containsKey(file.path()) || file.isTakenAway()),
             filePlan.records().stream())
         .flatMap(files -> files)
         .filter(
@@ -61,10 +61,6 @@ final class DuplicateFiles {
 
   private static Stream<String> hashesOf(ContentDigest content) {
     return Stream.concat(Stream.of(content.sha256()), content.entries().stream());
-  }
-
-  private static boolean isTakenAway(FileRecord file) {
-    return file.applied() != null && file.applied().takenAway();
   }
 
   /** Marks the loaded files that a rotation has overwritten with a copy: their old rows stay. */
@@ -190,14 +186,14 @@ final class DuplicateFiles {
         return;
       }
     }
-    long lastTurn = LoadState.of(loader.table().manifest().notes()).lastTurn;
+    long lastTurn = loader.target().notes().lastTurn;
     recorded.stream()
         .filter(
             file ->
                 config.dependsOnFileOrder()
                     && identity(file).equals(identity(unit))
                     && PathKinship.hasStemOf(unit.path(), file.path()))
-        .filter(file -> !isTakenAway(file) && requireNonNull(file.applied()).turn() < lastTurn)
+        .filter(file -> !file.isTakenAway() && requireNonNull(file.applied()).turn() < lastTurn)
         .findFirst()
         .ifPresent(
             file ->
